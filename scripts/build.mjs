@@ -1,0 +1,49 @@
+// Bundles the program and the library into dist/. Whatever a command imports lazily becomes a chunk of its own.
+import { chmodSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import * as esbuild from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const outdir = join(root, "dist");
+
+const shared = {
+  absWorkingDir: root,
+  bundle: true,
+  minify: true,
+  outdir,
+  define: { "process.env.NODE_ENV": '"production"' },
+  logLevel: "warning",
+};
+
+// Ink imports React's devtools only when asked to, but a bundle needs every import to resolve.
+const withoutDevtools = {
+  name: "without-devtools",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^react-devtools-core$/ }, ({ path }) => ({ path, namespace: "empty" }));
+    bundler.onLoad({ filter: /./, namespace: "empty" }, () => ({ contents: "export default {}" }));
+  },
+};
+
+export const nodeBundle = {
+  ...shared,
+  platform: "node",
+  target: "node20",
+  format: "esm",
+  splitting: true,
+  chunkNames: "[name]-[hash]",
+  // What start-up waits for is bundled. These are native, or large and loaded by one command only.
+  external: ["better-sqlite3", "playwright", "groq-sdk", "@google/generative-ai", "@opentelemetry/*", "ws"],
+  banner: {
+    js: 'import { createRequire as __require } from "node:module"; const require = __require(import.meta.url);',
+  },
+  plugins: [withoutDevtools],
+};
+
+export async function build() {
+  rmSync(outdir, { recursive: true, force: true });
+  await esbuild.build({ ...nodeBundle, entryPoints: { turnscope: "src/cli/main.ts" } });
+  chmodSync(join(outdir, "turnscope.js"), 0o755);
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) await build();
