@@ -1,0 +1,16 @@
+import { readFileSync } from "node:fs";
+import { codeOf, messageOf, UserError } from "./errors.ts";
+
+/** A small text file that a user wrote, however it was saved: UTF-8 or UTF-16, with a byte-order mark or CRLF. */
+export function readUserText(path: string, what: string): string {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    const reason = codeOf(error) === "ENOENT" ? "there is no such file" : messageOf(error);
+    throw new UserError(`Cannot read ${what} ${path}: ${reason}.`, "Check the path.");
+  }
+  const mark = bytes.subarray(0, 2).toString("hex");
+  const encoding = mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8";
+  return new TextDecoder(encoding).decode(bytes).replaceAll("\r\n", "\n");
+}

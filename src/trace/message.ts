@@ -1,0 +1,95 @@
+/** What is said to and by a model, in one shape for every provider. */
+import { z } from "zod";
+
+/** Held as base64 `data` in memory and as a `blob` on disk. An image sent by address has only a `url`. */
+export const Image = z.object({
+  mime: z.string().optional(),
+  data: z.string().optional(),
+  blob: z.string().optional(),
+  url: z.string().optional(),
+});
+export type Image = z.infer<typeof Image>;
+
+export const ToolCall = z.object({
+  id: z.string().optional(),
+  name: z.string(),
+  /** An object as a rule. Arguments that were not JSON stay the string they came as. */
+  args: z.unknown(),
+  /** The thing acted on, where the arguments hold only a handle that may change between turns. */
+  target: z.string().optional(),
+  /** Gemini's `thoughtSignature`, which must go back unmodified. */
+  signature: z.string().optional(),
+});
+export type ToolCall = z.infer<typeof ToolCall>;
+
+/** The parts of a request that is rebuilt each turn. Of these, only `history` is expected to grow. */
+export const Section = z.enum(["task", "plan", "history", "change", "page"]);
+export type Section = z.infer<typeof Section>;
+
+/** A `tool` message holds one result; a provider's message that holds several becomes several. */
+export const Message = z.object({
+  role: z.enum(["system", "user", "assistant", "tool"]),
+  /** Neighbouring messages that have a section are sent as one message, joined by a blank line. */
+  section: Section.optional(),
+  text: z.string(),
+  images: z.array(Image).optional(),
+  reasoning: z.string().optional(),
+  toolCalls: z.array(ToolCall).optional(),
+  callId: z.string().optional(),
+  toolName: z.string().optional(),
+  isError: z.boolean().optional(),
+  /** The role as it was sent, when that was not the provider's usual one. */
+  sentAs: z.string().optional(),
+});
+export type Message = z.infer<typeof Message>;
+
+export const Tool = z.object({
+  name: z.string(),
+  description: z.string().optional(),
+  /** JSON Schema. */
+  parameters: z.record(z.string(), z.unknown()).optional(),
+});
+export type Tool = z.infer<typeof Tool>;
+
+export const Params = z.object({
+  toolChoice: z.union([z.enum(["auto", "required", "none"]), z.object({ name: z.string() })]).optional(),
+  maxOutputTokens: z.number().optional(),
+  temperature: z.number().optional(),
+  /** Every other setting, under the provider's own name. */
+  other: z.record(z.string(), z.unknown()).optional(),
+});
+export type Params = z.infer<typeof Params>;
+
+/** Everything a model is sent in one call. */
+export type Input = { messages: Message[]; tools?: Tool[]; params?: Params };
+
+export const Reply = z.object({
+  text: z.string(),
+  reasoning: z.string().optional(),
+  toolCalls: z.array(ToolCall),
+  finish: z.enum(["stop", "length", "blocked", "malformed", "other"]).optional(),
+  /** The provider's own word for `finish`. */
+  providerFinish: z.string().optional(),
+});
+export type Reply = z.infer<typeof Reply>;
+
+/** Token counts; one that was not reported is absent. `input` includes `cached`, `output` includes `reasoning`. */
+export const Usage = z.object({
+  input: z.number().optional(),
+  output: z.number().optional(),
+  cached: z.number().optional(),
+  reasoning: z.number().optional(),
+});
+export type Usage = z.infer<typeof Usage>;
+
+/** For budgets, and for counts that no provider reported. */
+export function estimateTokens(text: string): number {
+  // English runs near four bytes a token. Other scripts spend more bytes a character, and more tokens.
+  return Math.ceil(Buffer.byteLength(text) / 4);
+}
+
+/** A call on one line: `click {"ref":"e7"}`. */
+export function describeCall({ name, args }: Pick<ToolCall, "name" | "args">): string {
+  const shown = typeof args === "string" ? args : JSON.stringify(args ?? {});
+  return shown === "{}" ? name : `${name} ${shown}`;
+}

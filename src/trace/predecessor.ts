@@ -1,0 +1,80 @@
+/** Tells interleaved conversations apart: which recent turn does a new input continue? */
+import { hashOf } from "./hash.ts";
+import type { Message } from "./message.ts";
+
+/** An input reduced to what identifies its conversation. */
+export type Outline = {
+  /** One per message, equal for equal messages. */
+  keys: string[];
+  /** How the system prompt opens, which outlasts the clocks and state that agents put in the rest of it. */
+  voice: string;
+  /** The key of the first message that is not a system prompt. */
+  opening?: string;
+  /** The input holds earlier replies. */
+  hasHistory: boolean;
+};
+
+const knownKeys = new WeakMap<Message, string>();
+
+export function keyOf(message: Message): string {
+  let key = knownKeys.get(message);
+  if (key === undefined) {
+    key = hashOf(JSON.stringify(message));
+    knownKeys.set(message, key);
+  }
+  return key;
+}
+
+export function outlineOf(messages: Message[]): Outline {
+  const system = messages[0]?.role === "system" ? messages[0].text : "";
+  const opening = messages.find((message) => message.role !== "system");
+  return {
+    keys: messages.map(keyOf),
+    voice: (
+      system
+        .slice(0, 80)
+        .trimStart()
+        .split(/[.:\n]/, 1)[0] ?? ""
+    ).replace(/\d+/g, ""),
+    opening: opening && keyOf(opening),
+    hasHistory: messages.some((message) => message.role === "assistant"),
+  };
+}
+
+/** True when `next` is `earlier` with more messages after it. */
+export function isExtension(earlier: Outline, next: Outline): boolean {
+  const { keys } = earlier;
+  return (
+    keys.length > 0 &&
+    keys.length < next.keys.length &&
+    keys.at(-1) === next.keys[keys.length - 1] &&
+    keys.every((key, at) => key === next.keys[at])
+  );
+}
+
+/** The best match among `recent` (oldest first), from the surest sign to the weakest. */
+export function findPredecessor<T extends Outline>(recent: T[], next: Outline, messages: Message[]): T | undefined {
+  const extended = next.hasHistory ? recent.findLast((earlier) => isExtension(earlier, next)) : undefined;
+  if (extended) return extended;
+
+  const peers = recent.filter((earlier) => earlier.voice === next.voice);
+  if (next.hasHistory) {
+    // A sliding window, or an edit further up, still holds the newest message of the turn before.
+    const held = new Set(next.keys);
+    const slid = peers.findLast((earlier) => held.has(earlier.keys.at(-1) ?? ""));
+    if (slid) return slid;
+  }
+  if (next.opening !== next.keys.at(-1)) {
+    const sameTask = peers.findLast((earlier) => earlier.opening === next.opening);
+    if (sameTask) return sameTask;
+  }
+
+  const latest = peers.at(-1);
+  const startsAfresh = latest?.hasHistory && !next.hasHistory && latest.opening !== next.opening;
+  return startsAfresh && !messages.some(readsAsSummary) ? undefined : latest;
+}
+
+/** After compaction a conversation also starts afresh, but from a summary of itself. */
+function readsAsSummary({ role, text }: Message): boolean {
+  return role === "user" && /\bsummary\b|compact/i.test(text.slice(0, 400));
+}

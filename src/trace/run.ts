@@ -1,0 +1,17 @@
+import type { EndEvent, RunEvent, Turn } from "./events.ts";
+
+/** A stored run, read on demand. `runs/` opens one; the floors below it only receive one. */
+export type StoredRun = {
+  readonly id: string;
+  /** The file that it was opened from. */
+  readonly path: string;
+  readonly header: RunEvent;
+  readonly end?: EndEvent;
+  readonly turnCount: number;
+  /** Throws a `UserError` for a number that is out of range. */
+  turn(number: number): Turn;
+  /** The exact body of a turn's request, keys aside, when it was recorded on the wire. */
+  requestBody(number: number): string | undefined;
+  /** Undefined when the blob is missing. */
+  blob(name: string): Buffer | undefined;
+};

@@ -1,0 +1,113 @@
+/** Reads single turns of an indexed trace, following their pointers to earlier messages, tools and bodies. */
+import type { Database } from "./database.ts";
+import { applyDelta } from "./delta.ts";
+import { UserError } from "./errors.ts";
+import { type Delta, type MessageRange, previousOf, type Turn, type TurnEvent } from "./events.ts";
+import { writtenMessages } from "./history.ts";
+import type { TraceFile } from "./indexer.ts";
+import type { Message } from "./message.ts";
+import { parseLine, readSpan, type Span, withFile } from "./reader.ts";
+
+export type TurnReader = {
+  /** Undefined when the trace has no such turn, or its line is damaged. */
+  turn(db: Database, number: number): Turn | undefined;
+  /** The exact body of a recorded request, keys aside. */
+  requestBody(db: Database, number: number): string | undefined;
+};
+
+type Row = Span & { outcome_offset: number | null; outcome_length: number | null };
+
+const LOST: Message = { role: "user", text: "[This message was on a line of the trace that cannot be read.]" };
+
+// Neighbouring turns share most of their messages. Past this much text, the ones kept for reuse are dropped.
+const KEPT_BYTES = 64 << 20;
+const MOST_MESSAGES = 5_000_000;
+
+export function createTurnReader({ key, path }: TraceFile): TurnReader {
+  let kept = new Map<number, Message>();
+  let keptBytes = 0;
+  let lastBody: { turn: number; text: string } | undefined;
+
+  const rowOf = (db: Database, turn: number) =>
+    db
+      .sql<Row>("SELECT offset, length, outcome_offset, outcome_length FROM turns WHERE run = ? AND turn = ?")
+      .get(key, turn);
+
+  function loadRange(db: Database, fd: number, first: number, last: number): void {
+    const holders = db.sql<Span>(
+      `SELECT offset, length FROM turns WHERE run = @key AND first_message <= @last AND first_message >=
+         coalesce((SELECT max(first_message) FROM turns WHERE run = @key AND first_message <= @first), 0)`,
+    );
+    for (const span of holders.all({ key, first, last })) {
+      const input = turnAt(fd, span)?.input;
+      if (!input?.firstMessage) continue;
+      keptBytes += span.length;
+      for (const [at, message] of writtenMessages(input).entries()) kept.set(input.firstMessage + at, message);
+    }
+  }
+
+  function resolve(db: Database, fd: number, { ref: [first, last] }: MessageRange, into: Message[]): void {
+    if (into.length + last - first > MOST_MESSAGES)
+      throw new UserError(`A turn of ${path} claims over ${MOST_MESSAGES} messages.`);
+    let isLoaded = false;
+    for (let number = first; number <= last; number++) {
+      if (!isLoaded && !kept.has(number)) {
+        loadRange(db, fd, number, last);
+        isLoaded = true;
+      }
+      into.push(kept.get(number) ?? LOST);
+    }
+  }
+
+  function turn(db: Database, number: number): Turn | undefined {
+    const row = rowOf(db, number);
+    if (keptBytes > KEPT_BYTES) [kept, keptBytes] = [new Map(), 0];
+    return withFile(path, (fd) => {
+      const event = turnAt(fd, row);
+      if (!event || !row) return undefined;
+      const { type: _, input, ...call } = event;
+      const messages: Message[] = [];
+      for (const entry of input.messages) {
+        if ("ref" in entry) resolve(db, fd, entry, messages);
+        else messages.push(entry);
+      }
+      const tools = input.toolsFrom ? turnAt(fd, rowOf(db, input.toolsFrom))?.input.tools : input.tools;
+      const outcome = row.outcome_length
+        ? eventAt(fd, { offset: row.outcome_offset ?? 0, length: row.outcome_length })
+        : undefined;
+      return {
+        ...call,
+        previous: previousOf(event),
+        input: { messages, tools, params: input.params },
+        outcome: outcome?.type === "outcome" ? outcome : undefined,
+      };
+    });
+  }
+
+  function requestBody(db: Database, number: number): string | undefined {
+    return withFile(path, (fd) => {
+      const deltas: Delta[] = [];
+      let at: number | undefined = number;
+      while (at !== undefined && at !== lastBody?.turn) {
+        const http: TurnEvent["http"] = turnAt(fd, rowOf(db, at))?.http;
+        if (!http || (http.requestBase ?? 0) >= at) return undefined;
+        deltas.push(http.request);
+        at = http.requestBase;
+      }
+      const base = at === undefined ? "" : (lastBody?.text ?? "");
+      lastBody = { turn: number, text: deltas.reduceRight(applyDelta, base) };
+      return lastBody.text;
+    });
+  }
+
+  return { turn, requestBody };
+}
+
+function eventAt(fd: number, span: Span) {
+  return parseLine(readSpan(fd, span).toString()).event;
+}
+
+function turnAt(fd: number, span: Span | undefined): TurnEvent | undefined {
+  const event = span && eventAt(fd, span);
+  return event?.type === "turn" ? event : undefined;
+}
