@@ -1,0 +1,53 @@
+/** What the analysis of a run gives. Plain JSON: it is cached, printed by `check --json` and sent to the web viewer. */
+import type { WorldChange } from "../trace/events.ts";
+
+export type IdenticalLevel = "exact" | "masked" | "observation";
+
+export type FindingKind = "loop" | "blind-spot" | "lost-history" | "adapter-fault" | "wait" | "outage";
+
+export type Finding = {
+  kind: FindingKind;
+  firstTurn: number;
+  lastTurn: number;
+  /** The diagnosis in a sentence. */
+  summary: string;
+  /** Short lines that let a reader check the summary. */
+  evidence: string[];
+  /** What to try next. */
+  advice: string;
+  /** Spent on the turns that brought nothing new. Absent when the trace has no counts. */
+  tokensWasted?: number;
+  /** For a loop: the turn at which it came round for the third time. */
+  establishedAt?: number;
+  /** For a blind spot: what changed in the world and not in the context, the most telling first. */
+  lost?: WorldChange[];
+  /** For a blind spot: the pruner that dropped it, when the trace says. */
+  pruner?: string;
+};
+
+/**
+ * What came of a turn's action. `blind`: the world changed and the context did not. `unchanged`: neither did.
+ * `identical`: the context did not, and the world was not recorded. `none`: nothing is known, as for a last turn.
+ */
+export type TurnMark = "changed" | "unchanged" | "identical" | "blind" | "error" | "refused" | "none";
+
+/** One line of a run's timeline. */
+export type TurnRow = {
+  turn: number;
+  /** What the model decided, on one short line. */
+  action: string;
+  mark: TurnMark;
+  /** How alike this turn's input and the next one's are. */
+  identical?: IdenticalLevel;
+  /** The size of the input in tokens: as reported, or else estimated. */
+  contextTokens: number;
+};
+
+export type IdenticalGroup = { level: IdenticalLevel; turns: number[] };
+
+export type Report = { findings: Finding[]; identical: IdenticalGroup[]; timeline: TurnRow[] };
+
+/** The other findings are notes, which leave the exit code at 0. */
+export function isFault({ kind }: Pick<Finding, "kind">): boolean {
+  return kind !== "wait" && kind !== "outage";
+}

@@ -1,0 +1,71 @@
+#!/usr/bin/env node
+import { existsSync, statSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { codeOf, messageOf, UserError } from "../trace/errors.ts";
+import { addAgentCommands } from "./commands/agent.ts";
+import { addDiagnoseCommands } from "./commands/diagnose.ts";
+import { addInspectCommands } from "./commands/inspect.ts";
+import { addLookCommands } from "./commands/look.ts";
+import { addRecordCommands } from "./commands/record.ts";
+import { addReplayCommands } from "./commands/replay.ts";
+import { addServeCommands } from "./commands/serve.ts";
+import { addTransferCommands } from "./commands/transfer.ts";
+import { addViewCommands } from "./commands/view.ts";
+import { note, printJson, styled } from "./output.ts";
+
+const program = new Command("turnscope")
+  .description("See why an LLM agent repeats itself: record its turns, diff them, replay them.")
+  .version(manifest.version)
+  .enablePositionalOptions()
+  .exitOverride()
+  .configureOutput({ outputError: () => {} })
+  .addHelpText(
+    "after",
+    "\nRUN is an id, a unique prefix, `last`, the path of any trace or log, or - for standard input.",
+  );
+
+addViewCommands(program);
+addAgentCommands(program);
+addLookCommands(program);
+addDiagnoseCommands(program);
+addInspectCommands(program);
+addReplayCommands(program);
+addRecordCommands(program);
+addTransferCommands(program);
+addServeCommands(program);
+
+async function loadDotEnv(): Promise<void> {
+  // `.env` is also a common name for a Python environment's folder.
+  if (existsSync(".env") && statSync(".env").isFile()) (await import("./dot-env.ts")).readDotEnv(".env");
+}
+
+function explain(error: unknown): { error: string; cure?: string } {
+  if (error instanceof UserError) return { error: error.message, cure: error.cure };
+  if (error instanceof CommanderError) {
+    const name = program.commands.find((known) => known.name() === program.args[0])?.name();
+    const cure = `See \`turnscope ${name ? `${name} ` : ""}--help\`.`;
+    return { error: error.message.replace(/^error: (.)/, (_, first: string) => first.toUpperCase()), cure };
+  }
+  if (process.env.TURNSCOPE_DEBUG) throw error;
+  return { error: messageOf(error), cure: "Set TURNSCOPE_DEBUG=1 to see where this came from." };
+}
+
+// A reader that stops early, such as `head`, is no error.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error) => {
+    if (codeOf(error) !== "EPIPE") throw error;
+  });
+}
+
+try {
+  await loadDotEnv();
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError && error.exitCode === 0)) {
+    const problem = explain(error);
+    note(styled("red", problem.error), problem.cure ? `\n${problem.cure}` : "");
+    if (program.args.includes("--json")) printJson(problem);
+    process.exitCode = 2;
+  }
+}

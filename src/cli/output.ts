@@ -1,0 +1,67 @@
+/** All that the commands print. Text passes through `printable`, so nothing from a trace can steer the terminal. */
+import { printable } from "../trace/text.ts";
+
+const SGR = { bold: 1, dim: 2, inverse: 7, red: 31, green: 32, yellow: 33, magenta: 35, cyan: 36 } as const;
+
+export type Style = keyof typeof SGR;
+export type Styled = string | { text: string; style: Style };
+
+export function styled(style: Style, text: string): Styled {
+  return { text, style };
+}
+
+function hasColour({ isTTY }: NodeJS.WriteStream): boolean {
+  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+  if (NO_COLOR) return false;
+  return FORCE_COLOR ? FORCE_COLOR !== "0" : isTTY && TERM !== "dumb";
+}
+
+function writeLine(stream: NodeJS.WriteStream, pieces: Styled[]): void {
+  const isColoured = hasColour(stream);
+  const texts = pieces.map((piece) => {
+    if (typeof piece === "string") return printable(piece);
+    return isColoured ? `\x1b[${SGR[piece.style]}m${printable(piece.text)}\x1b[0m` : printable(piece.text);
+  });
+  stream.write(`${texts.join("")}\n`);
+}
+
+/** A line of the result. */
+export function print(...pieces: Styled[]): void {
+  writeLine(process.stdout, pieces);
+}
+
+/** A line of progress or a warning. It goes to stderr, which keeps stdout clean for pipes and `--json`. */
+export function note(...pieces: Styled[]): void {
+  writeLine(process.stderr, pieces);
+}
+
+export function printJson(document: unknown): void {
+  // JSON escapes only the first 32 control characters, and terminals obey the others too.
+  const text = JSON.stringify(document, null, 2).replace(/[\x7f-\x9f]/g, (c) => `\\u00${c.charCodeAt(0).toString(16)}`);
+  process.stdout.write(`${text}\n`);
+}
+
+export type ProgressBar = { update(done: number, total: number): void; clear(): void };
+
+const BAR_CELLS = 24;
+const REDRAW_MS = 100;
+
+/** Shown on a terminal only, and only once the work has taken long enough to wonder about. */
+export function progressBar(label: string): ProgressBar {
+  let drawnAt = performance.now() + 2 * REDRAW_MS;
+  let isDrawn = false;
+  return {
+    update(done, total) {
+      if (!process.stderr.isTTY || performance.now() - drawnAt < REDRAW_MS) return;
+      const share = total > 0 ? Math.min(done / total, 1) : 0;
+      const bar = "█".repeat(Math.round(share * BAR_CELLS)).padEnd(BAR_CELLS, "░");
+      process.stderr.write(`\r\x1b[K${printable(label)} ${bar} ${Math.floor(share * 100)}%`);
+      drawnAt = performance.now();
+      isDrawn = true;
+    },
+    clear() {
+      if (isDrawn) process.stderr.write("\r\x1b[K");
+      isDrawn = false;
+    },
+  };
+}
