@@ -1,0 +1,44 @@
+/** Reads Anthropic's Messages API. Its messages and tools are shapes that the chat decoder already accepts. */
+import { chat } from "./chat.ts";
+import type { Decoder } from "./codec.ts";
+import { readContent, readUsage, toMessages, toReply } from "./content.ts";
+import { asObject, asString, asText, defined, type JsonObject, without } from "./json.ts";
+
+function addDelta(block: JsonObject, { text, thinking, partial_json }: JsonObject): void {
+  if (typeof text === "string") block.text = asText(block.text) + text;
+  if (typeof thinking === "string") block.thinking = asText(block.thinking) + thinking;
+  // A call's block opens with an empty object, which its fragments replace.
+  if (asString(partial_json)) block.input = (asString(block.input) ?? "") + partial_json;
+}
+
+function merge(events: JsonObject[]): JsonObject {
+  const blocks = new Map<unknown, JsonObject>();
+  let body: JsonObject = {};
+  for (const event of events) {
+    if (event.type === "message_start") body = { ...asObject(event.message) };
+    if (event.type === "content_block_start") blocks.set(event.index, { ...asObject(event.content_block) });
+    if (event.type === "content_block_delta") addDelta(blocks.get(event.index) ?? {}, asObject(event.delta));
+    if (event.type === "error") body.error = event.error;
+    if (event.type === "message_delta") {
+      const usage = { ...asObject(body.usage), ...without(asObject(event.usage), []) };
+      body = { ...body, ...asObject(event.delta), usage };
+    }
+  }
+  return blocks.size > 0 ? { ...body, content: [...blocks.values()] } : body;
+}
+
+export const anthropic: Decoder = {
+  ...chat,
+  request(body) {
+    const { input, ...request } = chat.request(body);
+    const system = body.system ? toMessages("system", readContent(body.system)) : [];
+    return { ...request, input: { ...input, messages: [...system, ...input.messages] } };
+  },
+  reply: (body) =>
+    defined({
+      reply: "content" in body ? toReply(readContent(body.content), asString(body.stop_reason)) : undefined,
+      usage: readUsage(body.usage),
+      modelVersion: asString(body.model),
+    }),
+  merge,
+};

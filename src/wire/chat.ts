@@ -1,0 +1,111 @@
+/** Reads OpenAI's chat completions, as Groq and other compatible servers also speak them. */
+import type { Message } from "../trace/message.ts";
+import type { Answer, Decoder } from "./codec.ts";
+import {
+  type Content,
+  readCall,
+  readContent,
+  readParams,
+  readResult,
+  readTools,
+  readUsage,
+  toMessages,
+  toReply,
+} from "./content.ts";
+import { asList, asNumber, asObject, asObjects, asString, asText, defined, isObject, type JsonObject } from "./json.ts";
+
+const ROLES = new Map<unknown, Message["role"]>([
+  ["system", "system"],
+  ["developer", "system"],
+  ["user", "user"],
+  ["human", "user"],
+  ["assistant", "assistant"],
+  ["ai", "assistant"],
+  ["model", "assistant"],
+]);
+
+function contentOf(raw: JsonObject): Content {
+  const content = readContent(raw.content ?? raw.refusal);
+  const reasoning = asString(raw.reasoning) ?? asString(raw.reasoning_content) ?? asString(raw.thinking);
+  if (reasoning) content.thoughts.push(reasoning);
+  const calls = asObjects(raw.tool_calls ?? raw.function_call);
+  // Some clients keep a call both as a block and in `tool_calls`.
+  if (calls.length > 0) content.calls = calls.map(readCall);
+  return content;
+}
+
+function message(raw: unknown): Message[] {
+  if (!isObject(raw)) return typeof raw === "string" ? [{ role: "user", text: raw }] : [];
+  if (raw.role === "tool") return [readResult(raw, raw.content)];
+  if (raw.role === "function") return [{ ...readResult(raw, raw.content), sentAs: "function" }];
+  const role = ROLES.get(raw.role);
+  const messages = toMessages(role ?? "user", contentOf(raw), role ? undefined : asString(raw.role));
+  const callId = asString(raw.tool_call_id);
+  if (callId === undefined || messages.length > 1) return messages;
+  return [defined({ ...readResult(raw, raw.content), sentAs: asString(raw.role) })];
+}
+
+function reply(body: JsonObject): Answer {
+  // Ollama's own API has the message at the top, where the others have a list of choices.
+  const choice = asObjects(body.choices)[0] ?? (isObject(body.message) ? body : undefined);
+  const said = isObject(choice?.message) ? choice.message : { content: choice?.text };
+  return defined({
+    reply: choice && toReply(contentOf(said), asString(choice.finish_reason ?? choice.done_reason)),
+    usage: readUsage(body.usage ?? asObject(body.x_groq).usage),
+    modelVersion: asString(body.model),
+  });
+}
+
+type CallSoFar = { id?: string; name: string; arguments: string; extra_content?: unknown };
+
+function addFragment(calls: Map<unknown, CallSoFar>, fragment: JsonObject): void {
+  const id = asString(fragment.id);
+  const latest = [...calls].findLast(([, call]) => id === undefined || call.id === id)?.[0];
+  // Some servers send no index, and some send 0 for every call; there, a new id starts a new call.
+  let key = asNumber(fragment.index) ?? latest ?? id;
+  const heldId = calls.get(key)?.id;
+  if (id && heldId && heldId !== id) key = id;
+  const call = calls.get(key) ?? { name: "", arguments: "" };
+  const { name, arguments: piece } = asObject(fragment.function);
+  calls.set(key, {
+    id: call.id ?? id,
+    name: call.name === name ? call.name : call.name + asText(name),
+    arguments: call.arguments + asText(piece),
+    extra_content: call.extra_content ?? fragment.extra_content,
+  });
+}
+
+function merge(events: JsonObject[]): JsonObject {
+  const choices = events.flatMap((event) => asObjects(event.choices)).filter((choice) => !choice.index);
+  const deltas = choices.map((choice) => asObject(choice.delta ?? choice.message ?? { content: choice.text }));
+  const calls = new Map<unknown, CallSoFar>();
+  for (const delta of deltas) {
+    for (const fragment of asObjects(delta.tool_calls)) addFragment(calls, fragment);
+    if (isObject(delta.function_call)) addFragment(calls, { function: delta.function_call });
+  }
+  const said = {
+    content: deltas.map((delta) => asText(delta.content ?? delta.refusal)).join(""),
+    reasoning: deltas.map((delta) => asText(delta.reasoning ?? delta.reasoning_content)).join(""),
+    tool_calls: [...calls.values()],
+  };
+  const finish_reason = choices.findLast((choice) => choice.finish_reason)?.finish_reason;
+  return {
+    choices: choices.length > 0 ? [{ message: said, finish_reason }] : [],
+    model: events.find((event) => event.model)?.model,
+    usage: events.map((event) => event.usage ?? asObject(event.x_groq).usage).findLast(isObject),
+    error: events.map((event) => event.error ?? asObject(event.x_groq).error).find(Boolean),
+  };
+}
+
+export const chat: Decoder = {
+  message,
+  tools: readTools,
+  usage: readUsage,
+  request(body) {
+    const messages = asList(body.messages).flatMap(message);
+    const input = defined({ messages, tools: readTools(body.tools ?? body.functions), params: readParams(body) });
+    return defined({ input, model: asString(body.model) });
+  },
+  reply,
+  merge,
+};

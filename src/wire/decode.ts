@@ -1,0 +1,71 @@
+/** Provider JSON into our messages, whichever provider it came from. Nothing here throws on a bad body. */
+import { anthropic } from "./anthropic.ts";
+import { chat } from "./chat.ts";
+import type { Answer, DecodedRequest, Decoder, Dialect } from "./codec.ts";
+import { decodeError } from "./errors.ts";
+import { gemini } from "./gemini.ts";
+import { asList, asObject, asObjects, asText, isObject, type JsonObject, parseJson } from "./json.ts";
+import { responses } from "./responses.ts";
+import { eventsOf } from "./stream.ts";
+
+export const DECODERS: Record<Dialect, Decoder> = { chat, gemini, anthropic, responses };
+
+/** Undefined for a path that is not a model call, such as a listing or a token count. */
+export function dialectOfPath(path: string): Dialect | undefined {
+  const [route = ""] = path.split("?");
+  if (/(?::|%3A)(?:streamG|g)enerateContent$/.test(route)) return "gemini";
+  if (/\/chat\/completions\/?$/.test(route)) return "chat";
+  if (/\/responses\/?$/.test(route)) return "responses";
+  return /\/messages\/?$/.test(route) && !route.includes("/threads/") ? "anthropic" : undefined;
+}
+
+/** Gemini names the model in the path. */
+export function modelOfPath(path: string): string | undefined {
+  return /\/(?:models|tunedModels)\/([^/?]+?)(?::|%3A)/.exec(path)?.[1];
+}
+
+export function dialectOfRequest(raw: unknown): Dialect | undefined {
+  const body = asObject(raw);
+  if (body.contents) return "gemini";
+  if (Array.isArray(body.messages)) {
+    const blocks = asObjects(body.messages).flatMap(({ content }) => asObjects(content));
+    const hasOwnBlocks = blocks.some(({ type }) => type === "tool_use" || type === "tool_result");
+    return body.system || hasOwnBlocks || asObjects(body.tools)[0]?.input_schema ? "anthropic" : "chat";
+  }
+  return Array.isArray(body.input) || (typeof body.input === "string" && body.model) ? "responses" : undefined;
+}
+
+/** From a whole reply, or from the first event of a stream. */
+export function dialectOfReply(raw: unknown): Dialect | undefined {
+  const body = asObject(asList(raw)[0]);
+  const type = asText(body.type);
+  if (body.choices) return "chat";
+  if (body.candidates || body.promptFeedback || body.prompt_feedback || body.usageMetadata) return "gemini";
+  if (body.object === "response" || Array.isArray(body.output) || type.startsWith("response.")) return "responses";
+  return type === "message" || type === "message_start" || "stop_reason" in body ? "anthropic" : undefined;
+}
+
+/** Undefined when the body is not a JSON object, or its dialect is neither given nor plain. */
+export function decodeRequest(raw: unknown, dialect?: Dialect): DecodedRequest | undefined {
+  const body = typeof raw === "string" ? parseJson(raw) : raw;
+  const spoken = dialect ?? dialectOfRequest(body);
+  return spoken && isObject(body) ? DECODERS[spoken].request(body) : undefined;
+}
+
+/**
+ * `raw` is a response's text, streamed or not, or its parsed JSON, or a list of a stream's events.
+ * The answer has neither a reply nor an error when the body is nothing that we know.
+ */
+export function decodeReply(raw: unknown, { dialect, status }: { dialect?: Dialect; status?: number } = {}): Answer {
+  if (status !== undefined && status >= 400) return { error: decodeError(raw, status) };
+  const json = typeof raw === "string" ? (parseJson(raw.trim()) ?? eventsOf(raw.trimStart())) : raw;
+  const decoder = DECODERS[dialect ?? asList(json).map(dialectOfReply).find(Boolean) ?? "chat"];
+  const body = Array.isArray(json) ? decoder.merge(asObjects(json)) : asObject(json);
+  return withError(decoder.reply(body), body);
+}
+
+function withError({ reply, ...answer }: Answer, body: JsonObject): Answer {
+  const error = body.error ?? asObjects(body.choices)[0]?.error;
+  const hasSaid = reply && (!error || reply.text !== "" || reply.toolCalls.length > 0);
+  return { ...(hasSaid && { reply }), ...(error ? { error: decodeError({ error }) } : {}), ...answer };
+}

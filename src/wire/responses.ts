@@ -1,0 +1,96 @@
+/** Reads OpenAI's Responses API, where a history is a flat list of items. */
+import type { Message } from "../trace/message.ts";
+import { chat } from "./chat.ts";
+import type { Answer, Decoder } from "./codec.ts";
+import { readCall, readContent, readParams, readResult, readTools, readUsage, toReply } from "./content.ts";
+import { asList, asObject, asObjects, asString, asText, defined, type JsonObject, nonEmpty } from "./json.ts";
+
+/** Calls that the client runs and answers. The server runs the others itself, within one reply. */
+const CLIENT_CALL = /^(function|custom_tool|computer|local_shell|shell|apply_patch)_call$/;
+
+function message(raw: unknown): Message[] {
+  const item = asObject(raw);
+  const type = asString(item.type) ?? "message";
+  if (type === "message") return chat.message(raw);
+  if (type.endsWith("_call_output")) return [readOutput(item)];
+  if (type === "reasoning") {
+    const reasoning = readContent([...asList(item.summary), ...asList(item.content)]).texts.join("\n");
+    return reasoning ? [{ role: "assistant", text: "", reasoning }] : [];
+  }
+  const [, name] = CLIENT_CALL.exec(type) ?? [];
+  if (name === undefined) return [];
+  return [
+    { role: "assistant", text: "", toolCalls: [readCall({ name, args: item.action ?? item.operation, ...item })] },
+  ];
+}
+
+function readOutput(item: JsonObject): Message {
+  const isScreenshot = "image_url" in asObject(item.output);
+  return readResult(item, isScreenshot ? [{ ...asObject(item.output), type: "input_image" }] : item.output);
+}
+
+/** One reply comes as several items: its reasoning, its text and each call. Other formats hold it as one message. */
+export function joinAssistantItems(messages: Message[]): Message[] {
+  const joined: Message[] = [];
+  for (const next of messages) {
+    const last = joined.at(-1);
+    if (last?.role !== "assistant" || next.role !== "assistant") joined.push(next);
+    else {
+      joined[joined.length - 1] = defined<Message>({
+        role: "assistant",
+        text: [last.text, next.text].filter(Boolean).join("\n"),
+        reasoning: asString([last.reasoning, next.reasoning].filter(Boolean).join("\n")),
+        toolCalls: nonEmpty([...(last.toolCalls ?? []), ...(next.toolCalls ?? [])]),
+      });
+    }
+  }
+  return joined;
+}
+
+function reply(body: JsonObject): Answer {
+  const items = asList(body.output).flatMap(message);
+  const [said] = joinAssistantItems(items.filter(({ role }) => role === "assistant"));
+  const content = { texts: [said?.text ?? ""], thoughts: [said?.reasoning ?? ""], calls: said?.toolCalls ?? [] };
+  const finish = asString(asObject(body.incomplete_details).reason) ?? asString(body.status);
+  return defined({
+    reply: "output" in body ? toReply(content, finish) : undefined,
+    usage: readUsage(body.usage),
+    modelVersion: asString(body.model),
+  });
+}
+
+/** The closing event repeats the whole reply. Without it, the reply is the items and fragments so far. */
+function merge(events: JsonObject[]): JsonObject {
+  const items = new Map<unknown, JsonObject>();
+  let body: JsonObject = {};
+  for (const event of events) {
+    const index = event.output_index ?? 0;
+    const item = items.get(index) ?? { role: "assistant" };
+    if (event.response) body = { ...asObject(event.response) };
+    else if (event.item) items.set(index, asObject(event.item));
+    else if (event.type === "error") body.error = event.error ?? event;
+    else if (event.type === "response.output_text.delta") {
+      items.set(index, { ...item, content: (asString(item.content) ?? "") + asText(event.delta) });
+    } else if (event.type === "response.function_call_arguments.delta") {
+      items.set(index, { ...item, arguments: asText(item.arguments) + asText(event.delta) });
+    }
+  }
+  return asObjects(body.output).length > 0 || items.size === 0 ? body : { ...body, output: [...items.values()] };
+}
+
+export const responses: Decoder = {
+  message,
+  tools: readTools,
+  usage: readUsage,
+  request(body) {
+    const instructions = body.instructions ? chat.message({ role: "system", content: body.instructions }) : [];
+    const messages = [...instructions, ...joinAssistantItems(asList(body.input).flatMap(message))];
+    return defined({
+      input: defined({ messages, tools: readTools(body.tools), params: readParams(body) }),
+      model: asString(body.model),
+      continues: asString(body.previous_response_id),
+    });
+  },
+  reply,
+  merge,
+};
