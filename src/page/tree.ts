@@ -1,0 +1,68 @@
+/** Ways to walk and read a snapshot. */
+import { excerpt } from "../trace/text.ts";
+import type { Box, PageElement, Snapshot } from "./snapshot.ts";
+
+export function childElements(element: PageElement): PageElement[] {
+  return element.children.filter((child) => typeof child !== "string");
+}
+
+/** An element and all that it holds, in document order. */
+export function elementsOf(root: PageElement): PageElement[] {
+  const elements: PageElement[] = [];
+  const visit = (element: PageElement) => {
+    elements.push(element);
+    for (const child of element.children) if (typeof child !== "string") visit(child);
+  };
+  visit(root);
+  return elements;
+}
+
+/** The elements from the root down to the one with this ref; empty if there is none. */
+export function pathTo(root: PageElement, ref: string): PageElement[] {
+  if (root.ref === ref) return [root];
+  for (const child of root.children) {
+    const path = typeof child === "string" ? [] : pathTo(child, ref);
+    if (path.length > 0) return [root, ...path];
+  }
+  return [];
+}
+
+export function squash(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+const INLINE_TAGS = /^(?:a|abbr|b|bdi|cite|code|del|em|font|i|ins|kbd|mark|q|s|small|span|strong|su[bp]|time|u|var)$/;
+
+/** The text that a person sees in an element, on one line. */
+export function textOf(element: PageElement): string {
+  const gather = ({ children, hidden, tag }: PageElement): string => {
+    const text = children.map((child) => (typeof child !== "string" ? gather(child) : hidden ? "" : child)).join("");
+    return INLINE_TAGS.test(tag) ? text : ` ${text} `;
+  };
+  return squash(gather(element));
+}
+
+/** Page text as a string literal: one line, which nothing in it can end. */
+export function quoted(text: string, length: number): string {
+  return JSON.stringify(excerpt(text, length));
+}
+
+/** As a person would name it: `button "Delivery options"`, or failing any words `div#wall`. */
+export function describe(element: PageElement): string {
+  const { role, tag, attributes } = element;
+  const words = element.name || textOf(element);
+  if (words && tag !== "html" && tag !== "body") return `${role ?? tag} ${quoted(words, 60)}`;
+  const [firstClass] = attributes.class?.match(/[\w-]+/) ?? [];
+  const [id] = attributes.id?.match(/[\w-]+/) ?? [];
+  return role ?? excerpt(tag + (id ? `#${id}` : firstClass ? `.${firstClass}` : ""), 60);
+}
+
+/** The role and name of the element with this ref, if the snapshot has one. */
+export function describeRef(snapshot: Snapshot, ref: string): string | undefined {
+  const element = pathTo(snapshot.root, ref).at(-1);
+  return element && describe(element);
+}
+
+export function overlaps([x, y, width, height]: Box, [left, top, across, down]: Box): boolean {
+  return x < left + across && x + width > left && y < top + down && y + height > top;
+}
