@@ -14,8 +14,15 @@ export type DecodedRequest = {
   continues?: string;
 };
 
-/** What came back from a call, as the fields of a turn. A stream that broke off has both a reply and an error. */
-export type Answer = { reply?: Reply; error?: CallError; usage?: Usage; modelVersion?: string };
+/** What came back from a call. A stream that broke off has both a reply and an error. */
+export type Answer = {
+  reply?: Reply;
+  error?: CallError;
+  usage?: Usage;
+  modelVersion?: string;
+  /** In the Responses API only, and no field of a turn: the id by which a later request `continues` this reply. */
+  responseId?: string;
+};
 
 export type Decoder = {
   /** One entry of a history: a message, a Gemini content or a Responses item. Several results make several messages. */

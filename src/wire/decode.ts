@@ -1,10 +1,21 @@
 /** Provider JSON into our messages, whichever provider it came from. Nothing here throws on a bad body. */
+import type { Message, Reply } from "../trace/message.ts";
 import { anthropic } from "./anthropic.ts";
 import { chat } from "./chat.ts";
 import type { Answer, DecodedRequest, Decoder, Dialect } from "./codec.ts";
 import { decodeError } from "./errors.ts";
 import { gemini } from "./gemini.ts";
-import { asList, asObject, asObjects, asText, isObject, type JsonObject, parseJson } from "./json.ts";
+import {
+  asList,
+  asObject,
+  asObjects,
+  asText,
+  defined,
+  isObject,
+  type JsonObject,
+  nonEmpty,
+  parseJson,
+} from "./json.ts";
 import { responses } from "./responses.ts";
 import { eventsOf } from "./stream.ts";
 
@@ -68,4 +79,9 @@ function withError({ reply, ...answer }: Answer, body: JsonObject): Answer {
   const error = body.error ?? asObjects(body.choices)[0]?.error;
   const hasSaid = reply && (!error || reply.text !== "" || reply.toolCalls.length > 0);
   return { ...(hasSaid && { reply }), ...(error ? { error: decodeError({ error }) } : {}), ...answer };
+}
+
+/** A reply as the next request's history holds it. */
+export function replyAsMessage({ text, reasoning, toolCalls }: Reply): Message {
+  return defined<Message>({ role: "assistant", text, reasoning, toolCalls: nonEmpty(toolCalls) });
 }

@@ -56,6 +56,7 @@ function reply(body: JsonObject): Answer {
     reply: "output" in body ? toReply(content, finish) : undefined,
     usage: readUsage(body.usage),
     modelVersion: asString(body.model),
+    responseId: asString(body.id),
   });
 }
 

@@ -1,0 +1,106 @@
+/** Writes an input as the body of a chat completion. Messages are built field by field: Groq refuses unknown ones. */
+import type { Image, Input, Message, Params } from "../trace/message.ts";
+import { defined, type JsonObject, nonEmpty } from "./json.ts";
+import type { Note, Step } from "./steps.ts";
+import { objectArguments, withNullableOptionals } from "./tools.ts";
+import { IMAGE_PLACEHOLDER, type Prepared, type Translation, translate } from "./translation.ts";
+
+/** Where servers that speak this format differ. */
+export type ChatTarget = {
+  model: string;
+  /** How many images one request may hold. The newest are kept. */
+  images: number;
+  capField: "max_tokens" | "max_completion_tokens";
+  /** Whether the server checks the model's arguments against the schema, and rejects the reply if they differ. */
+  validatesCalls: boolean;
+};
+
+const TAKES_EFFORT = /gpt-oss|qwen3|^(?:o\d|gpt-[5-9])/;
+
+export function toChat(input: Input, target: ChatTarget): Translation {
+  return translate(input, (prepared) => {
+    const shown = imagesToShow(prepared.steps, target, prepared.note);
+    const tools = nonEmpty(toolsOf(prepared, target));
+    return defined({
+      model: target.model,
+      messages: prepared.steps.flatMap((step) => messagesOf(step, shown, prepared)),
+      tools,
+      tool_choice: tools && toolChoice(input.params?.toolChoice, prepared),
+      [target.capField]: input.params?.maxOutputTokens,
+      temperature: input.params?.temperature,
+      ...settingsOf(prepared, target),
+    });
+  });
+}
+
+function imagesToShow(steps: Step[], { model, images: most }: ChatTarget, note: Note): Set<Image> {
+  const messages = steps.flatMap(({ message, exchanges }) => [message, ...exchanges.map(({ result }) => result)]);
+  const all = messages.flatMap(({ images = [] }) => images);
+  const showable = messages
+    .filter(({ role }) => role === "user" || role === "tool")
+    .flatMap(({ images = [] }) => images.filter(({ data, url }) => data ?? url?.startsWith("https:")));
+  const shown = showable.slice(Math.max(0, showable.length - most));
+  if (showable.length < all.length) note("Dropped images that were not recorded, or not in a user's message.");
+  if (shown.length < showable.length) {
+    note(most === 0 ? `Dropped the images: ${model} reads only text.` : `Dropped all but the last ${most} images.`);
+  }
+  return new Set(shown);
+}
+
+function messagesOf({ message, exchanges }: Step, shown: Set<Image>, { toolbox, note }: Prepared): JsonObject[] {
+  if (exchanges.length === 0) return [{ role: message.role, content: contentOf(message, shown) }];
+  const calls = exchanges.map(({ id, call }) => {
+    if (call.signature) note("Dropped Gemini's thought signatures.");
+    const args = JSON.stringify(objectArguments(call.args, note));
+    return { id, type: "function", function: { name: toolbox.nameOf(call.name), arguments: args } };
+  });
+  const results = exchanges.map(({ id, result }) => ({
+    role: "tool",
+    tool_call_id: id,
+    content: textOf(result, shown),
+  }));
+  const images = exchanges.flatMap(({ result }) => result.images ?? []).filter((image) => shown.has(image));
+  const messages = [{ role: "assistant", content: textOf(message, shown) || null, tool_calls: calls }, ...results];
+  if (images.length === 0) return messages;
+  note("Moved the images of tool results to a user message after them.");
+  return [...messages, { role: "user", content: images.map(imagePart) }];
+}
+
+function textOf({ text, images = [] }: Message, shown: Set<Image>): string {
+  const placeholders = images.filter((image) => !shown.has(image)).map(() => IMAGE_PLACEHOLDER);
+  return [text, ...placeholders].filter(Boolean).join("\n");
+}
+
+function contentOf(message: Message, shown: Set<Image>): string | JsonObject[] {
+  const text = textOf(message, shown);
+  const images = (message.images ?? []).filter((image) => shown.has(image)).map(imagePart);
+  if (images.length === 0) return text;
+  return text ? [{ type: "text", text }, ...images] : images;
+}
+
+function imagePart({ mime = "image/png", data, url }: Image): JsonObject {
+  return { type: "image_url", image_url: { url: data ? `data:${mime};base64,${data}` : url } };
+}
+
+function toolsOf({ toolbox, note }: Prepared, { validatesCalls }: ChatTarget): JsonObject[] {
+  return toolbox.tools.map(({ name, description, parameters: recorded }) => {
+    const parameters = validatesCalls ? withNullableOptionals(recorded) : recorded;
+    if (JSON.stringify(parameters) !== JSON.stringify(recorded)) note("Allowed null in optional arguments.");
+    return { type: "function", function: defined({ name, description, parameters }) };
+  });
+}
+
+function toolChoice(choice: Params["toolChoice"], { toolbox }: Prepared): unknown {
+  return typeof choice === "object" ? { type: "function", function: { name: toolbox.nameOf(choice.name) } } : choice;
+}
+
+function settingsOf({ settings, toolbox, note }: Prepared, { model, validatesCalls }: ChatTarget): JsonObject {
+  const effort = TAKES_EFFORT.test(model) ? settings.effort : undefined;
+  if (effort !== settings.effort) note(`Dropped the reasoning effort, which ${model} may not take.`);
+  const json = validatesCalls && toolbox.tools.length > 0 ? undefined : settings.json;
+  if (json !== settings.json) note("Dropped the response format, which cannot be combined with tools here.");
+  const format = json?.schema
+    ? { type: "json_schema", json_schema: { name: "reply", schema: json.schema } }
+    : { type: "json_object" };
+  return { stop: settings.stop, reasoning_effort: effort, response_format: json && format };
+}
