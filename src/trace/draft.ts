@@ -15,7 +15,7 @@ export type TurnDraft = Omit<TurnEvent, "turn" | "input" | "world" | "http"> & {
   /** Passing the same message object again, unchanged, saves hashing it again. */
   input: Input;
   /**
-   * The input is this many messages from the start of the turn just before, then `input.messages`.
+   * The input is this many messages from the start of turn `previous` (or the latest), then `input.messages`.
    * It lets a source with a growing history do work only for what is new.
    */
   keep?: number;

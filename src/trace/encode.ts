@@ -2,29 +2,34 @@
 import { imageExtension } from "./blobs.ts";
 import type { Draft, TurnDraft, WorldDraft } from "./draft.ts";
 import { previousOf, type StoredInput, type TraceEvent, type TurnEvent, type World } from "./events.ts";
-import { createPacker, type Packed, type Unpacked } from "./history.ts";
+import type { Packed, Packer, Unpacked } from "./history.ts";
 import type { Image } from "./message.ts";
 import type { Redactor } from "./redact.ts";
 
 export type EncoderOptions = {
   redact: Redactor;
   storeBlob(content: string | Uint8Array, extension: string): string;
-  /** Every turn holds its whole input, instead of pointing at earlier ones. */
-  standalone: boolean;
-  /** How many turns and numbered messages the trace already holds. */
-  written: { turns: number; messages: number };
+  /** Without one, every turn holds its whole input. */
+  packer?: Packer;
+  /** How many turns the trace already holds. */
+  turns: number;
 };
+
+/** The fields whose values are the format's own words, and so never a secret. */
+const STRUCTURE = new Set([
+  ...["type", "source", "fidelity", "status", "timestamp", "role", "section", "finish", "toolChoice"],
+  ...["kind", "blob", "screenshot", "state", "encoding"],
+]);
+
+export function redactEvent<Event extends object>(redact: Redactor, event: Event): Event {
+  return redact.value(event, STRUCTURE);
+}
 
 const WORLD_EXTENSIONS = { snapshot: "json", json: "json", html: "txt", text: "txt" } as const;
 
-export function createEncoder({
-  redact,
-  storeBlob,
-  standalone,
-  written,
-}: EncoderOptions): (draft: Draft) => TraceEvent {
-  const pack = standalone ? leaveWhole : createPacker(written.messages + 1);
-  let turn = written.turns;
+export function createEncoder({ redact, storeBlob, packer, turns }: EncoderOptions): (draft: Draft) => TraceEvent {
+  const pack = packer?.pack ?? leaveWhole;
+  let turn = turns;
 
   const storePicture = (bytes: Uint8Array) => storeBlob(bytes, imageExtension(bytes));
 
@@ -39,10 +44,22 @@ export function createEncoder({
     return { ...input, messages };
   }
 
+  function redactWorld(kind: World["kind"], content: string): string {
+    const clean = redact.text(content);
+    if (clean === content || WORLD_EXTENSIONS[kind] !== "json") return clean;
+    // A secret may look like a number, so JSON is redacted value by value.
+    try {
+      return JSON.stringify(redact.value(JSON.parse(content)));
+    } catch {
+      return clean;
+    }
+  }
+
   function storeWorld({ content, screenshot, ...world }: WorldDraft): World {
     return {
       ...world,
-      blob: content === undefined ? undefined : storeBlob(redact.text(content), WORLD_EXTENSIONS[world.kind]),
+      blob:
+        content === undefined ? undefined : storeBlob(redactWorld(world.kind, content), WORLD_EXTENSIONS[world.kind]),
       screenshot: screenshot && storePicture(screenshot),
     };
   }
@@ -51,7 +68,7 @@ export function createEncoder({
     turn++;
     // The body is redacted before it is packed, since a delta counts characters.
     const packed = pack({ turn, input, keep, previous, body: http && redact.text(http.request) });
-    const event = redact.value<TurnEvent>({
+    const event = redactEvent<TurnEvent>(redact, {
       type,
       turn,
       previous: packed.previous === previousOf({ turn }) ? undefined : packed.previous,
@@ -59,15 +76,15 @@ export function createEncoder({
       world: world && storeWorld(world),
       input: storeImages(packed.input),
     });
-    if (http && packed.body) event.http = { ...redact.value({ ...http, request: "" }), ...packed.body };
+    if (http && packed.body) event.http = { ...redactEvent(redact, { ...http, request: "" }), ...packed.body };
     return event;
   }
 
   return (draft) => {
     if (draft.type === "turn") return encodeTurn(draft);
-    if (draft.type === "end") return redact.value(draft);
+    if (draft.type === "end") return redactEvent(redact, draft);
     const { type, turn: ofTurn = turn, ...outcome } = draft;
-    return redact.value({ type, turn: ofTurn, ...outcome });
+    return redactEvent(redact, { type, turn: ofTurn, ...outcome });
   };
 }
 

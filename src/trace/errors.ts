@@ -6,6 +6,8 @@ export class UserError extends Error {
     message: string,
     /** What to do about it, as one sentence. */
     readonly cure?: string,
+    /** More fields for `--json`. */
+    readonly details?: object,
   ) {
     super(message);
   }

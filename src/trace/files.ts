@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { codeOf, messageOf, UserError } from "./errors.ts";
 
 /** A small text file that a user wrote, however it was saved: UTF-8 or UTF-16, with a byte-order mark or CRLF. */
@@ -13,4 +14,9 @@ export function readUserText(path: string, what: string): string {
   const mark = bytes.subarray(0, 2).toString("hex");
   const encoding = mark === "fffe" ? "utf-16le" : mark === "feff" ? "utf-16be" : "utf-8";
   return new TextDecoder(encoding).decode(bytes).replaceAll("\r\n", "\n");
+}
+
+/** The trace folder: `TURNSCOPE_DIR`, or `./traces`. */
+export function traceDir(): string {
+  return resolve(process.env.TURNSCOPE_DIR || "traces");
 }

@@ -3,7 +3,7 @@ import { deltaBetween } from "./delta.ts";
 import type { Exchange, MessageRange, StoredInput } from "./events.ts";
 import { hashOf } from "./hash.ts";
 import type { Input, Message, Tool } from "./message.ts";
-import { findPredecessor, isExtension, keyOf, type Outline, outlineOf } from "./predecessor.ts";
+import { extendOutline, findPredecessor, isExtension, type Outline, outlineOf } from "./predecessor.ts";
 
 type Range = MessageRange["ref"];
 
@@ -18,10 +18,16 @@ export type Packed = {
   body?: Pick<Exchange, "request" | "requestBase">;
 };
 
+export type Packer = {
+  pack(turn: Unpacked): Packed;
+  /** The turn that `pack` would find this input to continue. */
+  predecessorOf(input: Input): number | null;
+};
+
 // Enough for this many conversations at once.
 const REMEMBERED_TURNS = 128;
 
-export function createPacker(firstMessage = 1): (turn: Unpacked) => Packed {
+export function createPacker(firstMessage = 1): Packer {
   const recent: Remembered[] = [];
   const packTools = createToolPacker();
   let nextMessage = firstMessage;
@@ -30,30 +36,29 @@ export function createPacker(firstMessage = 1): (turn: Unpacked) => Packed {
     recent.splice(recent.indexOf(turn), 1);
   }
 
-  /** The turn just before, cut to `keep` messages and extended in place, so that the work is only what is new. */
-  function extendLatest(latest: Remembered, keep: number, added: Message[]) {
-    forget(latest);
-    latest.keys.length = Math.min(keep, latest.keys.length);
-    const kept = firstOf(latest.ranges, latest.keys.length).map((ref) => ({ ref }));
-    for (const message of added) latest.keys.push(keyOf(message));
-    return { outline: latest, before: latest, entries: [...kept, ...added] };
+  function predecessorOf({ previous, keep, input }: Omit<Unpacked, "turn">): Remembered | undefined {
+    if (previous !== undefined) return recent.find(({ turn }) => turn === previous);
+    return keep === undefined ? findPredecessor(recent, input.messages) : recent.at(-1);
   }
 
-  function matchRecent({ input, previous }: Unpacked) {
-    const outline = outlineOf(input.messages);
-    const before =
-      previous === undefined
-        ? findPredecessor(recent, outline, input.messages)
-        : recent.find(({ turn }) => turn === previous);
+  /** Cuts the predecessor to `keep` messages and extends it in place, so that the work is only what is new. */
+  function extend(before: Remembered, keep: number, added: Message[]) {
+    forget(before);
+    before.keys.length = Math.min(keep, before.keys.length);
+    const kept = firstOf(before.ranges, before.keys.length).map((ref) => ({ ref }));
+    return { outline: extendOutline(before, added), entries: [...kept, ...added] };
+  }
+
+  function share(before: Remembered | undefined, messages: Message[]) {
+    const outline = outlineOf(messages);
     if (before && isExtension(before, outline)) forget(before);
-    return { outline, before, entries: before ? shareWith(before, outline.keys, input.messages) : input.messages };
+    return { outline, entries: before ? shareWith(before, outline.keys, messages) : messages };
   }
 
-  return (unpacked) => {
+  function pack(unpacked: Unpacked): Packed {
     const { turn, input, keep, body } = unpacked;
-    const latest = recent.at(-1);
-    const { outline, before, entries } =
-      keep !== undefined && latest ? extendLatest(latest, keep, input.messages) : matchRecent(unpacked);
+    const before = predecessorOf(unpacked);
+    const { outline, entries } = keep && before ? extend(before, keep, input.messages) : share(before, input.messages);
 
     const first = nextMessage;
     const ranges: Range[] = [];
@@ -66,7 +71,9 @@ export function createPacker(firstMessage = 1): (turn: Unpacked) => Packed {
       input: { messages: entries, firstMessage: first, ...packTools(turn, input.tools), params: input.params },
       body: body === undefined ? undefined : packBody(before, body),
     };
-  };
+  }
+
+  return { pack, predecessorOf: (input) => predecessorOf({ input })?.turn ?? null };
 }
 
 function packBody(before: Remembered | undefined, body: string): Packed["body"] {

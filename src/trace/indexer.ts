@@ -27,6 +27,8 @@ export type TraceState = {
   tail: string;
   size: number;
   modified: number;
+  /** Goes up each time the file is found replaced. */
+  generation: number;
 };
 
 const BATCH_ROWS = 2000;
@@ -45,7 +47,7 @@ export function isFresh(state: TraceState, { size, mtimeMs }: Stats): boolean {
 }
 
 /** `onLine` sees each line that had to be read, so that a first reading can serve a second purpose. */
-export function catchUp(db: Database, file: TraceFile, onLine?: (line: TraceLine) => void): TraceState {
+export function catchUp(db: Database, file: TraceFile, onLine?: (line: TraceLine, size: number) => void): TraceState {
   const row = db.sql<{ state: string }>("SELECT state FROM runs WHERE run = ?").get(file.key);
   const known = row && (JSON.parse(row.state) as TraceState);
   if (known && isFresh(known, statSync(file.path))) return known;
@@ -54,7 +56,7 @@ export function catchUp(db: Database, file: TraceFile, onLine?: (line: TraceLine
     const { size, mtimeMs } = fstatSync(fd);
     const hasGrown = known && size > known.size && tailOf(fd, known.bytes) === known.tail;
     if (known && !hasGrown) db.transaction(() => forgetRun(db, file.key));
-    const state = hasGrown ? known : emptyState();
+    const state = hasGrown ? known : emptyState((known?.generation ?? 0) + 1);
 
     // Rows depend only on the file, so two processes that catch up at once write the same ones.
     let writes: (() => void)[] = [];
@@ -67,7 +69,7 @@ export function catchUp(db: Database, file: TraceFile, onLine?: (line: TraceLine
 
     for (const line of readLines(fd, state.bytes, size)) {
       if (advance(state, line) && line.event) writes.push(rowWriter(db, file.key, line.event, line));
-      onLine?.(line);
+      onLine?.(line, size);
       if (writes.length >= BATCH_ROWS) commit(state.bytes);
     }
     commit(size);
@@ -79,8 +81,9 @@ export function forgetRun(db: Database, key: string): void {
   for (const table of ["runs", "turns", "cache"]) db.sql(`DELETE FROM ${table} WHERE run = ?`).run(key);
 }
 
-function emptyState(): TraceState {
-  return { turns: 0, toolCalls: 0, messages: 0, warnings: [], lines: 0, bytes: 0, tail: "", size: 0, modified: 0 };
+function emptyState(generation: number): TraceState {
+  const nothingRead = { lines: 0, bytes: 0, tail: "", size: 0, modified: 0 };
+  return { turns: 0, toolCalls: 0, messages: 0, warnings: [], ...nothingRead, generation };
 }
 
 function tailOf(fd: number, end: number): string {

@@ -16,7 +16,7 @@ export type Outline = {
 
 const knownKeys = new WeakMap<Message, string>();
 
-export function keyOf(message: Message): string {
+function keyOf(message: Message): string {
   let key = knownKeys.get(message);
   if (key === undefined) {
     key = hashOf(JSON.stringify(message));
@@ -41,6 +41,13 @@ export function outlineOf(messages: Message[]): Outline {
   };
 }
 
+/** Adds messages to an outline, taking over its keys. */
+export function extendOutline({ keys, voice, opening, hasHistory }: Outline, added: Message[]): Outline {
+  const more = outlineOf(added);
+  for (const key of more.keys) keys.push(key);
+  return { keys, voice, opening: opening ?? more.opening, hasHistory: hasHistory || more.hasHistory };
+}
+
 /** True when `next` is `earlier` with more messages after it. */
 export function isExtension(earlier: Outline, next: Outline): boolean {
   const { keys } = earlier;
@@ -53,7 +60,8 @@ export function isExtension(earlier: Outline, next: Outline): boolean {
 }
 
 /** The best match among `recent` (oldest first), from the surest sign to the weakest. */
-export function findPredecessor<T extends Outline>(recent: T[], next: Outline, messages: Message[]): T | undefined {
+export function findPredecessor<T extends Outline>(recent: T[], messages: Message[]): T | undefined {
+  const next = outlineOf(messages);
   const extended = next.hasHistory ? recent.findLast((earlier) => isExtension(earlier, next)) : undefined;
   if (extended) return extended;
 

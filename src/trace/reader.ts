@@ -26,8 +26,15 @@ export function readSpan(fd: number, { offset, length }: Span): Buffer {
   return bytes.subarray(0, readSync(fd, bytes, 0, length, offset));
 }
 
-/** The lines between two offsets. An unfinished last line is left out: its writer may still be at it. */
+/** The events between two offsets. An unfinished last line is left out: its writer may still be at it. */
 export function* readLines(fd: number, start: number, end: number): Generator<TraceLine> {
+  for (const { text, ...span } of readRawLines(fd, start, end)) {
+    const parsed = parseLine(text);
+    if (text.endsWith("\n") || !parsed.problem) yield { ...span, ...parsed };
+  }
+}
+
+export function* readRawLines(fd: number, start: number, end: number): Generator<Span & { text: string }> {
   let pieces: Buffer[] = [];
   let offset = start;
   for (let position = start; position < end; position += CHUNK_BYTES) {
@@ -35,7 +42,7 @@ export function* readLines(fd: number, start: number, end: number): Generator<Tr
     for (let at = chunk.indexOf(NEWLINE); at >= 0; at = chunk.indexOf(NEWLINE)) {
       const tail = chunk.subarray(0, at + 1);
       const line = pieces.length > 0 ? Buffer.concat([...pieces, tail]) : tail;
-      yield { offset, length: line.length, ...parseLine(line.toString()) };
+      yield { offset, length: line.length, text: line.toString() };
       offset += line.length;
       pieces = [];
       chunk = chunk.subarray(at + 1);
@@ -43,8 +50,7 @@ export function* readLines(fd: number, start: number, end: number): Generator<Tr
     if (chunk.length > 0) pieces.push(chunk);
   }
   const rest = Buffer.concat(pieces);
-  const last = parseLine(rest.toString());
-  if (rest.length > 0 && !last.problem) yield { offset, length: rest.length, ...last };
+  if (rest.length > 0) yield { offset, length: rest.length, text: rest.toString() };
 }
 
 export function parseLine(line: string): Pick<TraceLine, "event" | "problem"> {

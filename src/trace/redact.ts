@@ -2,8 +2,11 @@ export const REDACTED = "[redacted]";
 
 export type Redactor = {
   text(text: string): string;
-  /** A copy of JSON data with every string redacted, and the values of fields named like credentials removed. */
-  value<T>(value: T): T;
+  /**
+   * A copy of JSON data with its strings redacted, and the values of fields named like credentials removed.
+   * Strings in the fields named by `structure` stay, or a password such as "user" would make the data unreadable.
+   */
+  value<T>(value: T, structure?: ReadonlySet<string>): T;
 };
 
 const KEY_SHAPES = [
@@ -73,22 +76,29 @@ export function createRedactor(secrets: Iterable<string> = []): Redactor {
     return clean;
   }
 
-  function walk(value: unknown): unknown {
+  function walk(value: unknown, structure?: ReadonlySet<string>): unknown {
     if (typeof value === "string") return text(value);
-    if (Array.isArray(value)) return value.map(walk);
+    if (Array.isArray(value)) return value.map((item) => walk(item, structure));
     if (value === null || typeof value !== "object") return value;
     return Object.fromEntries(
       Object.entries(value).map(([name, field]) => [
-        name.length < SHORTEST_KEY ? name : text(name),
-        typeof field === "string" && field !== "" && CREDENTIAL_FIELD.test(name) ? REDACTED : walk(field),
+        name.length > SHORTEST_KEY ? text(name) : name,
+        walkField(name, field, structure),
       ]),
     );
   }
 
-  return { text, value: <T>(value: T) => walk(value) as T };
+  function walkField(name: string, field: unknown, structure?: ReadonlySet<string>): unknown {
+    if (typeof field !== "string") return walk(field, name === "args" ? undefined : structure);
+    if (structure?.has(name)) return field;
+    return field !== "" && CREDENTIAL_FIELD.test(name) ? REDACTED : text(field);
+  }
+
+  return { text, value: <T>(value: T, structure?: ReadonlySet<string>) => walk(value, structure) as T };
 }
 
-function spellingsOf(secret: string): string[] {
+/** The ways in which a value shows up in a page, a request or a log. */
+export function spellingsOf(secret: string): string[] {
   const inForm = new URLSearchParams({ "": secret }).toString().slice(1);
   return [secret, JSON.stringify(secret).slice(1, -1), inForm, encodeURIComponent(Buffer.from(secret).toString())];
 }

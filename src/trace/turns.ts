@@ -11,6 +11,8 @@ import { parseLine, readSpan, type Span, withFile } from "./reader.ts";
 export type TurnReader = {
   /** Undefined when the trace has no such turn, or its line is damaged. */
   turn(db: Database, number: number): Turn | undefined;
+  /** The turn that continues this one. Of several, the last: the others were side calls or retries. */
+  next(db: Database, number: number): number | undefined;
   /** The exact body of a recorded request, keys aside. */
   requestBody(db: Database, number: number): string | undefined;
 };
@@ -100,7 +102,14 @@ export function createTurnReader({ key, path }: TraceFile): TurnReader {
     });
   }
 
-  return { turn, requestBody };
+  function next(db: Database, number: number): number | undefined {
+    const latest = db.sql<{ turn: number | null }>(
+      "SELECT max(turn) AS turn FROM turns WHERE run = ? AND previous = ?",
+    );
+    return latest.get(key, number)?.turn ?? undefined;
+  }
+
+  return { turn, next, requestBody };
 }
 
 function eventAt(fd: number, span: Span) {

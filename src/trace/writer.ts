@@ -1,14 +1,25 @@
 /** Appends a run's events to its JSONL file, and keeps the index in step. */
 import { randomBytes } from "node:crypto";
-import { closeSync, fdatasyncSync, fstatSync, ftruncateSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fdatasyncSync,
+  fstatSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { writeBlob } from "./blobs.ts";
 import { openIndex } from "./database.ts";
 import type { Draft, RunDraft } from "./draft.ts";
-import { createEncoder } from "./encode.ts";
+import { createEncoder, redactEvent } from "./encode.ts";
 import { codeOf, messageOf, UserError } from "./errors.ts";
-import { FORMAT_VERSION, TRACE_FILE, type TraceEvent } from "./events.ts";
+import { FORMAT_VERSION, type RunEvent, TRACE_FILE, type TraceEvent } from "./events.ts";
+import { createPacker } from "./history.ts";
 import { catchUp, traceFile } from "./indexer.ts";
+import type { Input } from "./message.ts";
 import { createRedactor, keysIn, type Redactor } from "./redact.ts";
 
 export type RunWriter = {
@@ -17,9 +28,13 @@ export type RunWriter = {
   readonly path: string;
   /** Gives back the event as stored. Unless in `bulk`, it is on disk by then. Throws a `UserError` if it cannot be. */
   append<D extends Draft>(draft: D): Extract<TraceEvent, { type: D["type"] }>;
+  /** The turn that a turn with this input would be found to continue. */
+  predecessorOf(input: Input): number | null;
   /** Removes this value too from all that is written from now on. */
   addSecret(secret: string): void;
   close(): void;
+  /** Closes the run and deletes it. */
+  discard(): void;
 };
 
 export type WriterOptions = {
@@ -38,7 +53,7 @@ export function createRun(name: string, header: RunDraft, options: WriterOptions
   const slug = slugOf(createRedactor([...keysIn(process.env), ...(options.secrets ?? [])]).text(name));
   const folder = orExplain(options.dir, () => makeRunFolder(resolve(options.dir), slug));
   const pid = options.bulk ? undefined : process.pid;
-  const first: TraceEvent = { type: "run", version: FORMAT_VERSION, id: basename(folder), ...header, pid };
+  const first: RunEvent = { type: "run", version: FORMAT_VERSION, id: basename(folder), ...header, pid };
   return openWriter(folder, options, first);
 }
 
@@ -47,11 +62,7 @@ export function reopenRun(id: string, options: WriterOptions): RunWriter {
   return openWriter(resolve(options.dir, id), options);
 }
 
-function openWriter(
-  folder: string,
-  { dir, secrets = [], bulk = false }: WriterOptions,
-  header?: TraceEvent,
-): RunWriter {
+function openWriter(folder: string, { dir, secrets = [], bulk = false }: WriterOptions, header?: RunEvent): RunWriter {
   const file = traceFile(resolve(dir), join(folder, TRACE_FILE));
   const index = openIndex(resolve(dir));
   const fd = orExplain(dir, () => openSync(file.path, "a", 0o600));
@@ -61,12 +72,14 @@ function openWriter(
 
   const known = new Set([...keysIn(process.env), ...secrets]);
   let redactor = createRedactor(known);
-  const redact: Redactor = { text: (text) => redactor.text(text), value: (value) => redactor.value(value) };
+  const redact: Redactor = { text: (text) => redactor.text(text), value: (...args) => redactor.value(...args) };
+  // A turn of our own agent stands alone on its line, where `grep` and `jq` can see all of it.
+  const packer = header?.source === "agent" ? undefined : createPacker((before?.messages ?? 0) + 1);
   const encode = createEncoder({
     redact,
     storeBlob: (content, extension) => writeBlob(folder, content, extension),
-    standalone: header?.type === "run" && header.source === "agent",
-    written: before ?? { turns: 0, messages: 0 },
+    packer,
+    turns: before?.turns ?? 0,
   });
 
   let pending = "";
@@ -93,7 +106,13 @@ function openWriter(
     return event;
   }
 
-  if (header) orExplain(dir, () => write(redact.value(header)));
+  function release(): void {
+    if (isOpen) closeSync(fd);
+    isOpen = false;
+    index.close();
+  }
+
+  if (header) orExplain(dir, () => write({ ...redactEvent(redact, header), id: header.id }));
   return {
     id: basename(folder),
     path: file.path,
@@ -101,18 +120,20 @@ function openWriter(
       if (!isOpen) throw new Error(`The run ${basename(folder)} is closed.`);
       return orExplain(dir, () => write(encode(draft))) as Extract<TraceEvent, { type: D["type"] }>;
     },
+    predecessorOf: (input) => packer?.predecessorOf(input) ?? null,
     addSecret(secret) {
       if (!known.has(secret)) redactor = createRedactor(known.add(secret));
     },
     close() {
-      if (!isOpen) return;
-      isOpen = false;
       try {
-        if (bulk) orExplain(dir, flush);
+        if (isOpen && pending) orExplain(dir, flush);
       } finally {
-        closeSync(fd);
-        index.close();
+        release();
       }
+    },
+    discard() {
+      release();
+      rmSync(folder, { recursive: true, force: true });
     },
   };
 }
@@ -147,9 +168,4 @@ function orExplain<T>(dir: string, write: () => T): T {
       "Set TURNSCOPE_DIR to a folder that you can write to.",
     );
   }
-}
-
-/** The trace folder: `TURNSCOPE_DIR`, or `./traces`. */
-export function traceDir(): string {
-  return resolve(process.env.TURNSCOPE_DIR || "traces");
 }
