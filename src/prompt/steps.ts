@@ -1,0 +1,53 @@
+/** The list of recent steps in a request: written for the model, and read back by `offline` and by repair. */
+import { describeCall, type ToolCall } from "../trace/message.ts";
+import { defused } from "./fence.ts";
+
+export type Step = {
+  turn: number;
+  /** Absent when the reply held no usable call. */
+  call?: Pick<ToolCall, "name" | "args">;
+  /** The target's line, and any enclosing state, as the view showed them before the action. */
+  before?: string;
+  result: string;
+  isError?: boolean;
+};
+
+const HEADING = "Recent steps, oldest first:";
+const NO_CALL = "(no valid call)";
+const STEP = /^(\d+)\. (\(no valid call\)|\S+)(?: (.*))?(?:\n {3}target before: (.*))?\n {3}(result|error): (.*)$/gm;
+
+export function writeSteps(steps: Step[]): string {
+  if (steps.length === 0) return "You have taken no steps yet.";
+  return [HEADING, ...steps.flatMap(linesOf)].join("\n");
+}
+
+function linesOf({ turn, call, before, result, isError }: Step): string[] {
+  return [
+    `${turn}. ${call ? oneLine(describeCall(call)) : NO_CALL}`,
+    ...(before === undefined ? [] : [`   target before: ${oneLine(before)}`]),
+    `   ${isError ? "error" : "result"}: ${oneLine(result)}`,
+  ];
+}
+
+/** Whatever page text a line quotes, it can start no line of its own and open no fence. */
+export function oneLine(text: string): string {
+  return defused(text).replace(/[\n\v\f\r\u0085\u2028\u2029]+/g, " ");
+}
+
+export function readSteps(text: string): Step[] {
+  return [...text.matchAll(STEP)].map(([, turn, name = NO_CALL, args = "{}", before, label, result = ""]) => ({
+    turn: Number(turn),
+    call: name === NO_CALL ? undefined : { name, args: parseArguments(args) },
+    before,
+    result,
+    isError: label === "error",
+  }));
+}
+
+function parseArguments(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
