@@ -1,0 +1,101 @@
+/** What to do about a failed attempt: the whole retry policy, as pure functions. */
+import type { CallError } from "../trace/events.ts";
+import type { Input, Message } from "../trace/message.ts";
+import { excerpt } from "../trace/text.ts";
+import { IMAGE_PLACEHOLDER } from "../wire/translation.ts";
+import { shrink } from "./shrink.ts";
+
+export type Retry = { input: Input; waitMs?: number; note?: string };
+
+export type Setback = {
+  input: Input;
+  error: CallError;
+  retryAfterMs?: number;
+  /** How many attempts at this model have now failed with this kind of error. */
+  count: number;
+  /** Another model can take the call, so long waits are not worth it. */
+  hasFallback: boolean;
+  /** The input is under test, so the model must not be told anything more. */
+  isExperiment: boolean;
+};
+
+const LONGEST_WAIT_MS = 65_000;
+const LONGEST_WAIT_WITH_FALLBACK_MS = 10_000;
+const FIRST_BACKOFF_MS = 500;
+
+/** These do not pass, so the model is not asked again. */
+export function isLasting({ kind }: CallError): boolean {
+  return kind === "auth" || kind === "quota" || kind === "model";
+}
+
+/** Undefined when this model should not be tried again for this call. */
+export function recover(setback: Setback): Retry | undefined {
+  const { input, error, count } = setback;
+  switch (error.kind) {
+    case "rate-limit":
+      return waitAndResend(setback, setback.isExperiment ? 6 : 3);
+    case "server":
+    case "network":
+      return waitAndResend(setback, 3);
+    case "unreachable":
+    case "timeout":
+      return waitAndResend(setback, 2);
+    case "malformed":
+      return correct(setback);
+    case "empty":
+    case "unfinished":
+      return count > 1 ? undefined : (mendRequest(setback) ?? { input });
+    case "truncated":
+      return count > 1 ? undefined : liftCap(input);
+    case "too-large":
+      return count > 1 ? undefined : shrink(input, error.message);
+    case "request":
+      return mendRequest(setback);
+    default:
+      return undefined;
+  }
+}
+
+function waitAndResend({ input, retryAfterMs, count, hasFallback }: Setback, attempts: number): Retry | undefined {
+  const waitMs = retryAfterMs ?? FIRST_BACKOFF_MS * 3 ** (count - 1);
+  const longest = hasFallback ? LONGEST_WAIT_WITH_FALLBACK_MS : LONGEST_WAIT_MS;
+  return count < attempts && waitMs <= longest ? { input, waitMs } : undefined;
+}
+
+/** Groq says what was wrong with the call, which is worth telling the model. Gemini does not. */
+function correct({ input, error, count, isExperiment }: Setback): Retry | undefined {
+  if (isExperiment || error.status === undefined) return count > 1 ? undefined : { input };
+  if (count > 2) return undefined;
+  const written = error.failedGeneration ? ` You wrote: ${excerpt(error.failedGeneration, 400)}` : "";
+  const text = `Your last tool call was invalid and did not run: ${excerpt(error.message, 400)}${written}\nMake a valid call.`;
+  return { input: { ...input, messages: [...input.messages, { role: "user", text }] }, note: `Added: ${text}` };
+}
+
+function liftCap(input: Input): Retry | undefined {
+  const { maxOutputTokens, ...params } = input.params ?? {};
+  if (maxOutputTokens === undefined) return undefined;
+  return { input: { ...input, params }, note: `Lifted the output limit of ${maxOutputTokens}, which reasoning spent.` };
+}
+
+/** Two refusals have a known cure. Neither has a code of its own, so the wording must tell. */
+function mendRequest({ input, error }: Setback): Retry | undefined {
+  const { messages } = input;
+  const isSigned = messages.some(({ toolCalls }) => toolCalls?.some(({ signature }) => signature));
+  if (isSigned && /thought.?signature/i.test(error.message)) {
+    const note = "Dropped the recorded thought signatures, which this model or key refused.";
+    return { input: { ...input, messages: messages.map(unsigned) }, note };
+  }
+  if (messages.some(({ images }) => images?.length) && /image|vision|multimodal|must be a string/i.test(error.message)) {
+    const note = "Dropped the images, which this model refused.";
+    return { input: { ...input, messages: messages.map(withoutImages) }, note };
+  }
+  return undefined;
+}
+
+function unsigned(message: Message): Message {
+  return { ...message, toolCalls: message.toolCalls?.map(({ signature: _, ...call }) => call) };
+}
+
+function withoutImages({ images, ...message }: Message): Message {
+  return images?.length ? { ...message, text: `${message.text}\n${IMAGE_PLACEHOLDER}`.trimStart() } : message;
+}
