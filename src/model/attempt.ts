@@ -86,7 +86,11 @@ function faultIn({ text, toolCalls, finish, providerFinish }: Reply, { provider 
   const message = `The reply ended with ${providerFinish}.`;
   if (finish === "blocked") return { kind: "blocked", message: `The provider blocked the reply (${providerFinish}).` };
   if (finish === "malformed") {
-    return defined({ kind: "malformed", message, failedGeneration: toolCalls.map(describeCall).join("\n") || undefined });
+    return defined({
+      kind: "malformed",
+      message,
+      failedGeneration: toolCalls.map(describeCall).join("\n") || undefined,
+    });
   }
   if (finish === "other" && provider === "gemini") return { kind: "unfinished", message };
   if (text.trim() !== "" || toolCalls.length > 0) return undefined;

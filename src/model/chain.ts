@@ -9,7 +9,10 @@ import type { Model } from "./models.ts";
 import { isLasting, recover } from "./recovery.ts";
 
 /** The fields of a turn that describe its call. It has a `reply` or an `error`, never both. */
-export type Call = Pick<TurnDraft, "provider" | "model" | "modelVersion" | "reply" | "error" | "usage" | "latencyMs"> & {
+export type Call = Pick<
+  TurnDraft,
+  "provider" | "model" | "modelVersion" | "reply" | "error" | "usage" | "latencyMs"
+> & {
   attempts: Attempt[];
 };
 
@@ -89,7 +92,16 @@ export function createChain(models: Model[], { isExperiment = false, timeoutMs =
       }
       const { model, modelVersion, reply, error, usage } = mostTelling(outcomes) ?? {};
       const latencyMs = since(started);
-      return defined({ provider: model?.provider, model: model?.id, modelVersion, reply, error, usage, latencyMs, attempts });
+      return defined({
+        provider: model?.provider,
+        model: model?.id,
+        modelVersion,
+        reply,
+        error,
+        usage,
+        latencyMs,
+        attempts,
+      });
     },
   };
 }
@@ -99,7 +111,10 @@ function inOrder(links: Link[]): Link[] {
   const usable = links.filter(({ spent }) => !spent);
   if (usable.length === 0) return links.slice(-1);
   const now = performance.now();
-  return [...usable.filter(({ restsUntil }) => restsUntil <= now), ...usable.filter(({ restsUntil }) => restsUntil > now)];
+  return [
+    ...usable.filter(({ restsUntil }) => restsUntil <= now),
+    ...usable.filter(({ restsUntil }) => restsUntil > now),
+  ];
 }
 
 function learn(link: Link, tried: Tried): Tried {

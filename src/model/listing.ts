@@ -22,7 +22,8 @@ export async function checkModel(model: Model): Promise<ModelCheck> {
     return { ok: false, message, cure };
   }
   // Ollama lists `llama3:latest`, and answers to `llama3`.
-  if (ids.includes(model.id) || ids.includes(`${model.id}:latest`)) return { ok: true, message: `${model.name} is available.` };
+  if (ids.includes(model.id) || ids.includes(`${model.id}:latest`))
+    return { ok: true, message: `${model.name} is available.` };
   return {
     ok: false,
     message: `${model.name} is not among the provider's models.`,
@@ -35,7 +36,9 @@ async function listModels(model: RemoteModel): Promise<string[] | CallError> {
   let pageToken: string | undefined;
   for (let page = 0; page < MOST_PAGES && (page === 0 || pageToken); page++) {
     const token = pageToken;
-    const received = await withinLimits(model, { timeoutMs: TIMEOUT_MS }, (abort) => requestListing(model, abort, token));
+    const received = await withinLimits(model, { timeoutMs: TIMEOUT_MS }, (abort) =>
+      requestListing(model, abort, token),
+    );
     if ("kind" in received) return received;
     if (received.status >= 400) return decodeError(received.text, received.status);
     const body = asObject(parseJson(received.text));

@@ -85,7 +85,10 @@ function mendRequest({ input, error }: Setback): Retry | undefined {
     const note = "Dropped the recorded thought signatures, which this model or key refused.";
     return { input: { ...input, messages: messages.map(unsigned) }, note };
   }
-  if (messages.some(({ images }) => images?.length) && /image|vision|multimodal|must be a string/i.test(error.message)) {
+  if (
+    messages.some(({ images }) => images?.length) &&
+    /image|vision|multimodal|must be a string/i.test(error.message)
+  ) {
     const note = "Dropped the images, which this model refused.";
     return { input: { ...input, messages: messages.map(withoutImages) }, note };
   }

@@ -14,7 +14,10 @@ export function tokensOf({ messages, tools }: Input): number {
 }
 
 function sizeOf({ text, toolCalls = [] }: Message): number {
-  return toolCalls.reduce((sum, { name, args }) => sum + estimateTokens(JSON.stringify([name, args])), estimateTokens(text));
+  return toolCalls.reduce(
+    (sum, { name, args }) => sum + estimateTokens(JSON.stringify([name, args])),
+    estimateTokens(text),
+  );
 }
 
 /** Undefined when nothing can be made smaller. `refusal` is the provider's message, which often names the limit. */
@@ -30,7 +33,9 @@ export function shrink(input: Input, refusal: string): { input: Input; note: str
     ...(cap === recordedCap ? [] : [`limited the output to ${counted(cap, "token")}`]),
     ...(saved > 0 ? [`cut about ${counted(saved, "token")} of input, oldest first`] : []),
   ];
-  return changes.length > 0 ? { input: smaller, note: `Too large for the provider: ${changes.join(" and ")}.` } : undefined;
+  return changes.length > 0
+    ? { input: smaller, note: `Too large for the provider: ${changes.join(" and ")}.` }
+    : undefined;
 }
 
 /** How much input fits, in the tokens of our own estimate. */
