@@ -1,4 +1,5 @@
 /** Ways to walk and read a snapshot. */
+import { hashOf } from "../trace/hash.ts";
 import { excerpt } from "../trace/text.ts";
 import type { Box, PageElement, Snapshot } from "./snapshot.ts";
 
@@ -33,11 +34,16 @@ export function squash(text: string): string {
 
 const INLINE_TAGS = /^(?:a|abbr|b|bdi|cite|code|del|em|font|i|ins|kbd|mark|q|s|small|span|strong|su[bp]|time|u|var)$/;
 
+/** An element's text, set apart from its neighbours' unless it runs on with them. */
+export function spaced({ tag }: PageElement, text: string): string {
+  return INLINE_TAGS.test(tag) ? text : ` ${text} `;
+}
+
 /** The text that a person sees in an element, on one line. */
 export function textOf(element: PageElement): string {
-  const gather = ({ children, hidden, tag }: PageElement): string => {
-    const text = children.map((child) => (typeof child !== "string" ? gather(child) : hidden ? "" : child)).join("");
-    return INLINE_TAGS.test(tag) ? text : ` ${text} `;
+  const gather = (part: PageElement): string => {
+    const texts = part.children.map((child) => (typeof child !== "string" ? gather(child) : part.hidden ? "" : child));
+    return spaced(part, texts.join(""));
   };
   return squash(gather(element));
 }
@@ -65,4 +71,11 @@ export function describeRef(snapshot: Snapshot, ref: string): string | undefined
 
 export function overlaps([x, y, width, height]: Box, [left, top, across, down]: Box): boolean {
   return x < left + across && x + width > left && y < top + down && y + height > top;
+}
+
+/** At most about `length` characters. A hash stands for the rest, so two long values that differ still do. */
+export function abridge(value: string, length: number): string {
+  if (value.length <= length) return value;
+  const half = Math.floor((length - 8) / 2);
+  return `${value.slice(0, half)}…${hashOf(value).slice(0, 6)}…${value.slice(-half)}`;
 }

@@ -1,0 +1,114 @@
+/** Of all that differs between two snapshots, what a person would put down to the action. */
+import { canRestyle, type Difference, differencesBetween } from "./differences.ts";
+import type { Evidence } from "./evidence.ts";
+import { isControl, isTextField } from "./roles.ts";
+import type { PageElement, Snapshot } from "./snapshot.ts";
+import { elementsOf, pathTo } from "./tree.ts";
+
+export type Change = Pick<Difference, "element" | "parent" | "place" | "attribute" | "before" | "after" | "edit"> & {
+  /** For an attribute that matters only for what it paints: that paint. */
+  paint?: Difference;
+};
+
+/** The most telling first: where the page is, then state, then content, then mere looks. */
+export function changesBetween(before: Snapshot, after: Snapshot, evidence: Evidence): Change[] {
+  const ofPage = pageChanges(before, after, evidence);
+  if (isAnotherPage(before, after)) return ofPage;
+
+  const differences = differencesBetween(before, after, evidence).filter(({ blame }) => blame !== "other");
+  const ofKind = (kind: Difference["kind"]) => differences.filter((difference) => difference.kind === kind);
+  const state = ofKind("edit").filter(({ edit, element }) => edit?.isEvident && !element.hidden && isSizeable(element));
+  const content = ofKind("content").filter((each) => each.blame === "action" || isMoreThanAHint(each, after, evidence));
+  const painted = paintedChanges(differences, evidence);
+  const hasOthers = state.length + content.length + painted.length > 0;
+  const reveals = ofKind("reveal").filter(
+    (each) => hasOthers || each.blame === "action" || evidence.isRestyled || isMoreThanAHint(each, after, evidence),
+  );
+
+  const isFirst = ({ attribute }: Change) => attribute === "url";
+  const isHeadline = ({ edit, blame }: Difference) => edit?.attribute !== "style" || blame === "action";
+  return [
+    ...ofPage.filter(isFirst),
+    ...state.filter(isHeadline),
+    ...content,
+    ...painted.filter(({ edit }) => edit && !edit.isEvident),
+    ...reveals,
+    ...painted.filter(({ edit }) => !edit),
+    ...ofPage.filter((change) => !isFirst(change)),
+  ];
+}
+
+export function isAnotherPage(before: Snapshot, after: Snapshot): boolean {
+  return before.url !== after.url && before.root.ref !== after.root.ref;
+}
+
+const isSizeable = ({ tag, box }: PageElement) => tag !== "img" || Math.max(box[2], box[3]) > 2;
+
+/**
+ * Paint counts when an edit by the action explains it, and the edit is what is reported.
+ * Paint that nothing explains is the work of `:hover`, `:focus` or an animation.
+ */
+function paintedChanges(differences: Difference[], evidence: Evidence): Change[] {
+  const paints = differences.filter(({ kind }) => kind === "paint" || kind === "reveal");
+  const explained = new Map<Difference, Difference>();
+  for (const paint of paints) {
+    const evident = paint.reasons.filter(({ edit }) => edit?.isEvident);
+    const own = paint.reasons.filter(({ attribute }) => attribute === "class" || attribute === "style");
+    const likely = [...evident, ...own].length > 0 ? [...evident, ...own] : paint.reasons;
+    for (const reason of likely) if (!explained.has(reason)) explained.set(reason, paint);
+  }
+
+  // A selector can reach sideways and upwards too, with `+`, `~` and `:has()`.
+  const stray = paints.filter(({ reasons }) => reasons.length === 0);
+  const [firstStray] = stray;
+  const distant = differences.find(
+    ({ edit, blame, element }) =>
+      edit &&
+      blame === "action" &&
+      edit.attribute !== "style" &&
+      !(element.hidden && !edit.isEvident) &&
+      canRestyle(edit, evidence),
+  );
+  if (explained.size === 0 && firstStray && distant) {
+    if (distant.element.hidden) return [firstStray];
+    explained.set(distant, firstStray);
+  }
+
+  const direct = stray.filter(({ kind, blame }) => kind === "paint" && (blame === "action" || evidence.isRestyled));
+  return [...[...explained].map(([reason, paint]) => ({ ...reason, paint })), ...direct];
+}
+
+/** The pointer and the focus bring up tooltips wherever they go. A menu, or help for a field, is another matter. */
+function isMoreThanAHint({ element, before, after }: Difference, page: Snapshot, { gesture }: Evidence): boolean {
+  if (gesture === "hover" || gesture === "keys") return true;
+  const parts = elementsOf(element).filter(({ hidden }) => !hidden);
+  if (parts.some(({ role }) => role === "tooltip")) return false;
+  const texts = parts.filter(({ children }) =>
+    children.some((child) => typeof child === "string" && /\p{L}/u.test(child)),
+  );
+  if (texts.length > 1) return true;
+  if (after === undefined || (before !== undefined && element.ref === page.focus) || texts.length === 0) return false;
+  const focused = page.focus ? pathTo(page.root, page.focus).at(-1) : undefined;
+  return (before === undefined && parts.some(isControl)) || (focused !== undefined && isTextField(focused));
+}
+
+function pageChanges(before: Snapshot, after: Snapshot, { causes, gesture }: Evidence): Change[] {
+  const values = (page: Snapshot) => ({
+    // A link to "#" that does nothing else leaves only this behind.
+    url: page.url.replace(/#$/, ""),
+    title: page.title,
+    scroll: `${page.scroll.y}${page.scroll.x ? `, ${page.scroll.x} across` : ""}`,
+    tabs: String(page.tabs?.length ?? 1),
+    dialog: page.dialog?.message,
+  });
+  const [old, now] = [values(before), values(after)];
+  const isOwnDoing = (name: string) => /noise|background/.test(causes.get(after.root.ref)?.get(`@${name}`) ?? "");
+  const changes: Change[] = (["url", "dialog", "tabs", "title", "scroll"] as const)
+    .filter((name) => old[name] !== now[name] && !isOwnDoing(name))
+    .filter((name) => name !== "scroll" || !isAnotherPage(before, after))
+    .map((name) => ({ element: after.root, place: "", attribute: name, before: old[name], after: now[name] }));
+
+  const focused = gesture === "keys" && after.focus !== before.focus && pathTo(after.root, after.focus ?? "").at(-1);
+  if (!focused || isAnotherPage(before, after)) return changes;
+  return [...changes, { element: focused, place: "", attribute: "focused", before: before.focus, after: after.focus }];
+}

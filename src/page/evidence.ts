@@ -1,0 +1,43 @@
+/** What was seen to happen between two snapshots, which says who is to blame for each difference. */
+
+/**
+ * - `action`: done by the action, or by work that it started.
+ * - `attention`: done in answer to the pointer or the focus arriving or leaving.
+ * - `background`: done once, by work that was under way already.
+ * - `noise`: keeps happening by itself.
+ */
+export const CAUSES = ["action", "attention", "background", "noise"] as const;
+export type Cause = (typeof CAUSES)[number];
+
+export type Evidence = {
+  /** By ref, then by aspect: `text`, `node` (it was added or removed), or `@` and an attribute or property. */
+  causes: Map<string, Map<string, Cause>>;
+  /** Classes (as `.name`) and attributes that changed, but that no style sheet mentions. */
+  unstyled: Set<string>;
+  /** The style sheets themselves changed. */
+  isRestyled: boolean;
+  /** For these, what would otherwise be a side effect is the point. */
+  gesture?: "hover" | "keys" | "wait";
+};
+
+export function noEvidence(): Evidence {
+  return { causes: new Map(), unstyled: new Set(), isRestyled: false };
+}
+
+/** Records a cause. Of two for the same thing, the one nearer the action stands. */
+export function blame({ causes }: Evidence, ref: string, aspect: string, cause: Cause): void {
+  const aspects = causes.get(ref) ?? new Map<string, Cause>();
+  const earlier = aspects.get(aspect) ?? "noise";
+  causes.set(ref, aspects.set(aspect, CAUSES.indexOf(cause) < CAUSES.indexOf(earlier) ? cause : earlier));
+}
+
+/** The evidence of several periods that follow one another. */
+export function mergeEvidence(periods: Evidence[]): Evidence {
+  const merged = noEvidence();
+  for (const { causes, unstyled, isRestyled } of periods) {
+    for (const [ref, aspects] of causes) for (const [aspect, cause] of aspects) blame(merged, ref, aspect, cause);
+    for (const word of unstyled) merged.unstyled.add(word);
+    merged.isRestyled ||= isRestyled;
+  }
+  return merged;
+}

@@ -1,0 +1,62 @@
+/** How an element looks, and whether it can be seen at all. */
+import { isControl } from "./roles.ts";
+import type { PageElement, Snapshot } from "./snapshot.ts";
+
+/** The computed styles that are compared. Whatever only moves or resizes things shows in their boxes. */
+export const PAINT_STYLES = (
+  "text-decoration-line background-color color background-image background-position border-color border-width " +
+  "border-radius outline box-shadow opacity filter transform clip-path mask-image z-index font-weight font-style " +
+  "font-size font-family text-align text-transform text-shadow list-style-type object-fit fill stroke stroke-dashoffset"
+).split(" ");
+
+const PICTURES =
+  /^(?:img|svg|canvas|video|iframe|embed|object|progress|meter|hr|path|circle|ellipse|rect|line|poly.*|use)$/;
+const SMALLEST_PICTURE = 3;
+
+export type Repaint = { property: string; before: string; after: string };
+
+/** Whether anything in an element meets the eye. An empty wrapper or a tracking pixel does not. */
+export function isVisible(element: PageElement, styles: Snapshot["styles"]): boolean {
+  if (!element.hidden && paintsItself(element, styles[element.style] ?? {})) return true;
+  return element.children.some((child) => typeof child !== "string" && isVisible(child, styles));
+}
+
+function paintsItself(element: PageElement, style: Record<string, string>): boolean {
+  if (element.children.some((child) => typeof child === "string" && child.trim())) return true;
+  const [, , width, height] = element.box;
+  if (element.tag === "option") return true;
+  if (Math.max(width, height) < SMALLEST_PICTURE || (Math.min(width, height) === 0 && !PICTURES.test(element.tag))) {
+    return false;
+  }
+  return (
+    isControl(element) ||
+    PICTURES.test(element.tag) ||
+    !/^rgba\(.*, 0\)$/.test(style["background-color"] ?? "") ||
+    style["border-width"] !== "0px" ||
+    style["background-image"] !== "none" ||
+    style["box-shadow"] !== "none"
+  );
+}
+
+export function restyling(
+  before: Record<string, string> = {},
+  after: Record<string, string> = {},
+): Repaint | undefined {
+  const property = PAINT_STYLES.find((name) => before[name] !== after[name]);
+  return property ? { property, before: before[property] ?? "", after: after[property] ?? "" } : undefined;
+}
+
+/** A change of size, or of position within the parent. */
+export function movement(before: PageElement[], after: PageElement[]): Repaint | undefined {
+  const [old, now] = [before, after].map(([element, parent]) => {
+    const [x = 0, y = 0, width = 0, height = 0] = element?.box ?? [];
+    return { size: [width, height], position: [x - (parent?.box[0] ?? x), y - (parent?.box[1] ?? y)] };
+  });
+  if (!old || !now) return undefined;
+  for (const property of ["size", "position"] as const) {
+    // Boxes are rounded, so one pixel is no evidence.
+    const differs = old[property].some((value, axis) => Math.abs(value - (now[property][axis] ?? 0)) > 1);
+    if (differs) return { property, before: old[property].join("×"), after: now[property].join("×") };
+  }
+  return undefined;
+}
