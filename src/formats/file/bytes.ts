@@ -1,0 +1,82 @@
+/** A file or standard input as UTF-8, however it was saved. */
+import { createReadStream, statSync } from "node:fs";
+import { pipeline, Readable } from "node:stream";
+import { constants, createGunzip } from "node:zlib";
+import { codeOf, messageOf, UserError } from "../../trace/errors.ts";
+
+export type Chunks = AsyncIterable<Buffer>;
+
+const CHUNK_BYTES = 1 << 20;
+
+const REASONS: Record<string, string> = {
+  ENOENT: "there is no such file",
+  EACCES: "permission is denied",
+  Z_DATA_ERROR: "its gzip data is damaged",
+};
+
+export function nameOf(source: string): string {
+  return source === "-" ? "standard input" : source;
+}
+
+export async function* readBytes(source: string, progress?: (done: number, total: number) => void): Chunks {
+  try {
+    yield* await inUtf8(await unzipped(rawBytes(source, progress)));
+  } catch (error) {
+    const reason = REASONS[codeOf(error) ?? ""] ?? messageOf(error);
+    throw new UserError(`Cannot read ${nameOf(source)}: ${reason}.`, "Check the path and the file.");
+  }
+}
+
+/** The first bytes, at least `length` of them if there are that many, and the stream from its start again. */
+export async function peek(chunks: Chunks, length: number): Promise<[head: Buffer, all: Chunks]> {
+  const iterator = chunks[Symbol.asyncIterator]();
+  const pieces: Buffer[] = [];
+  for (let size = 0; size < length; ) {
+    const next = await iterator.next();
+    if (next.done) break;
+    pieces.push(next.value);
+    size += next.value.length;
+  }
+  const head = Buffer.concat(pieces);
+  async function* all(): Chunks {
+    try {
+      yield head;
+      yield* { [Symbol.asyncIterator]: () => iterator };
+    } finally {
+      await iterator.return?.();
+    }
+  }
+  return [head, all()];
+}
+
+async function* rawBytes(source: string, progress?: (done: number, total: number) => void): Chunks {
+  const total = source === "-" ? 0 : statSync(source).size;
+  let done = 0;
+  for await (const chunk of source === "-" ? process.stdin : createReadStream(source, { highWaterMark: CHUNK_BYTES })) {
+    yield chunk;
+    done += chunk.length;
+    if (total > 0) progress?.(done, total);
+  }
+}
+
+async function unzipped(chunks: Chunks): Promise<Chunks> {
+  const [head, all] = await peek(chunks, 2);
+  if (head[0] !== 0x1f || head[1] !== 0x8b) return all;
+  // An archive that was cut short gives what it holds, and so ends in a torn line like any other log.
+  const gunzip = createGunzip({ chunkSize: CHUNK_BYTES, finishFlush: constants.Z_SYNC_FLUSH });
+  return pipeline(Readable.from(all, { highWaterMark: 1 }), gunzip, () => {});
+}
+
+async function inUtf8(chunks: Chunks): Promise<Chunks> {
+  const [head, all] = await peek(chunks, 2);
+  const mark = head.subarray(0, 2).toString("hex");
+  // JSON opens with an ASCII character, so a zero byte gives UTF-16 away even without a byte-order mark.
+  if (mark === "fffe" || (head[0] !== 0 && head[1] === 0)) return transcoded(all, "utf-16le");
+  if (mark === "feff" || (head[0] === 0 && head[1] !== 0)) return transcoded(all, "utf-16be");
+  return all;
+}
+
+async function* transcoded(chunks: Chunks, encoding: string): Chunks {
+  const decoder = new TextDecoder(encoding);
+  for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+}

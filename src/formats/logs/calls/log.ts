@@ -1,0 +1,70 @@
+/** Home-made call logs: a record for each model call, under whatever names its author chose. */
+import { asObject, asString, asText, type JsonObject } from "../../../wire/json.ts";
+import type { Format, LogReader, ReadContext } from "../../format.ts";
+import { createFieldReader, describeFields, type Fields, MAPPING_HINT } from "./fields.ts";
+import { type CallRun, createCallRun } from "./run.ts";
+
+// Each run holds a file open, so the one that has been silent longest gives way.
+const MOST_OPEN_RUNS = 200;
+
+// With fewer records than this, ids that never repeat may still be short runs.
+const FEWEST_TO_JUDGE_IDS = 3;
+
+export const callLog: Format = {
+  name: "llm-calls",
+  title: "call logs with a line per call (OpenAI, Groq, Gemini, Anthropic, or a prompt and a reply)",
+  recognises: (sample) => sample.map(createFieldReader()).some(hasPrompt),
+  open,
+};
+
+const hasPrompt = ({ prompt, preview }: Fields) => (prompt ?? preview) !== undefined;
+const hasAnswer = ({ reply, tool_calls, result, error }: Fields) =>
+  (reply ?? tool_calls ?? result ?? error) !== undefined;
+
+function open(context: ReadContext): LogReader {
+  const fieldsOf = createFieldReader(context.map, context.sample);
+  const sample = context.sample.map(fieldsOf);
+  if (!sample.some((fields) => hasAnswer(fields) || fields.preview)) {
+    context.warn(`Found prompts but no replies. The fields are: ${describeFields(context.sample)}. ${MAPPING_HINT}`);
+  }
+  const isPrompted = sample.some(hasPrompt);
+  const isSplit = "run" in context.map || namesRuns(sample.filter(hasPrompt));
+  const runs = new Map<string, CallRun>();
+  let latestId = "";
+
+  function runOf(fields: Fields): CallRun {
+    if (isSplit && fields.run !== undefined) latestId = asText(fields.run);
+    const run = runs.get(latestId) ?? createCallRun(context);
+    runs.delete(latestId);
+    runs.set(latestId, run);
+    for (const [id, oldest] of runs) {
+      if (runs.size <= MOST_OPEN_RUNS) break;
+      oldest.close();
+      runs.delete(id);
+    }
+    return run;
+  }
+
+  return {
+    add(record) {
+      const fields = fieldsOf(record);
+      if (hasPrompt(fields) || (!isPrompted && hasAnswer(fields))) runOf(fields).add(fields, record);
+      else if (!hasAnswer(fields) || !runOf(fields).answer(fields, record))
+        context.skip(`it holds no model call${kindOf(record)}`);
+    },
+    finish() {
+      for (const run of runs.values()) run.close();
+    },
+  };
+}
+
+/** Some loggers call each request a run or a trace, and an id that never repeats groups nothing. */
+function namesRuns(calls: Fields[]): boolean {
+  const ids = calls.flatMap(({ run }) => (run === undefined ? [] : [asText(run)]));
+  return ids.length < FEWEST_TO_JUDGE_IDS || new Set(ids).size < ids.length;
+}
+
+function kindOf(record: JsonObject): string {
+  const kind = asString(record.type ?? record.event ?? asObject(record.data).type);
+  return kind ? ` (${kind.slice(0, 40)})` : "";
+}

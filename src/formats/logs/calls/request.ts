@@ -1,0 +1,99 @@
+/** What a home-made record says the model was sent: a provider's request body, a list of messages, or a prompt. */
+import type { Input } from "../../../trace/message.ts";
+import { DECODERS } from "../../../wire/decode.ts";
+import {
+  asList,
+  asObject,
+  asObjects,
+  asString,
+  asText,
+  defined,
+  isObject,
+  type JsonObject,
+  parseJson,
+  without,
+} from "../../../wire/json.ts";
+import { isMessage, said } from "../../shared/messages.ts";
+import { createHistoryReader, rememberLast } from "../../shared/resent.ts";
+import type { Fields } from "./fields.ts";
+
+export type Request = { input: Input; keep?: number; model?: string; continues?: string };
+
+const HISTORY_NAMES = ["messages", "contents", "input", "prompt"];
+const BODY_NAMES = ["body", "json", "data", "kwargs", "params", "payload"];
+
+/** Of the fields that stand beside `messages` in a record, the ones that were sent. */
+const SETTINGS = `temperature top_p seed stop max_tokens max_completion_tokens max_output_tokens tool_choice
+  response_format reasoning_effort generationConfig generation_config toolConfig previous_response_id`.split(/\s+/);
+
+export function createRequestReader(): (fields: Fields, record: JsonObject) => Request {
+  const readHistory = createHistoryReader();
+  const readSetup = rememberLast(decodeSetup);
+  let setupBefore: Request | undefined;
+
+  return (fields, record) => {
+    const { history, settings } = unpack(fields.prompt ?? fields.preview, record);
+    const setup = readSetup({ system: fields.system, tools: fields.tools, ...settings });
+    const { messages, keep } = readHistory(history);
+    const system =
+      messages[0]?.role === "system" && messages[0].text === setup.input.messages[0]?.text ? [] : setup.input.messages;
+    const isKept = keep !== undefined && setup === setupBefore;
+    setupBefore = setup;
+    return {
+      ...setup,
+      input: { ...setup.input, messages: system.length > 0 ? [...system, ...messages] : messages },
+      keep: isKept ? system.length + keep : undefined,
+    };
+  };
+}
+
+/** Tells the history, which grows, from the settings, which seldom change. */
+function unpack(prompt: unknown, record: JsonObject): { history: unknown[]; settings: JsonObject } {
+  const value = parsedIfRequest(prompt);
+  const body = bodyIn(value);
+  const name = body && HISTORY_NAMES.find((known) => body[known]);
+  if (body && name) return { history: historyOf(body[name]), settings: without(body, [name]) };
+  const beside = { ...asObject(record.kwargs), ...asObject(record.params), ...record };
+  const settings = Object.fromEntries(SETTINGS.filter((key) => key in beside).map((key) => [key, beside[key]]));
+  return { history: historyOf(value), settings };
+}
+
+/** Loggers often store a body, or its messages, as a JSON string. */
+function parsedIfRequest(prompt: unknown): unknown {
+  if (typeof prompt !== "string" || !/^\s*[[{]/.test(prompt)) return prompt;
+  const parsed = parseJson(prompt);
+  const { messages, contents, model } = asObject(parsed);
+  return messages || contents || model || (Array.isArray(parsed) && isMessage(parsed[0])) ? parsed : prompt;
+}
+
+function bodyIn(value: unknown): JsonObject | undefined {
+  if (!isObject(value)) return undefined;
+  if (HISTORY_NAMES.some((name) => value[name])) return value;
+  return BODY_NAMES.map((name) => bodyIn(parsedIfRequest(value[name]))).find(Boolean);
+}
+
+function historyOf(value: unknown): unknown[] {
+  // LangChain's callbacks get a batch of one history.
+  const items = Array.isArray(value) && value.length === 1 && Array.isArray(value[0]) ? value[0] : asList(value);
+  if (items.some(isMessage)) return items;
+  const { system, user } = asObject(value);
+  if (typeof user === "string") return [...said("system", system), ...said("user", user)];
+  return items.length > 0 ? [{ role: "user", content: Array.isArray(value) ? items : asText(value) }] : [];
+}
+
+const GEMINI_SETTINGS = ["systemInstruction", "system_instruction", "generationConfig", "generation_config", "config"];
+
+/** A request without its history: the system prompt, the tools and the parameters. */
+function decodeSetup(raw: unknown): Request {
+  const { system, instructions = system, ...body } = asObject(raw);
+  const [tool = {}] = asObjects(body.tools);
+  const isGemini =
+    GEMINI_SETTINGS.some((name) => body[name]) || tool.functionDeclarations || tool.function_declarations;
+  const named = Array.isArray(body.tools)
+    ? body.tools.map((entry) => (typeof entry === "string" ? { name: entry } : entry))
+    : body.tools;
+  const { input, model } = DECODERS[isGemini ? "gemini" : "chat"].request({ ...body, tools: named });
+  const messages =
+    input.messages.length > 0 ? input.messages : said("system", asObject(instructions).parts ?? instructions);
+  return defined({ input: { ...input, messages }, model, continues: asString(body.previous_response_id) });
+}

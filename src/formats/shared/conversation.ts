@@ -1,0 +1,109 @@
+/** Rebuilds each call's input from a log that holds every message once, doing work only for what is new. */
+
+import type { TurnDraft } from "../../trace/draft.ts";
+import type { ToolResult } from "../../trace/events.ts";
+import type { Message, Reply, Tool, ToolCall } from "../../trace/message.ts";
+import { replyAsMessage } from "../../wire/decode.ts";
+import { defined } from "../../wire/json.ts";
+import { joinReplies } from "./messages.ts";
+import type { ImportedRun } from "./run.ts";
+
+/** What a log says of one model call, its input aside. */
+export type Call = Omit<TurnDraft, "type" | "input" | "keep" | "previous">;
+
+export type Conversation = {
+  /** Adds to what the model will be sent next. */
+  tell(messages: Message[]): void;
+  offer(tools: Tool[] | undefined): void;
+  /** A model call. Set `inText` when its tool calls were read out of its text, and so are answered by the user. */
+  reply(call: Call, options?: { inText: boolean }): void;
+  /** More of the latest call, for logs that spread one over several records. False if it is too late. */
+  extend(call: Call): boolean;
+  /** Writes the latest call now, where it would otherwise wait to be extended. */
+  settle(): void;
+  /** Drops all but the first `length` messages, as compaction or an undo does. */
+  rewind(length: number): void;
+  length(): number;
+  /** Whether the latest call asked for tools, so that the model has yet to see their results. */
+  awaitsTools(): boolean;
+  close(): void;
+};
+
+type Latest = { call: Call; inText: boolean; answers: Message[]; turn?: number };
+
+export function createConversation(run: ImportedRun): Conversation {
+  // The history is the first `kept` messages of turn `previous`, then `added`.
+  let kept = 0;
+  let added: Message[] = [];
+  let previous: number | null = null;
+  let tools: Tool[] | undefined;
+  let latest: Latest | undefined;
+  /** The messages that the latest call added to its input, while the call is not written. */
+  let unwritten: Message[] | undefined;
+
+  function settle(): void {
+    if (!latest || !unwritten) return;
+    const { call, inText } = latest;
+    const input = { messages: unwritten, tools };
+    previous = run.turn({ ...call, input, previous, keep: previous === null ? undefined : kept });
+    latest.turn = previous;
+    kept += unwritten.length;
+    unwritten = undefined;
+    if (call.reply) added.unshift(replyAsMessage(inText ? { ...call.reply, toolCalls: [] } : call.reply));
+  }
+
+  /** An outcome is written only where the next input will not show the results as such. */
+  function conclude(isShownNext: boolean): void {
+    settle();
+    if (latest && (latest.inText || !isShownNext)) {
+      const results = resultsOf(latest);
+      if (results.length > 0) run.outcome({ turn: latest.turn, results });
+    }
+    latest = undefined;
+  }
+
+  return {
+    tell(messages) {
+      for (const message of messages) {
+        added.push(message);
+        latest?.answers.push(message);
+      }
+    },
+    offer(offered) {
+      settle();
+      tools = offered;
+    },
+    reply(call, { inText } = { inText: false }) {
+      conclude(true);
+      latest = { call, inText, answers: [] };
+      [unwritten, added] = [added, []];
+    },
+    extend({ reply, ...call }) {
+      if (!latest || !unwritten) return false;
+      latest.call = { ...latest.call, ...defined(call), reply: joinReplies(latest.call.reply, reply) };
+      return true;
+    },
+    settle,
+    rewind(length) {
+      conclude(false);
+      added = added.slice(0, Math.max(0, length - kept));
+      kept = Math.min(kept, length);
+    },
+    length: () => kept + added.length + (unwritten ? unwritten.length + (latest?.call.reply ? 1 : 0) : 0),
+    awaitsTools: () => Boolean(latest?.call.reply?.toolCalls.length),
+    close: () => conclude(false),
+  };
+}
+
+function resultsOf({ call, inText, answers }: Latest): ToolResult[] {
+  const calls: Reply["toolCalls"] = call.reply?.toolCalls ?? [];
+  const given = inText ? answers.slice(0, calls.length) : answers.filter(({ role }) => role === "tool");
+  const rank = (result: Message) => calls.findIndex(({ id }) => id === result.callId);
+  return given
+    .toSorted((a, b) => rank(a) - rank(b))
+    .map((result, at) => toResult(result, calls[rank(result)] ?? calls[at]));
+}
+
+function toResult({ callId, toolName, text, isError }: Message, call?: ToolCall): ToolResult {
+  return defined({ callId, name: toolName ?? call?.name, text, isError });
+}

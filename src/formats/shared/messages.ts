@@ -1,0 +1,58 @@
+/** Messages as logs hold them: in any provider's shape, or a framework's, with nothing to say which. */
+import type { Message, Reply } from "../../trace/message.ts";
+import { readContent } from "../../wire/content.ts";
+import { DECODERS } from "../../wire/decode.ts";
+import { asObject, asString, defined, isObject } from "../../wire/json.ts";
+import { inChatShape } from "./frameworks.ts";
+
+const RESPONSES_ITEM = /^reasoning$|_call(?:_output)?$/;
+
+/** One entry of a history. It gives several messages when it holds several results. */
+export function readMessage(raw: unknown): Message[] {
+  if (!isObject(raw)) return DECODERS.chat.message(raw);
+  if (raw.parts && !raw.content) return DECODERS.gemini.message(raw);
+  return isResponsesItem(raw) ? DECODERS.responses.message(raw) : DECODERS.chat.message(inChatShape(raw));
+}
+
+export function isResponsesItem(raw: unknown): boolean {
+  const { type, role } = asObject(raw);
+  return role === undefined && typeof type === "string" && RESPONSES_ITEM.test(type);
+}
+
+/** Whether this is a message of some shape that `readMessage` knows. */
+export function isMessage(raw: unknown): boolean {
+  return (
+    isObject(raw) && (Array.isArray(raw.parts) || isResponsesItem(raw) || typeof inChatShape(raw).role === "string")
+  );
+}
+
+/** The text of a string, or of a list of content blocks. */
+export function textOf(content: unknown): string {
+  return readContent(content).texts.join("\n");
+}
+
+/** A message of plain text, or none when there is no text. */
+export function said(role: Message["role"], content: unknown): Message[] {
+  const text = textOf(content);
+  return text === "" ? [] : [{ role, text }];
+}
+
+export function replyOfMessages(messages: Message[]): Reply {
+  return messages
+    .filter(({ role }) => role === "assistant")
+    .reduce<Reply>((reply, { text, reasoning, toolCalls = [] }) => joinReplies(reply, { text, reasoning, toolCalls }), {
+      text: "",
+      toolCalls: [],
+    });
+}
+
+export function joinReplies(first: Reply | undefined, second: Reply | undefined): Reply {
+  const join = (a?: string, b?: string) => (a && b ? `${a}\n${b}` : a || b || "");
+  return defined({
+    ...first,
+    ...second,
+    text: join(first?.text, second?.text),
+    reasoning: asString(join(first?.reasoning, second?.reasoning)),
+    toolCalls: [...(first?.toolCalls ?? []), ...(second?.toolCalls ?? [])],
+  });
+}

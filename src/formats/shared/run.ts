@@ -1,0 +1,50 @@
+/** A run being imported. It starts with its first turn, which supplies what the log's own header does not. */
+import type { OutcomeDraft, RunDraft, TurnDraft } from "../../trace/draft.ts";
+import type { EndEvent } from "../../trace/events.ts";
+import type { Message } from "../../trace/message.ts";
+import { excerpt } from "../../trace/text.ts";
+import type { ReadContext, RunSink } from "../format.ts";
+
+export type Header = Omit<RunDraft, "source">;
+
+export type Ending = Omit<EndEvent, "type">;
+
+export type ImportedRun = {
+  /** Gives the turn's number. */
+  turn(draft: Omit<TurnDraft, "type">): number;
+  outcome(draft: Omit<OutcomeDraft, "type">): void;
+  close(ending?: Ending): void;
+};
+
+const TASK_LENGTH = 500;
+
+export function importRun(context: ReadContext, header: Header): ImportedRun {
+  let sink: RunSink | undefined;
+  let turns = 0;
+  return {
+    turn(draft) {
+      sink ??= context.startRun({
+        source: "import",
+        ...header,
+        timestamp: header.timestamp ?? draft.timestamp,
+        task: excerpt(header.task ?? taskIn(draft.input.messages), TASK_LENGTH) || undefined,
+        model: header.model ?? draft.model,
+      });
+      sink.append({ type: "turn", ...draft });
+      return ++turns;
+    },
+    outcome: (draft) => void sink?.append({ type: "outcome", ...draft }),
+    close(ending) {
+      if (ending) sink?.append({ type: "end", ...ending });
+      sink?.close();
+    },
+  };
+}
+
+// Harnesses put their own context, and examples, in user messages before the user's.
+const INJECTED = /^\s*(?:<[\w -]+>|# AGENTS\.md|Caveat:|Here is a demonstration)/;
+
+function taskIn(messages: Message[]): string {
+  const said = messages.filter(({ role, text }) => role === "user" && text !== "");
+  return (said.find(({ text }) => !INJECTED.test(text)) ?? said.at(-1))?.text ?? "";
+}
