@@ -40,9 +40,14 @@ export const nodeBundle = {
   plugins: [withoutDevtools],
 };
 
+const entryPoints = {
+  turnscope: "src/cli/main.ts",
+  "record-thread": "src/record/thread-main.ts",
+};
+
 export async function build() {
   rmSync(outdir, { recursive: true, force: true });
-  await esbuild.build({ ...nodeBundle, entryPoints: { turnscope: "src/cli/main.ts" } });
+  await esbuild.build({ ...nodeBundle, entryPoints });
   chmodSync(join(outdir, "turnscope.js"), 0o755);
 }
 

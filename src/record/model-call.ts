@@ -1,0 +1,78 @@
+/** What the proxy does with a model call: forward it or answer it from a recording, and hand over what happened. */
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { Readable } from "node:stream";
+import { readableEncodings } from "./body.ts";
+import { type Capture, type CapturedRequest, type Ending, type Scene, startCapture } from "./capture.ts";
+import { separateCredentials } from "./credentials.ts";
+import { refuse } from "./gate.ts";
+import type { Playback } from "./playback.ts";
+import { breakOff, relay } from "./relay.ts";
+import type { Header, Outgoing } from "./upstream.ts";
+
+export type CallOptions = {
+  onCall(capture: Capture): void;
+  warn(text: string): void;
+  playback?: Playback;
+  /** Called as each request arrives. The reply waits for it, since the agent will act on the reply. Never rejects. */
+  look?(): Promise<Scene | undefined>;
+};
+
+/** A request that has passed the gate. `path` is what the client asked for, without the proxy's own prefix. */
+export type Admitted = { incoming: IncomingMessage; outgoing: Outgoing; provider: string; path: string };
+
+export async function handleModelCall(call: Admitted, client: ServerResponse, options: CallOptions): Promise<void> {
+  const { incoming } = call;
+  const { playback, onCall, warn } = options;
+  const complete = startCapture();
+  const scene = options.look?.();
+  const chunks: Buffer[] = [];
+  const uploaded = new Promise((resolve) => incoming.on("close", resolve).on("end", resolve));
+  incoming.on("data", (chunk: Buffer) => chunks.push(chunk));
+  const outgoing = { ...call.outgoing, headers: call.outgoing.headers.map(acceptingOnlyReadable) };
+  const forward = (body: Readable) => relay(body, outgoing, client, { keep: true, hold: scene });
+
+  async function playBack(recording: Playback): Promise<Ending | undefined> {
+    await Promise.all([uploaded, scene]);
+    if (!incoming.complete) return undefined;
+    const answer = recording.answer(requestOf(call, chunks));
+    if (answer.kind === "live") return forward(Readable.from(chunks));
+    if (answer.kind === "recorded") return respond(client, answer.ending);
+    warn(answer.message);
+    // A status that no SDK retries.
+    refuse(client, { status: 400, message: answer.message });
+    return undefined;
+  }
+
+  const ending = await (playback ? playBack(playback) : forward(incoming));
+  if (!ending) return;
+  // A provider can refuse a request, and a connection can fail, before all of it has come.
+  if (!client.destroyed) await uploaded;
+  onCall({ ...complete(requestOf(call, chunks), ending), scene: await scene });
+}
+
+function acceptingOnlyReadable([name, value]: Header): Header {
+  return [name, name.toLowerCase() === "accept-encoding" ? readableEncodings(value) : value];
+}
+
+function requestOf({ incoming, outgoing, provider, path }: Admitted, chunks: Buffer[]): CapturedRequest {
+  return {
+    method: "POST",
+    provider,
+    body: { bytes: Buffer.concat(chunks), encoding: incoming.headers["content-encoding"] },
+    path: separateCredentials(path, []).path,
+    secrets: separateCredentials(outgoing.target, outgoing.headers).secrets,
+  };
+}
+
+/** Acts out how a recorded call ended, a broken connection too. */
+function respond(client: ServerResponse, ending: Ending): Ending {
+  const { response, failure } = ending;
+  if (!response) {
+    refuse(client, { status: 502, message: failure?.message ?? "The recorded call got no response." });
+    return ending;
+  }
+  client.writeHead(response.status, response.contentType ? { "content-type": response.contentType } : {});
+  if (failure) client.write(response.body.bytes, () => breakOff(client));
+  else client.end(response.body.bytes);
+  return ending;
+}

@@ -1,0 +1,106 @@
+/** The recording proxy: a server on loopback that stands in for every provider's base URL. */
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import { codeOf, messageOf, UserError } from "../trace/errors.ts";
+import { isModelCall } from "./capture.ts";
+import { isLoopback, type Refusal, refusalOf, refuse } from "./gate.ts";
+import { type Admitted, type CallOptions, handleModelCall } from "./model-call.ts";
+import { relay } from "./relay.ts";
+import { findRoute, type Route, upstreamTarget, variablesFor } from "./routes.ts";
+import { refuseTunnel, tunnel } from "./tunnel.ts";
+import { endToEnd, headersOf } from "./upstream.ts";
+
+export type ProxyOptions = CallOptions & { routes: Route[]; port?: number };
+
+export type RunningProxy = {
+  url: string;
+  /** The variables that point a client at it. */
+  variables: Record<string, string>;
+  /** Hangs up on whoever is still connected, and resolves when every call has been handed over. */
+  close(): Promise<void>;
+};
+
+export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
+  const { routes, port = 0, warn } = options;
+  refuseLoop(routes, port);
+  const calls = new Set<Promise<unknown>>();
+  const sockets = new Set<Duplex>();
+
+  // How long a call may take, and a connection may idle, is for the client and the provider to say.
+  const server = createServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (incoming, client) => {
+    const call = serve(incoming, client, options).catch((error: unknown) => {
+      warn(`A request could not be passed on: ${messageOf(error)}`);
+      client.destroy();
+    });
+    calls.add(call);
+    call.then(() => calls.delete(call));
+  });
+  server.on("connection", (socket) => sockets.add(socket.on("close", () => sockets.delete(socket))));
+  server.on("upgrade", (incoming, client, early) => {
+    client.on("error", () => client.destroy()).unshift(early);
+    const admitted = admit(incoming, options);
+    if ("status" in admitted) refuseTunnel(client, admitted);
+    else tunnel(client, admitted.outgoing, incoming.headers.upgrade ?? "");
+  });
+
+  const url = await listen(server, port);
+  return {
+    url,
+    variables: variablesFor(url, routes),
+    async close() {
+      server.close();
+      for (const socket of sockets) socket.destroy();
+      await Promise.all(calls);
+    },
+  };
+}
+
+async function serve(incoming: IncomingMessage, client: ServerResponse, options: ProxyOptions): Promise<void> {
+  const admitted = admit(incoming, options);
+  if ("status" in admitted) refuse(client, admitted);
+  else if (isModelCall(incoming.method, admitted.path)) await handleModelCall(admitted, client, options);
+  else await relay(incoming, admitted.outgoing, client);
+}
+
+function admit(incoming: IncomingMessage, { routes, playback, warn }: ProxyOptions): Admitted | Refusal {
+  const refusal = refusalOf(incoming);
+  if (refusal) return refusal;
+  const { method, url = "" } = incoming;
+  const found = findRoute(routes, url);
+  if (!found) {
+    const prefixes = routes.map(({ prefix }) => prefix).join(", ");
+    return { status: 404, message: `Turnscope's proxy serves only paths under ${prefixes}.` };
+  }
+
+  const { route, rest: path } = found;
+  if (playback?.mayGoLive === false && (!isModelCall(method, path) || incoming.headers.upgrade)) {
+    const message = `Playback did not forward ${method} ${path.split("?")[0]}: a recording holds only model calls.`;
+    warn(message);
+    return { status: 400, message };
+  }
+  const headers = endToEnd(headersOf(incoming));
+  const outgoing = { upstream: route.upstream, method, target: upstreamTarget(route, path), headers };
+  return { incoming, outgoing, provider: route.provider, path };
+}
+
+async function listen(server: Server, port: number): Promise<string> {
+  try {
+    await once(server.listen(port, "127.0.0.1"), "listening");
+  } catch (error) {
+    const reason = codeOf(error) === "EADDRINUSE" ? "it is in use" : messageOf(error);
+    throw new UserError(`Cannot listen on port ${port}: ${reason}.`, "Give another --port, or none for a free one.");
+  }
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+/** A shell that still has the variables of an earlier proxy on this port would have us forward to ourselves. */
+function refuseLoop(routes: Route[], port: number): void {
+  const looping = routes.find(({ upstream }) => isLoopback(upstream.host) && upstream.port === String(port));
+  if (!looping) return;
+  throw new UserError(
+    `${looping.variable} points at port ${port}, where the proxy itself would listen.`,
+    "Start the proxy where that variable is unset or names the real server, or give another --port.",
+  );
+}
