@@ -19,6 +19,8 @@ export type Finding = {
   tokensWasted?: number;
   /** For a loop: the turn at which it came round for the third time. */
   establishedAt?: number;
+  /** For a loop of calls that differ in their arguments: the tool that they all go to. */
+  reworded?: string;
   /** For a blind spot: what changed in the world and not in the context, the most telling first. */
   lost?: WorldChange[];
   /** For a blind spot: the pruner that dropped it, when the trace says. */
@@ -51,3 +53,22 @@ export type Report = { findings: Finding[]; identical: IdenticalGroup[]; timelin
 export function isFault({ kind }: Pick<Finding, "kind">): boolean {
   return kind !== "wait" && kind !== "outage";
 }
+
+/** `aria-expanded false → true`, or `added` for a change that has no values. */
+export function describeChange({ attribute, before, after }: WorldChange): string {
+  if (before === undefined && after === undefined) return attribute;
+  const shown = (value: string | undefined) => (value === undefined ? "(absent)" : value || '""');
+  return `${attribute} ${shown(before)} → ${shown(after)}`;
+}
+
+/** `turn 4`, `turns 4-9`. */
+export function describeTurns({ firstTurn, lastTurn }: Pick<Finding, "firstTurn" | "lastTurn">): string {
+  return firstTurn === lastTurn ? `turn ${firstTurn}` : `turns ${firstTurn}-${lastTurn}`;
+}
+
+/** What each level means, in words that fit after "the inputs are". */
+export const LEVEL_MEANINGS: Record<IdenticalLevel, string> = {
+  exact: "the same, byte for byte",
+  masked: "the same once ids, clocks, step numbers and durations are masked",
+  observation: "the same in the newest thing that the model was told",
+};

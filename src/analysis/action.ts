@@ -1,0 +1,100 @@
+/** What a reply does, apart from how the model worded it. */
+import { describeCall, type Reply, type ToolCall } from "../trace/message.ts";
+import { canonical, type Digest, digestOf, isRecord, keepsake, parseJson } from "./digest.ts";
+import { commandOf, type Purpose, purposeOf } from "./purpose.ts";
+
+export type Action = {
+  /** Without the arguments that only hold the model's reasoning. */
+  call: ToolCall;
+  /** Equal for the same thing done to the same target. */
+  key: Digest;
+  purpose: Purpose;
+};
+
+const REASONING =
+  /^(?:thoughts?|thinking|reasoning|rationale|justification|explanation|security_risk|current_state|evaluation\w*|next_goal)$/i;
+// These describe a click or a command, but are the very content of a note or a ticket.
+const COMMENTARY = /^(?:description|reason|why|plan|notes?|memory|summary|intent|goal|comment|analysis|confidence)$/i;
+const HANDLE = /^(?:index|ref|idx|bid|uid|element_?(?:id|index))$/i;
+const ADDRESS = /^(?:selector|xpath|action|actions|commands|direction|url|key)$/i;
+
+const NAME_FIELDS = ["tool", "tool_name", "name", "function", "action", "type"];
+const ARGS_FIELDS = ["args", "arguments", "parameters", "params", "input", "action_input", "tool_input"];
+
+const LABEL_LENGTH = 80;
+
+/** Its tool calls; failing those, the command or JSON in its text; failing that, the text itself. */
+export function actionsOf({ toolCalls, text }: Reply): Action[] {
+  if (toolCalls.length > 0) return toolCalls.map(actionOf);
+  const written = writtenCall(text);
+  if (written) return [actionOf(written)];
+  const call = { name: "reply", args: text.trim() };
+  return [{ call, key: digestOf(call.args), purpose: "say" }];
+}
+
+export function actionOf({ name, args, target }: ToolCall): Action {
+  const call = { name, args: withoutWording(args), target };
+  const purpose = purposeOf(call);
+  const subject = target === undefined ? call.args : [target, without(call.args, (key) => HANDLE.test(key))];
+  return { call, purpose, key: digestOf(name + canonical(subject)) };
+}
+
+function withoutWording(args: unknown): unknown {
+  if (!isRecord(args)) return args ?? {};
+  const isPointed =
+    commandOf(args) !== undefined || Object.keys(args).some((key) => HANDLE.test(key) || ADDRESS.test(key));
+  return without(args, (key) => args[key] === null || REASONING.test(key) || (isPointed && COMMENTARY.test(key)));
+}
+
+function without(args: unknown, isLeftOut: (key: string) => boolean): unknown {
+  if (!isRecord(args) || !Object.keys(args).some(isLeftOut)) return args;
+  return Object.fromEntries(Object.entries(args).filter(([key]) => !isLeftOut(key)));
+}
+
+/** The call of an agent that does not use its provider's tool calling. */
+function writtenCall(text: string): ToolCall | undefined {
+  const [, language, block] = [...text.matchAll(/```([\w-]*)[ \t]*\r?\n(.*?)```/gs)].at(-1) ?? [];
+  const source = block ?? text;
+  const json = parseJson(source.slice(Math.max(source.indexOf("{"), 0), source.lastIndexOf("}") + 1));
+  if (isRecord(json) && (!language || language.startsWith("json"))) return callIn(json);
+  if (block !== undefined) return { name: language || "command", args: { command: block.trim() } };
+  const [, name, rest] = /^[ \t]*Action:[ \t]*([\w.-]+)(.*)/ims.exec(text) ?? [];
+  if (name) return { name, args: rest?.replace(/^\s*Action Input:/i, "").trim() };
+  const [tagged, tag] = /<(?:function|invoke)(?:=| name=")([\w.-]+).*/s.exec(text) ?? [];
+  return tag ? { name: tag, args: tagged } : undefined;
+}
+
+function callIn(json: Record<string, unknown>): ToolCall {
+  const nameField = NAME_FIELDS.find((field) => typeof json[field] === "string");
+  if (nameField === undefined) return { name: "action", args: json };
+  const rest = without(json, (key) => key === nameField || REASONING.test(key) || COMMENTARY.test(key));
+  const [only, ...others] = isRecord(rest) ? Object.entries(rest) : [];
+  const isWrapped = only && others.length === 0 && ARGS_FIELDS.includes(only[0]);
+  return { name: String(json[nameField]), args: isWrapped ? only[1] : rest };
+}
+
+/** On one short line: `click button "Delivery options"`, `shell make test`. */
+export function describeAction({ call: { name, args, target } }: Action): string {
+  const shown = target === undefined ? args : without(args, (key) => HANDLE.test(key));
+  const values = isRecord(shown) ? Object.values(shown) : [shown];
+  const plain = commandOf(args) ?? (values.length === 1 && typeof values[0] === "string" ? values[0] : undefined);
+  const head = target === undefined ? name : `${name} ${shortTarget(target)}`;
+  return keepsake(plain === undefined ? describeCall({ name: head, args: shown }) : `${head} ${plain}`, LABEL_LENGTH);
+}
+
+/** A path to an element says most at its end. */
+function shortTarget(target: string): string {
+  return target.length > 50 && /^\S+\/\S+$/.test(target) ? `…${target.slice(-40)}` : target;
+}
+
+/** What the model decided, on one short line. */
+export function describeActions(actions: Action[]): string {
+  const [first] = actions;
+  if (!first) return "no reply";
+  return actions.length === 1 ? describeAction(first) : `${describeAction(first)} (+${actions.length - 1})`;
+}
+
+/** A fresh reply has handles and no targets, so replies to one input are compared by their arguments. */
+export function literalKey({ call, key }: Action): Digest {
+  return call.target === undefined ? key : digestOf(call.name + canonical(call.args));
+}

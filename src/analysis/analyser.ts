@@ -1,0 +1,145 @@
+/** Reads a run's events in order and says what went wrong, in time and memory that grow only with what is new. */
+import { previousOf, type TraceEvent, type TurnEvent } from "../trace/events.ts";
+import { type Action, actionsOf, describeActions } from "./action.ts";
+import { adapterFault, type Gathered, type Incident, isOutage, isWithinReach, outage, withIncident } from "./causes.ts";
+import { createContextReader, type StoredContext } from "./contexts.ts";
+import { type Conversation, createConversation, type Settlement } from "./conversation.ts";
+import { keepsake } from "./digest.ts";
+import { createGroups } from "./groups.ts";
+import { type AdapterFault, lintEcho, lintMessages } from "./lint.ts";
+import { type Loop, loopFinding } from "./loops.ts";
+import { createRecent } from "./recent.ts";
+import type { Finding, Report, TurnRow } from "./report.ts";
+import type { ReadTurn } from "./sequel.ts";
+import type { ReadBlob } from "./world.ts";
+
+export type Analyser = {
+  add(event: TraceEvent): void;
+  /** Of the events so far. More may be added afterwards. */
+  report(): Report;
+};
+
+/** A turn that nothing has continued yet. `at` is its place in the timeline. */
+type OpenTurn = ReadTurn & { at: number; conversation: Conversation };
+
+/** The findings so far. `latest` is the place in `gathered` of each topic's newest. */
+type Ledger = { loops: Map<number, Loop>; gathered: Gathered[]; latest: Map<string, number> };
+
+// As many conversations at once as the writer tells apart.
+const MOST_OPEN_TURNS = 128;
+
+export function createAnalyser(readBlob: ReadBlob): Analyser {
+  const readContext = createContextReader();
+  const groups = createGroups();
+  const timeline: TurnRow[] = [];
+  const open = new Map<number, OpenTurn>();
+  const ledger: Ledger = { loops: new Map(), gathered: [], latest: new Map() };
+  const reported = createRecent<string, true>(10_000);
+  let isLinted = true;
+  let isReplay = false;
+  let isStuck = false;
+
+  function close(turn: OpenTurn, next?: ReadTurn): Settlement {
+    const settlement = turn.conversation.settle(turn, next);
+    settlement.commit();
+    open.delete(turn.turn);
+    enter(ledger, timeline, turn, settlement);
+    return settlement;
+  }
+
+  function addTurn(event: TurnEvent): void {
+    const { turn, reply, error, world, usage } = event;
+    const context = readContext(turn, event.input);
+    const actions = actionsIn(event);
+    const tokens = (usage?.input ?? 0) + (usage?.output ?? 0) || undefined;
+    const read: ReadTurn = { turn, reply, error, world, context, actions, tokens };
+    const action = error && !reply ? keepsake(`${error.kind}: ${error.message}`, 80) : describeActions(actions);
+    const at =
+      timeline.push({
+        turn,
+        action,
+        mark: error ? "error" : "none",
+        identical: undefined,
+        contextTokens: usage?.input ?? context.tokens,
+      }) - 1;
+    const failure = outage(event);
+    if (failure) gather(ledger, failure);
+    // A replay sends one input many times on purpose.
+    if (isReplay) return;
+
+    const before = open.get(previousOf(event) ?? 0);
+    const level = before && close(before, read).identical;
+    groups.add(turn, context, before && level && { turn: before.turn, level });
+    if (isLinted) for (const fault of newFaults(context, before)) gather(ledger, adapterFault(turn, fault));
+
+    open.set(turn, { ...read, at, conversation: before?.conversation ?? createConversation(readBlob) });
+    const [oldest] = open.size > MOST_OPEN_TURNS ? open.values() : [];
+    if (oldest) close(oldest);
+  }
+
+  /** A flaw stays in a history for many turns, and is reported on the first. */
+  function newFaults({ seams, lastReply }: StoredContext, before: OpenTurn | undefined): AdapterFault[] {
+    const flaws = lintMessages(seams.map(({ message }) => message)).filter(({ kind, at }) => {
+      const number = seams[at]?.number;
+      const isNew = number !== undefined && !reported.get(`${kind} ${number}`);
+      reported.set(`${kind} ${number}`, true);
+      return isNew;
+    });
+    const isEcho = before?.reply && lastReply && lastReply.number !== before.context.lastReply?.number;
+    return isEcho ? [...lintEcho(before.reply?.toolCalls ?? [], lastReply.message, 0), ...flaws] : flaws;
+  }
+
+  function add(event: TraceEvent): void {
+    if (event.type === "turn") addTurn(event);
+    else if (event.type === "end") isStuck = event.status === "stuck";
+    else if (event.type === "run") [isLinted, isReplay] = [event.fidelity !== "partial", event.source === "replay"];
+    else {
+      const turn = open.get(event.turn);
+      if (turn) turn.outcome = event;
+    }
+  }
+
+  function report(): Report {
+    const draft: Ledger = {
+      loops: new Map(ledger.loops),
+      gathered: [...ledger.gathered],
+      latest: new Map(ledger.latest),
+    };
+    const rows = [...timeline];
+    for (const turn of open.values()) {
+      enter(draft, rows, turn, turn.conversation.settle(turn, undefined, isStuck && turn.at === rows.length - 1));
+    }
+    return { findings: findingsIn(draft), identical: groups.list(), timeline: rows };
+  }
+
+  return { add, report };
+}
+
+function actionsIn({ reply, error }: TurnEvent): Action[] {
+  if (error) return isOutage(error) ? [] : actionsOf({ text: error.failedGeneration ?? "", toolCalls: [] });
+  return reply ? actionsOf(reply) : [];
+}
+
+function enter(
+  ledger: Ledger,
+  rows: TurnRow[],
+  { at }: OpenTurn,
+  { mark, identical, loops, incidents }: Settlement,
+): void {
+  const row = rows[at];
+  if (row) rows[at] = { ...row, mark, identical };
+  for (const [id, loop] of loops) ledger.loops.set(id, loop);
+  for (const incident of incidents) gather(ledger, incident);
+}
+
+function gather({ gathered, latest }: Ledger, incident: Incident): void {
+  const at = latest.get(incident.topic) ?? -1;
+  const known = gathered[at];
+  if (isWithinReach(known, incident)) gathered[at] = withIncident(known, incident);
+  else latest.set(incident.topic, gathered.push({ ...incident, count: 1 }) - 1);
+}
+
+function findingsIn({ loops, gathered }: Ledger): Finding[] {
+  const findings = [...[...loops.values()].map(loopFinding), ...gathered.map(({ finding }) => finding)];
+  return findings.sort((a, b) => a.firstTurn - b.firstTurn);
+}

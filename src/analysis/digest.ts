@@ -1,0 +1,76 @@
+/** Short stand-ins for long texts, so that a run of any size can be compared without being kept. */
+import { excerpt } from "../trace/text.ts";
+
+/** A 53-bit hash. A number costs no allocation, and nothing here has to resist an attacker. */
+export type Digest = number;
+
+export function digestOf(text: string): Digest {
+  let low = 0x811c9dc5;
+  let high = text.length;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    low = Math.imul(low ^ code, 0x01000193);
+    high = Math.imul(((high << 13) | (high >>> 19)) ^ code, 0x9e3779b1);
+  }
+  return join(high, low);
+}
+
+/** One digest for several, in their order. */
+export function combine(digests: Digest[]): Digest {
+  let low = 0x811c9dc5;
+  let high = digests.length;
+  for (const digest of digests) {
+    low = scramble(low ^ digest) + high;
+    high = scramble(high ^ (digest / 2 ** 32)) + (low | 0);
+  }
+  return join(high, low);
+}
+
+function join(high: number, low: number): Digest {
+  return (scramble(high) >>> 11) * 2 ** 32 + (scramble(low ^ high) >>> 0);
+}
+
+function scramble(bits: number): number {
+  const once = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
+  return twice ^ (twice >>> 16);
+}
+
+/** JSON with its keys in order, equal for equal values however they were written. */
+export function canonical(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
+  if (!isRecord(value)) return JSON.stringify(value) ?? "null";
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  const fields = keys.sort().map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
+  return `{${fields.join(",")}}`;
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The object or array that a text holds, if that is all it holds. */
+export function parseJson(text: string): unknown {
+  if (!/^\s*[[{]/.test(text)) return undefined;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** An excerpt that is safe to keep: V8 would have a slice hold on to the whole of its parent. */
+export function keepsake(text: string, length: number): string {
+  return Buffer.from(excerpt(text, length)).toString();
+}
+
+export function wordsOf(text: string): Set<string> {
+  return new Set(text.toLowerCase().match(/[\p{L}\p{N}_]+/gu));
+}
+
+/** The share of their words that two texts have in common, from 0 to 1. */
+export function likeness(a: Set<string>, b: Set<string>): number {
+  let shared = 0;
+  for (const word of a) if (b.has(word)) shared++;
+  return shared / (a.size + b.size - shared || 1);
+}

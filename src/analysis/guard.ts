@@ -1,0 +1,122 @@
+/** Stops an agent that repeats itself: first by telling the model and refusing the call, then by ending the run. */
+import type { Effect } from "../trace/events.ts";
+import type { ToolCall } from "../trace/message.ts";
+import { counted } from "../trace/text.ts";
+import { actionOf, describeAction, literalKey } from "./action.ts";
+import { combine, type Digest, keepsake } from "./digest.ts";
+import { mask } from "./masks.ts";
+import { createRecent } from "./recent.ts";
+import { createRepetitions, type Repeat } from "./repetition.ts";
+import { type Step, stepOf } from "./step.ts";
+
+export type GuardVerdict =
+  | { verdict: "allow" }
+  /** Do not act. Give the model `message` as the result of its call. */
+  | { verdict: "refuse"; message: string }
+  /** Do not act. End the run. */
+  | { verdict: "stuck"; message: string; evidence: string[] };
+
+export type GuardOutcome = {
+  /** What the model is told that its call did. */
+  result?: string;
+  isError?: boolean;
+  /** What it did to the world, if that is watched. */
+  effect?: Pick<Effect, "changed" | "summary" | "state">;
+};
+
+export type Guard = {
+  /** Ask before every action. */
+  check(call: ToolCall): GuardVerdict;
+  /** Tell after every action that was allowed. Gives a warning for the model when this call has made a loop. */
+  record(call: ToolCall, outcome: GuardOutcome): string | undefined;
+};
+
+// Counted from the first of the repeats. A long cycle takes more than this to show, and still gets its chances.
+const MOST_CALLS = 8;
+const FEWEST_CHANCES = 2;
+const LONGEST_CYCLE = 64;
+
+type Past = { index: number; step: Step };
+
+/** From the moment that a loop shows until the model makes progress. */
+type Alarm = {
+  reason: string;
+  lastCall: number;
+  banned: Set<Digest>;
+  states: Set<Digest | undefined>;
+  evidence: string[];
+};
+
+export function createGuard(): Guard {
+  const repetitions = createRepetitions();
+  const tried = createRecent<Digest, true>(10_000);
+  let past: Past[] = [];
+  let calls = 0;
+  let alarm: Alarm | undefined;
+
+  function check(call: ToolCall): GuardVerdict {
+    if (!alarm) return { verdict: "allow" };
+    if (calls + 1 >= alarm.lastCall) {
+      return {
+        verdict: "stuck",
+        message: `${alarm.reason}, and nothing since has made progress.`,
+        evidence: alarm.evidence,
+      };
+    }
+    const action = actionOf(call);
+    if (!alarm.banned.has(literalKey(action))) return { verdict: "allow" };
+    calls++;
+    alarm.evidence.push(`${describeAction(action)}: refused`);
+    return { verdict: "refuse", message: `Refused: ${alarm.reason}. ${ADVICE}` };
+  }
+
+  function record(call: ToolCall, { result = "", isError, effect }: GuardOutcome): string | undefined {
+    const step = stepOf(actionOf(call), { text: mask(result, "tool"), isError, effect, view: 0 });
+    const { now, repeats, commit } = repetitions.judge(++calls, [step]);
+    commit();
+    past = [...past.slice(-LONGEST_CYCLE), { index: now.index, step }];
+    if (isProgress(step)) alarm = undefined;
+    alarm?.evidence.push(describeStep(step));
+
+    // Mending and trying again is the model's own business.
+    const repeat = repeats.find(({ isWait, pattern }) => !isWait && pattern !== "despite");
+    if (!repeat) return undefined;
+    const steps = past.filter(({ index }) => index >= repeat.first.index).map((each) => each.step);
+    alarm ??= {
+      reason: reasonOf(repeat),
+      lastCall: Math.max(repeat.first.turn + MOST_CALLS - 1, calls + FEWEST_CHANCES + 1),
+      banned: new Set(),
+      states: new Set(steps.map(({ state }) => state)),
+      evidence: steps.map(describeStep),
+    };
+    alarm.banned.add(literalKey(step.action));
+    return `${reasonOf(repeat)}. It will be refused from now on. ${ADVICE}`;
+  }
+
+  /** It took the world somewhere outside the loop by a way not yet tried, or else got an answer not yet heard. */
+  function isProgress({ action, answer = 0, view = 0, changed, state, failed }: Step): boolean {
+    const key = combine(changed ? [action.key, view] : [answer]);
+    const isNew = !tried.get(key);
+    tried.set(key, true);
+    if (changed) return isNew && (state === undefined || !alarm?.states.has(state));
+    const canInform =
+      changed === undefined ? action.purpose !== "think" && action.purpose !== "wait" : action.purpose === "read";
+    return isNew && canInform && !failed;
+  }
+
+  return { check, record };
+}
+
+const ADVICE = "Try another strategy: a different element or action, or say that the task cannot be done.";
+
+function reasonOf({ pattern, step, times }: Repeat): string {
+  const call = describeAction(step.action);
+  if (pattern === "reworded") return `${counted(times, "call")} to ${step.action.call.name} got the same answer`;
+  if (step.changed) return `${call} was tried ${times} times and only led to states already seen`;
+  return `${call} was tried ${times} times with ${step.changed === false ? "no change" : "the same result"}`;
+}
+
+function describeStep({ action, changed, failed, text }: Step): string {
+  const outcome = changed === undefined || failed ? keepsake(text, 80) : changed ? "changed, to no avail" : "no change";
+  return `${describeAction(action)}: ${outcome}`;
+}

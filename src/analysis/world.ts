@@ -1,0 +1,103 @@
+/** What really changed between two turns, and whether the model could see it. */
+import type { Effect, World, WorldChange } from "../trace/events.ts";
+import { align } from "./align.ts";
+import { canonical, isRecord, keepsake, parseJson } from "./digest.ts";
+import { htmlChanges } from "./html-changes.ts";
+import { mask } from "./masks.ts";
+
+export type ReadBlob = (name: string) => Buffer | undefined;
+
+export type WorldDiff = Pick<Effect, "changed" | "changes">;
+
+const MOST_CHANGES = 20;
+const VALUE_LENGTH = 120;
+
+/** Compares two worlds that an agent logged. Undefined when either is missing, or is a snapshot, which has an effect. */
+export function compareWorlds(a: World | undefined, b: World | undefined, read: ReadBlob): WorldDiff | undefined {
+  if (!a?.blob || !b?.blob || a.kind === "snapshot" || b.kind === "snapshot") return undefined;
+  const changes: WorldChange[] = [];
+  if (a.url && b.url && a.url !== b.url)
+    changes.push({ element: "page", attribute: "url", before: a.url, after: b.url });
+  if (a.blob !== b.blob) {
+    const [before, after] = [read(a.blob)?.toString(), read(b.blob)?.toString()];
+    if (before === undefined || after === undefined) return undefined;
+    const found = contentChanges(a.kind === b.kind ? a.kind : "text", before, after).filter(
+      (change) => !isNoise(change),
+    );
+    changes.push(...found.slice(0, MOST_CHANGES).map(shortened));
+  }
+  return { changed: changes.length > 0, changes };
+}
+
+/** A clock, a counter or an id that would have changed whatever the agent did. */
+export function isNoise({ attribute, before, after }: WorldChange): boolean {
+  if (before === undefined || after === undefined) return false;
+  return mask(`${attribute}=${before}`, "user") === mask(`${attribute}=${after}`, "user");
+}
+
+function contentChanges(kind: World["kind"], before: string, after: string): WorldChange[] {
+  if (kind === "html") return htmlChanges(before, after);
+  const [left, right] = kind === "json" ? [parseJson(before), parseJson(after)] : [];
+  return left === undefined || right === undefined ? textChanges(before, after) : [...jsonChanges(left, right, [])];
+}
+
+function* jsonChanges(before: unknown, after: unknown, path: string[], name = ""): Generator<WorldChange> {
+  if (typeof before === "object" && before && typeof after === "object" && after) {
+    const [left, right] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
+    for (const key of new Set([...left.keys(), ...right.keys()])) {
+      yield* jsonChanges(left.get(key), right.get(key), [...path, key], nameOf(before) ?? name);
+    }
+  } else if (before !== after) {
+    const element = name || path.slice(0, -1).join(".") || "state";
+    yield { element, attribute: path.at(-1) ?? "value", before: shown(before), after: shown(after) };
+  }
+}
+
+/** A node of an accessibility tree, or the like, is better known by its name than by its path. */
+function nameOf(node: object): string | undefined {
+  if (!isRecord(node)) return undefined;
+  const kind = node.role ?? node.tag ?? node.tagName;
+  const name = node.name ?? node.text ?? node.label ?? node.id;
+  return typeof kind === "string" && typeof name === "string" ? `${kind} "${name}"` : undefined;
+}
+
+function shown(value: unknown): string | undefined {
+  return value === undefined || typeof value === "string" ? value : canonical(value);
+}
+
+function textChanges(before: string, after: string): WorldChange[] {
+  const linesOf = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);
+  const [left, right] = [linesOf(before), linesOf(after)];
+  const { pairs } = align(left, right);
+  const dropped = pairs.flatMap(({ from, to }) => (to === undefined ? [left[from ?? 0]] : []));
+  const added = pairs.flatMap(({ from, to }) => (from === undefined ? [right[to ?? 0]] : []));
+  return Array.from({ length: Math.max(dropped.length, added.length) }, (_, at) => ({
+    element: "page",
+    attribute: "text",
+    before: dropped[at],
+    after: added[at],
+  }));
+}
+
+function shortened({ element, attribute, before, after }: WorldChange): WorldChange {
+  const cut = (text: string | undefined) => (text === undefined ? undefined : keepsake(text, VALUE_LENGTH));
+  return {
+    element: keepsake(element, VALUE_LENGTH),
+    attribute: keepsake(attribute, VALUE_LENGTH),
+    before: cut(before),
+    after: cut(after),
+  };
+}
+
+/** The change line of our own agent, when it has news. */
+export function signalsChange(line: string): boolean {
+  return /\bCHANGED\b/.test(line) && !/^[^\n]{0,40}\bUNCHANGED\b/.test(line);
+}
+
+/**
+ * Whether a change in the world is missing from a context that is identical at some level. It is not if the change line
+ * reported it, or if it shows in the very text that masking hid, as when a wizard goes from "Step 1" to "Step 2".
+ */
+export function isUnseen(world: WorldDiff, seen: { signalled: boolean; differsUnmasked: boolean }): boolean {
+  return world.changed && !seen.signalled && !(seen.differsUnmasked && world.changes.some(isNoise));
+}
