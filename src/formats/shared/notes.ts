@@ -4,7 +4,7 @@
  */
 import { z } from "zod";
 import type { TurnDraft } from "../../trace/draft.ts";
-import { CallError, EndEvent, OutcomeEvent, RunEvent, type Turn, World } from "../../trace/events.ts";
+import { Attempt, CallError, EndEvent, OutcomeEvent, RunEvent, type Turn, World } from "../../trace/events.ts";
 import { type Message, Reply, Section } from "../../trace/message.ts";
 import type { StoredRun } from "../../trace/run.ts";
 import { defined, nonEmpty } from "../../wire/json.ts";
@@ -26,6 +26,7 @@ const Notes = z.object({
   targets: z.array(z.string().nullable()).optional(),
   finish: Reply.shape.finish,
   error: CallError.optional(),
+  attempts: z.array(Attempt).optional(),
   world: World.pick({ kind: true, url: true, pruner: true }).extend({ content: z.string().optional() }).optional(),
   outcome: OutcomeEvent.omit({ type: true, turn: true }).optional(),
   /** On the last turn. */
@@ -49,6 +50,7 @@ export function withNotes(run: StoredRun, turn: Turn): { messages: Message[]; no
     targets: calls.some(({ target }) => target) ? calls.map(({ target }) => target ?? null) : undefined,
     finish: turn.reply?.finish,
     error: turn.error,
+    attempts: turn.attempts,
     world: world && { ...world, content },
     outcome: turn.outcome,
     end: turn.turn === run.turnCount ? run.end : undefined,
@@ -102,6 +104,7 @@ export function applyNotes(draft: Draft, notes: Notes, turn: number): Draft {
     input: { ...draft.input, messages },
     reply: draft.reply && { ...draft.reply, toolCalls: toolCalls ?? [], finish: notes.finish },
     error: notes.error ?? draft.error,
+    attempts: notes.attempts,
     world: notes.world ?? draft.world,
   };
 }
