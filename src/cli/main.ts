@@ -41,7 +41,7 @@ async function loadDotEnv(): Promise<void> {
 }
 
 function explain(error: unknown): { error: string; cure?: string } {
-  if (error instanceof UserError) return { error: error.message, cure: error.cure };
+  if (error instanceof UserError) return { error: error.message, cure: error.cure, ...error.details };
   if (error instanceof CommanderError) {
     const name = program.commands.find((known) => known.name() === program.args[0])?.name();
     const cure = `See \`turnscope ${name ? `${name} ` : ""}--help\`.`;
@@ -60,7 +60,7 @@ for (const stream of [process.stdout, process.stderr]) {
 
 try {
   await loadDotEnv();
-  await program.parseAsync();
+  await program.parseAsync(process.argv.length > 2 ? process.argv : [...process.argv, "view"]);
 } catch (error) {
   if (!(error instanceof CommanderError && error.exitCode === 0)) {
     const problem = explain(error);

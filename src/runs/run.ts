@@ -2,6 +2,7 @@
 import type { Finding, IdenticalGroup, TurnMark, TurnRow } from "../analysis/report.ts";
 import type { EndEvent, RunEvent } from "../trace/events.ts";
 import type { StoredRun } from "../trace/run.ts";
+import type { Match } from "./search.ts";
 
 /** Without an end event, a run is `running` while its writer lives, then `interrupted`; a log is `unknown`. */
 export type RunStatus = EndEvent["status"] | "running" | "interrupted" | "unknown";
@@ -39,6 +40,10 @@ export type Run = StoredRun & {
   map(): RunMap;
   /** The turn that continues this one: the next, unless conversations are interleaved. */
   next(turn: number): number | undefined;
+  /** The end events, which hold the results, of this run's replays, newest first. For a replay, its own. */
+  replays(): EndEvent[];
+  /** Ignores case. */
+  search(text: string): Match[];
   /** Where a blob is on disk, for opening it in another program. */
   blobPath(name: string): string | undefined;
   /** Takes in what a writer has added, and says whether anything changed. Cheap enough to poll. */

@@ -121,3 +121,11 @@ function load(path: string): Sqlite.Database {
     );
   }
 }
+
+/** Throws a `UserError` when the native module does not load. */
+export function sqliteVersion(): string {
+  const db = load(":memory:");
+  const version = String(db.prepare("SELECT sqlite_version()").pluck().get());
+  db.close();
+  return version;
+}

@@ -53,7 +53,8 @@ export function createRun(name: string, header: RunDraft, options: WriterOptions
   const slug = slugOf(createRedactor([...keysIn(process.env), ...(options.secrets ?? [])]).text(name));
   const folder = orExplain(options.dir, () => makeRunFolder(resolve(options.dir), slug));
   const pid = options.bulk ? undefined : process.pid;
-  const first: RunEvent = { type: "run", version: FORMAT_VERSION, id: basename(folder), ...header, pid };
+  const { source, ...rest } = header;
+  const first: RunEvent = { type: "run", version: FORMAT_VERSION, id: basename(folder), source, ...rest, pid };
   return openWriter(folder, options, first);
 }
 

@@ -1,0 +1,35 @@
+import { isFault } from "../analysis/report.ts";
+import type { RunSummary } from "../runs/run.ts";
+import { openStore } from "../runs/store.ts";
+import { age, compact, excerpt } from "../trace/text.ts";
+import type { JsonFlag } from "./arguments.ts";
+import { note, print, printJson, type Styled, styled } from "./output.ts";
+import { printTable } from "./table.ts";
+
+export async function ls({ json }: JsonFlag): Promise<void> {
+  const store = openStore();
+  const runs = store.list((warning) => note(styled("yellow", warning)));
+  if (json) printJson({ dir: store.dir, runs });
+  else if (runs.length > 0) await printRuns(runs);
+  else print(`No runs in ${store.dir} yet. Make one with \`turnscope demo\`, \`run\`, \`record\` or \`import\`.`);
+}
+
+export function printRuns(runs: RunSummary[]): Promise<void> {
+  const titles = ["RUN", "STATUS", "MODEL", "TURNS", "TOKENS", "AGE", "FINDINGS", "TASK"];
+  return printTable([titles.map((title) => styled("dim", title)), ...runs.map(rowOf)]);
+}
+
+function rowOf({ id, status, model, turns, tokens, timestamp, findings, task, source, parent }: RunSummary): Styled[] {
+  const kinds = [...new Set(findings.map(({ kind }) => kind))].join(",") || "-";
+  const origin = parent ? `${source === "replay" ? "replay" : "fork"} of ${parent.run}: ` : "";
+  return [
+    styled("bold", id),
+    status,
+    model?.startsWith("offline") ? `${model} (stand-in)` : excerpt(model ?? "-", 40),
+    String(turns),
+    tokens === undefined ? "-" : compact(tokens),
+    age(timestamp) || "-",
+    findings.some(isFault) ? styled("red", kinds) : kinds,
+    excerpt(origin + (task ?? ""), 60),
+  ];
+}

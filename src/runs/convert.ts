@@ -1,0 +1,131 @@
+/** Reads a file of any other format by writing it out as our own: into the trace folder, or into a cache. */
+import * as fs from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { z } from "zod";
+import type { Index } from "../trace/database.ts";
+import { TRACE_FILE } from "../trace/events.ts";
+import { hashOf } from "../trace/hash.ts";
+import { forgetRun, traceFile } from "../trace/indexer.ts";
+import type { RunWriter } from "../trace/writer.ts";
+import { BUILD } from "./build.ts";
+import type { Origin, Progress } from "./open-trace.ts";
+
+export type ConvertOptions = { map?: Record<string, string>; onProgress?: Progress };
+
+const Conversion = z.object({ ids: z.array(z.string().regex(/^[^./\\]+$/)), warnings: z.array(z.string()) });
+export type Conversion = z.infer<typeof Conversion>;
+
+export const STDIN = "-";
+
+const MANIFEST = "conversion.json";
+// An outdated conversion lingers for a moment, as another process may still have it open.
+const OUTDATED_MS = 60_000;
+const UNUSED_MS = 7 * 24 * 3_600_000;
+
+/** Writes each run of `source` as a folder in `dir`. A failure leaves none behind. */
+export async function convert(source: string, dir: string, { map, onProgress }: ConvertOptions): Promise<Conversion> {
+  const [{ readLog }, { createRun }] = await Promise.all([import("../formats/read.ts"), import("../trace/writer.ts")]);
+  const name = nameOf(source).replace(/(\.\w{1,7})+$/, "");
+  const writers: RunWriter[] = [];
+  const warnings: string[] = [];
+  try {
+    await readLog(
+      source,
+      {
+        startRun(header) {
+          const writer = createRun(name, header, { dir, bulk: true });
+          writers.push(writer);
+          return writer;
+        },
+        warn: (text) => warnings.push(text),
+        progress: onProgress,
+      },
+      { map },
+    );
+    for (const writer of writers) writer.close();
+  } catch (error) {
+    for (const writer of writers) writer.discard();
+    throw error;
+  }
+  return { ids: writers.map(({ id }) => id), warnings };
+}
+
+/** The runs of a foreign file, converted now or taken from an earlier conversion of the same content. */
+export async function convertCached(index: Index, source: string, options: ConvertOptions): Promise<Origin[]> {
+  const folder = cacheFolder(index, source, options.map) ?? temporaryFolder();
+  let conversion = readManifest(folder);
+  if (!conversion) {
+    sweep(index, folder);
+    conversion = await convert(source, folder, options);
+    fs.writeFileSync(join(folder, MANIFEST), JSON.stringify(conversion), { mode: 0o600 });
+  }
+  const { ids, warnings } = conversion;
+  return ids.map((id, at) => ({
+    id: ids.length > 1 ? `${nameOf(source)}#${at + 1}` : nameOf(source),
+    path: source,
+    trace: join(folder, id, TRACE_FILE),
+    warnings,
+  }));
+}
+
+/** Changes whenever the file does. Undefined for a pipe, which can be read only once. */
+export function versionOf(source: string): string | undefined {
+  const stats = source === STDIN ? undefined : fs.statSync(source, { throwIfNoEntry: false });
+  if (!stats?.isFile() && !stats?.isDirectory()) return undefined;
+  return `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+}
+
+function nameOf(source: string): string {
+  return source === STDIN ? "stdin" : basename(source);
+}
+
+function cacheFolder({ dir }: Index, source: string, map: ConvertOptions["map"]): string | undefined {
+  const version = versionOf(source);
+  if (version === undefined) return undefined;
+  const name = `${hashOf(JSON.stringify([source, map])).slice(0, 16)}-${hashOf(version + BUILD).slice(0, 16)}`;
+  const folder = join(dir, ".cache", name);
+  try {
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    fs.utimesSync(folder, new Date(), new Date());
+    return folder;
+  } catch {
+    return undefined;
+  }
+}
+
+let scratch: string | undefined;
+
+/** For pipes, and for a trace folder that cannot be written to. It lasts as long as the process. */
+function temporaryFolder(): string {
+  if (scratch === undefined) {
+    const made = fs.mkdtempSync(join(tmpdir(), "turnscope-"));
+    process.once("exit", () => fs.rmSync(made, { recursive: true, force: true }));
+    scratch = made;
+  }
+  return fs.mkdtempSync(join(scratch, "run-"));
+}
+
+function readManifest(folder: string): Conversion | undefined {
+  try {
+    const conversion = Conversion.parse(JSON.parse(fs.readFileSync(join(folder, MANIFEST), "utf8")));
+    return conversion.ids.every((id) => fs.existsSync(join(folder, id, TRACE_FILE))) ? conversion : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Removes older conversions of the same file, and any that has not been used for a week. */
+function sweep(index: Index, keep: string): void {
+  const cache = join(index.dir, ".cache");
+  if (dirname(keep) !== cache) return;
+  const sameSource = basename(keep).slice(0, 16);
+  for (const name of fs.readdirSync(cache)) {
+    const folder = join(cache, name);
+    const idle = Date.now() - (fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+    if (idle < (name.startsWith(sameSource) ? OUTDATED_MS : UNUSED_MS)) continue;
+    const keys = (readManifest(folder)?.ids ?? []).map((id) => traceFile(index.dir, join(folder, id, TRACE_FILE)).key);
+    fs.rmSync(folder, { recursive: true, force: true });
+    for (const key of keys) index.use((db) => forgetRun(db, key));
+  }
+}

@@ -1,0 +1,49 @@
+/** What is in a trace folder, judged without the index. */
+import { readdirSync, type Stats, statSync } from "node:fs";
+import { join } from "node:path";
+import { codeOf, messageOf, UserError } from "../trace/errors.ts";
+import { TRACE_FILE } from "../trace/events.ts";
+import { readSpan, withFile } from "../trace/reader.ts";
+
+export type StoredTrace = { id: string; path: string; stats: Stats };
+
+const HEADER = /^\uFEFF?\{ ?"type": ?"run", ?"version": ?\d+/;
+const HEAD_BYTES = 512;
+
+/** The most recently written first. */
+export function storedTraces(dir: string): StoredTrace[] {
+  return folderNames(dir)
+    .flatMap((id) => {
+      const path = join(dir, id, TRACE_FILE);
+      const stats = statSync(path, { throwIfNoEntry: false });
+      return stats ? [{ id, path, stats }] : [];
+    })
+    .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
+}
+
+function folderNames(dir: string): string[] {
+  try {
+    return readdirSync(dir, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? [entry.name] : []));
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return [];
+    throw new UserError(`Cannot read the trace folder: ${messageOf(error)}.`, "Set TURNSCOPE_DIR to another folder.");
+  }
+}
+
+/** Whether a file is in our format as we write it, and so can be read in place. */
+export function isNative(path: string): boolean {
+  return statSync(path).isFile() && HEADER.test(headOf(path));
+}
+
+/** A header names its source ahead of the task and whatever else may be long. */
+export function isReplay(path: string): boolean {
+  return headOf(path).includes('"source":"replay"');
+}
+
+function headOf(path: string): string {
+  try {
+    return withFile(path, (fd) => readSpan(fd, { offset: 0, length: HEAD_BYTES })).toString();
+  } catch (error) {
+    throw new UserError(`Cannot read ${path}: ${messageOf(error)}.`, "Check the file's permissions.");
+  }
+}
