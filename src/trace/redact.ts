@@ -26,7 +26,6 @@ const KEY_SHAPES = [
   /xox[abeprs]-[\w-]{10,}/,
   /A[KS]IA[A-Z\d]{16}\b/,
   /eyJ[\w-]{10,2000}\.eyJ[\w-]{10,8000}\.[\w-]{10,}/,
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]+(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?/,
 ];
 // A key may follow an escape such as `\n` or `%3D` in raw JSON or a URL, but not the rest of a word.
 const KEY = new RegExp(
@@ -48,10 +47,11 @@ const LABELLED = [
   /(authorization\\{0,3}["']?: ?\\{0,3}["']?(?:Basic|Bearer) )[\w.~+/-]{8,}=*/gi,
   /([?&](?:key|api[-_]?key|access_token)=)[\w.~%-]{12,}/gi,
   /(:\/\/[\w.%-]{1,64}:)[^\s/@"'\\[]{3,128}(?=@)/g,
+  /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^-]{16,}/g,
 ];
 
 /** Most text holds no secret, and one pass for these fragments is much cheaper than every pattern in turn. */
-const MAY_HOLD_KEY = /AIza|AQ\.|ya29|sk[-_]|rk_|xai-|hf_|npm_|gh[pousr]_|_pat_|glpat|xox|A[KS]IA|eyJ|PRIVATE KEY/;
+const MAY_HOLD_KEY = /AIza|AQ\.|ya29|sk[-_]|rk_|xai-|hf_|npm_|gh[pousr]_|_pat_|glpat|xox|A[KS]IA|eyJ/;
 const MAY_HOLD_LABEL = /key|token|secret|bearer|basic|@/i;
 
 // Anything shorter is a placeholder such as "none", and removing it would shred ordinary text.
