@@ -1,0 +1,149 @@
+/** Styled text, measured in terminal cells. Views return these; only `ansi.ts` knows about escape sequences. */
+import stringWidth from "string-width";
+import { printable } from "../../trace/text.ts";
+
+/** What a piece of text means. How that looks depends on the terminal. */
+export type Tone = "strong" | "faint" | "accent" | "good" | "bad" | "warn";
+
+/** `isMarked` is reverse video, which needs no colour. */
+export type Span = { text: string; tone?: Tone; isMarked?: boolean };
+
+/** One row of the screen, which holds nothing that a terminal would obey. */
+export type Line = Span[];
+
+/** Text as it comes, from a trace or from us. */
+export type Piece = string | Span;
+
+const inTone = (tone: Tone) => (text: string) => ({ text, tone });
+export const strong: (text: string) => Span = inTone("strong");
+export const faint: (text: string) => Span = inTone("faint");
+export const accent: (text: string) => Span = inTone("accent");
+export const good: (text: string) => Span = inTone("good");
+export const bad: (text: string) => Span = inTone("bad");
+export const warn: (text: string) => Span = inTone("warn");
+
+export function spanOf(piece: Piece): Span {
+  return typeof piece === "string" ? { text: piece } : piece;
+}
+
+/** Makes one row of any text. */
+export function line(...pieces: Piece[]): Line {
+  return pieces.map(spanOf).map((span) => ({ ...span, text: printable(span.text).replace(/[\n\t]/g, " ") }));
+}
+
+// ASCII, and the rules, arrows and blocks that we draw with.
+const NARROW = /^[ -~·–…←-↓─-▟▸○✓✗]*$/;
+// Whatever can join its neighbour to make one character: accents, emoji sequences, flags, decomposed Hangul.
+const JOINING = /[\p{M}\p{Cf}\p{Emoji_Modifier}\p{Regional_Indicator}\u1100-\u11ff]/u;
+
+/** True when every terminal gives each character of the text one cell. */
+export function isNarrow(text: string): boolean {
+  return NARROW.test(text);
+}
+
+let segmenter: Intl.Segmenter | undefined;
+
+function charactersOf(text: string): string[] {
+  // Segmenting is a hundred times slower than iterating.
+  if (!JOINING.test(text)) return [...text];
+  segmenter ??= new Intl.Segmenter();
+  return Array.from(segmenter.segment(text), ({ segment }) => segment);
+}
+
+const knownWidths = new Map<string, number>();
+const MOST_KNOWN = 50_000;
+
+function characterWidth(character: string): number {
+  let width = knownWidths.get(character);
+  if (width === undefined) {
+    if (knownWidths.size >= MOST_KNOWN) knownWidths.clear();
+    width = stringWidth(character);
+    knownWidths.set(character, width);
+  }
+  return width;
+}
+
+export function textWidth(text: string): number {
+  if (isNarrow(text)) return text.length;
+  return charactersOf(text).reduce((sum, character) => sum + characterWidth(character), 0);
+}
+
+export function widthOf(row: Line): number {
+  return row.reduce((sum, { text }) => sum + textWidth(text), 0);
+}
+
+// No character that is worth showing takes more UTF-16 units than this for each of its cells.
+const MOST_UNITS_A_CELL = 8;
+
+/** As much of the start of a text as fits, in whole characters. */
+export function head(text: string, width: number): string {
+  const start = text.slice(0, Math.max(width + 1, 0) * MOST_UNITS_A_CELL);
+  if (isNarrow(start)) return start.slice(0, Math.max(width, 0));
+  let taken = "";
+  let room = width;
+  for (const character of charactersOf(start)) {
+    room -= characterWidth(character);
+    if (room < 0) break;
+    taken += character;
+  }
+  return taken;
+}
+
+function cut(row: Line, width: number): { kept: Line; isWhole: boolean } {
+  const kept: Line = [];
+  let room = width;
+  for (const span of row) {
+    const text = head(span.text, room);
+    kept.push({ ...span, text });
+    if (text.length < span.text.length) return { kept, isWhole: false };
+    room -= textWidth(text);
+  }
+  return { kept, isWhole: true };
+}
+
+/** At most `width` cells, ending in `…` if any were lost. */
+export function clip(row: Line, width: number): Line {
+  if (width <= 0) return [];
+  return cut(row, width).isWhole ? row : [...cut(row, width - 1).kept, faint("…")];
+}
+
+/** Exactly `width` cells. */
+export function fit(row: Line, width: number, fill: Span = { text: " " }): Line {
+  const clipped = clip(row, width);
+  return [...clipped, { ...fill, text: fill.text.repeat(Math.max(width - widthOf(clipped), 0)) }];
+}
+
+/** One row with `right` at its far end. `left` gives way. */
+export function spread(left: Line, right: Line, width: number, fill?: Span): Line {
+  const end = clip(right, width);
+  return [...fit(left, width - widthOf(end), fill), ...end];
+}
+
+export const RULE: Span = faint("─");
+
+/** Leaves out the empty rows. */
+export function joined(rows: Line[], separator: Piece): Line {
+  return rows.filter((row) => row.length > 0).flatMap((row, at) => (at > 0 ? [spanOf(separator), ...row] : row));
+}
+
+export function plain(row: Line): string {
+  return row.map(({ text }) => text).join("");
+}
+
+/** Marks every occurrence of `query`, whatever its case and however the row is divided into spans. */
+export function highlight(row: Line, query: string): Line {
+  if (query === "") return row;
+  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "giu");
+  const edges = [...plain(row).matchAll(pattern)].flatMap((match) => [match.index, match.index + match[0].length]);
+  if (edges.length === 0) return row;
+  let offset = 0;
+  return row.flatMap((span) => {
+    const start = offset;
+    offset += span.text.length;
+    return [0, ...edges].flatMap((from, at): Line => {
+      const text = span.text.slice(Math.max(from - start, 0), Math.max((edges[at] ?? offset) - start, 0));
+      if (text === "") return [];
+      return [at % 2 === 1 ? { text, tone: "warn", isMarked: true } : { ...span, text }];
+    });
+  });
+}

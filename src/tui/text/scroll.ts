@@ -1,0 +1,55 @@
+/** Rows that are laid out as far as someone has scrolled, and no further. */
+import { type Line, line, plain, warn } from "./cells.ts";
+import type { Rows } from "./flow.ts";
+
+export type Window = { top: number; rows: Line[]; hasMore: boolean };
+
+export type Scrollable = {
+  /** Up to `height` rows. `top` is moved back if it would leave the window part empty. */
+  window(top: number, height: number): Window;
+  /** The first row that holds the text, in any case. */
+  find(query: string): number | undefined;
+};
+
+// Enough for any reader, and few enough that a jump to the end is over in a moment.
+const MOST_ROWS = 20_000;
+
+export function scrollable(rows: Rows): Scrollable {
+  const source = rows[Symbol.iterator]();
+  const known: Line[] = [];
+
+  function reach(count: number): void {
+    while (known.length < count && known.length <= MOST_ROWS) {
+      const next = source.next();
+      if (next.done) return;
+      known.push(known.length < MOST_ROWS ? next.value : line(warn("… too long to show: o opens all of it")));
+    }
+  }
+
+  return {
+    window(wanted, height) {
+      reach(wanted + height + 1);
+      const top = Math.max(Math.min(wanted, known.length - height), 0);
+      return { top, rows: known.slice(top, top + height), hasMore: top + height < known.length };
+    },
+    find(query) {
+      const wanted = query.toLowerCase();
+      for (let at = 0; ; at++) {
+        reach(at + 1);
+        const row = known[at];
+        if (!row) return undefined;
+        if (plain(row).toLowerCase().includes(wanted)) return at;
+      }
+    },
+  };
+}
+
+/** Keeps the latest result of a pure computation, for as long as what it depends on stays the same. */
+export function lastResult<T>(): (dependencies: unknown[], compute: () => T) => T {
+  let last: { dependencies: unknown[]; result: T } | undefined;
+  return (dependencies, compute) => {
+    if (!last?.dependencies.every((value, at) => value === dependencies[at]))
+      last = { dependencies, result: compute() };
+    return last.result;
+  };
+}
