@@ -1,0 +1,27 @@
+import type { Count } from "./result.ts";
+
+const Z_95 = 1.959964;
+
+export const FEWEST_SAMPLES = 3;
+
+/** Unlike the usual normal interval, Wilson's stays honest at 0 of 5 and at 5 of 5. With no samples it is 0 to 1. */
+export function wilson(hits: number, samples: number): [number, number] {
+  if (samples === 0) return [0, 1];
+  const squared = Z_95 ** 2;
+  const centre = (hits + squared / 2) / (samples + squared);
+  const half = (Z_95 * Math.sqrt((hits * (samples - hits)) / samples + squared / 4)) / (samples + squared);
+  const rounded = (share: number) => Math.abs(Math.round(share * 1e4) / 1e4);
+  return [rounded(centre - half), rounded(centre + half)];
+}
+
+export function hasEnough({ samples }: Count): boolean {
+  return samples >= FEWEST_SAMPLES;
+}
+
+export function repeats(count: Count): boolean {
+  return hasEnough(count) && count.repeated > count.samples / 2;
+}
+
+export function isClearlyBelow(count: Count, baseline: Count): boolean {
+  return hasEnough(count) && count.interval[1] < baseline.interval[0];
+}
