@@ -3,6 +3,7 @@ import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
+import { buildViewer } from "./build-viewer.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const outdir = join(root, "dist");
@@ -47,7 +48,7 @@ const entryPoints = {
 
 export async function build() {
   rmSync(outdir, { recursive: true, force: true });
-  await esbuild.build({ ...nodeBundle, entryPoints });
+  await Promise.all([esbuild.build({ ...nodeBundle, entryPoints }), buildViewer()]);
   chmodSync(join(outdir, "turnscope.js"), 0o755);
 }
 

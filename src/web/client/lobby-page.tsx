@@ -1,0 +1,84 @@
+/** The first page: start a task, or pick a run. */
+import { type ReactNode, useState } from "react";
+import { age, excerpt } from "../../trace/text.ts";
+import type { ListedRun, Task } from "../protocol.ts";
+import { factsOf } from "../wording.ts";
+import { fetchLobby } from "./api.ts";
+import { Badge, Callout, Facts, Failure, Logo, useTitle } from "./bits.tsx";
+import { hrefOf } from "./route.ts";
+import { TaskForm } from "./task-form.tsx";
+import { useLoaded } from "./use-loaded.ts";
+
+export function LobbyPage({ task }: { task?: Task }): ReactNode {
+  const { value: lobby, error } = useLoaded(fetchLobby);
+  const isBusy = task !== undefined && task.phase !== "ended";
+  useTitle(undefined);
+  return (
+    <>
+      <header className="top">
+        <Logo />
+      </header>
+      <main className="lobby">
+        <Failure error={error} />
+        {isBusy && (
+          <Callout tone="info" title={task.run ? "A task is running." : "Starting the browser…"}>
+            {task.run && <a href={hrefOf({ run: task.run })}>Watch it</a>}
+          </Callout>
+        )}
+        {lobby?.models && <TaskForm models={lobby.models} isBusy={isBusy} />}
+        {lobby && <RunList runs={lobby.runs} />}
+      </main>
+    </>
+  );
+}
+
+function RunList({ runs }: { runs: ListedRun[] }): ReactNode {
+  const [filter, setFilter] = useState("");
+  const shown = runs.filter(({ id, task, model, status, findings }) =>
+    [id, task, model, status, ...findings.map(({ kind }) => kind)]
+      .join(" ")
+      .toLowerCase()
+      .includes(filter.toLowerCase()),
+  );
+  return (
+    <section aria-label="Runs">
+      <div className="heading">
+        <h2>Runs</h2>
+        <input
+          type="search"
+          aria-label="Filter runs"
+          placeholder="Filter"
+          onChange={(e) => setFilter(e.target.value)}
+        />
+      </div>
+      <ul className="card runs">
+        {shown.map((run) => (
+          <li key={run.id}>
+            <RunLink run={run} />
+          </li>
+        ))}
+        {shown.length === 0 && (
+          <li className="empty">
+            {filter ? "No run matches." : "No runs yet. Start a task, or bring a log with turnscope import FILE."}
+          </li>
+        )}
+      </ul>
+    </section>
+  );
+}
+
+function RunLink({ run }: { run: ListedRun }): ReactNode {
+  return (
+    <a href={hrefOf({ run: run.id })}>
+      <span className="what">
+        <span className="clip">{excerpt(run.task ?? run.id, 200)}</span>
+        <Facts of={[run.task && run.id, ...factsOf(run)]} />
+      </span>
+      {[...new Set(run.findings.map(({ kind }) => kind))].map((kind) => (
+        <Badge key={kind} word={kind} />
+      ))}
+      <Badge word={run.status} />
+      <time dateTime={run.timestamp}>{age(run.timestamp)}</time>
+    </a>
+  );
+}

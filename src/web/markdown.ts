@@ -1,0 +1,121 @@
+/** A run's diagnosis, short enough to paste into an issue or hand to a coding assistant. */
+import { foldLines } from "../analysis/lines.ts";
+import { describeTurns, type Finding, isFault } from "../analysis/report.ts";
+import type { Change, TurnDiff } from "../analysis/turn-diff.ts";
+import { describeModel, describeTrials } from "../replay/wording.ts";
+import type { Run } from "../runs/run.ts";
+import { compact, counted, excerpt, printable } from "../trace/text.ts";
+import type { Overview, Replay } from "./protocol.ts";
+import { overviewOf, turnViewOf } from "./views.ts";
+import { factsOf, headlineOf, remarksOn, verdictOf } from "./wording.ts";
+
+// Together these keep any run's report well inside the 65,536 characters that a GitHub issue takes.
+const MOST = { findings: 6, warnings: 5, evidence: 8, changes: 4, lines: 10, width: 160, prose: 600 };
+
+export function markdownReport(run: Run): string {
+  const overview = overviewOf(run);
+  const findings = overview.findings.toSorted((a, b) => Number(isFault(b)) - Number(isFault(a)));
+  const diffed = new Set<number>();
+
+  /** A loop and its cause start at the same turn, and one diff serves both. */
+  function diffAt(turn: number): string[] {
+    if (diffed.has(turn) || turn > run.turnCount) return [];
+    diffed.add(turn);
+    const { diff, row } = turnViewOf(run, run.turn(turn));
+    return diff ? diffBlocks(diff, row?.action) : [];
+  }
+
+  const blocks = [
+    `# Turnscope: ${plain(run.id)}`,
+    factList(overview),
+    ...findings
+      .slice(0, MOST.findings)
+      .flatMap((finding) => [...findingBlocks(finding), ...(isFault(finding) ? diffAt(finding.firstTurn) : [])]),
+    ...more(findings, MOST.findings, "finding").map((line) => `${line}: \`turnscope check\` lists them all.`),
+    ...(findings.length === 0 ? ["No loop or other fault was found."] : []),
+    ...overview.replays.slice(0, 1).flatMap(replayBlocks),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}
+
+function factList(run: Overview): string {
+  const facts = [
+    ["Task", run.task],
+    ["Run", [...(run.status === "unknown" ? [] : [run.status]), ...factsOf(run)].join(", ")],
+    ["Ended", run.reason],
+    ["Answer", run.answer],
+    ["Inputs", run.fidelity === "exact" ? undefined : [run.fidelity, run.fidelityNote].filter(Boolean).join(": ")],
+    ...capped(run.warnings, MOST.warnings, "warning").map((warning) => ["Warning", warning]),
+  ];
+  return facts.flatMap(([name, text]) => (text ? `- **${name}:** ${plain(text)}` : [])).join("\n");
+}
+
+function findingBlocks(finding: Finding): string[] {
+  const { kind, summary, evidence, advice, tokensWasted } = finding;
+  const waste = tokensWasted ? `, ${compact(tokensWasted)} tokens wasted` : "";
+  return [
+    `## ${kind} (${describeTurns(finding)}${waste})`,
+    plain(summary),
+    ...(evidence.length > 0 ? [fenced("text", capped(evidence, MOST.evidence, "line"))] : []),
+    `**Try next:** ${plain(advice)}`,
+  ];
+}
+
+function replayBlocks(replay: Replay): string[] {
+  const counts = replay.models.flatMap((model) =>
+    model.trials.length > 0 ? `${describeModel(model)} repeats ${describeTrials(model)}.` : [],
+  );
+  const lines = capped([...counts, ...remarksOn(replay)], MOST.lines, "line");
+  return [
+    `## Latest replay${replay.verdict ? `: ${replay.verdict}` : ""}`,
+    plain(headlineOf(replay)),
+    ...(lines.length > 0 ? [lines.map((line) => `- ${plain(line)}`).join("\n")] : []),
+  ];
+}
+
+function diffBlocks(diff: TurnDiff, action: string | undefined): string[] {
+  const verdict = verdictOf(diff);
+  const same = diff.sections.filter(({ counts }) => Object.keys(counts).length === 0).map(({ section }) => section);
+  const lines = [...diff.changes.slice(0, MOST.changes).flatMap(hunkOf), ...more(diff.changes, MOST.changes, "change")];
+  const sentences = [
+    action && `Turn ${diff.from} did: ${plain(action)}.`,
+    verdict && plain(`${verdict.title} ${verdict.detail}`),
+    same.length > 0 && `Unchanged: ${same.join(", ")}.`,
+  ];
+  return [
+    `### Input of turn ${diff.from} against turn ${diff.to}`,
+    sentences.filter(Boolean).join(" "),
+    ...(lines.length > 0 ? [fenced("diff", lines)] : []),
+  ];
+}
+
+const SIGNS = { same: " ", added: "+", dropped: "-" };
+
+function hunkOf({ label, kind, lines }: Change): string[] {
+  const rows = foldLines(lines, 1).map((row) => (row.kind === "fold" ? "  …" : `${SIGNS[row.kind]} ${row.text}`));
+  return [`@@ ${label}: ${kind} @@`, ...capped(rows, MOST.lines, "line")];
+}
+
+function capped(lines: string[], most: number, noun: string): string[] {
+  return [...lines.slice(0, most), ...more(lines, most, noun)];
+}
+
+function more(items: unknown[], shown: number, noun: string): string[] {
+  return items.length > shown ? [`… and ${counted(items.length - shown, `more ${noun}`)}`] : [];
+}
+
+/** The fence is longer than any run of backticks inside, so nothing from the trace can close it. */
+function fenced(language: string, lines: string[]): string {
+  const clip = (line: string) =>
+    line.length > MOST.width ? `${[...line.slice(0, MOST.width)].slice(0, -1).join("")}…` : line;
+  const body = lines.map((line) => clip(printable(line).replaceAll("\n", " "))).join("\n");
+  const fence = "`".repeat(Math.max(2, ...(body.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return `${fence}${language}\n${body}\n${fence}`;
+}
+
+/** Trace text as one line that Markdown reads as no markup, link, image or HTML. */
+function plain(text: string): string {
+  return printable(excerpt(text, MOST.prose))
+    .replace(/[\\`*[\]~|$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#>+=-]|(?<=^\d+)[.)]|&(?=#?\w+;)/gu, "\\$&")
+    .replaceAll("<", "&lt;");
+}

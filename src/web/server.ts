@@ -1,0 +1,68 @@
+/** The local server behind the live page. */
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import type { Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { createAdaptorServer } from "@hono/node-server";
+import { WebSocketServer } from "ws";
+import type { Run } from "../runs/run.ts";
+import type { Store } from "../runs/store.ts";
+import { codeOf, messageOf, UserError } from "../trace/errors.ts";
+import { createApp } from "./routes.ts";
+import { createShelf } from "./shelf.ts";
+import { createStage, type Stage } from "./stage.ts";
+import type { Launcher } from "./task.ts";
+
+export type ServerOptions = {
+  store: Store;
+  /** Any free one by default. */
+  port?: number;
+  /** Runs to offer besides those in the store. */
+  runs?: Run[];
+  /** Without it, the page cannot start tasks. */
+  launcher?: Launcher;
+};
+
+export type ViewerServer = Pick<Stage, "watch"> & {
+  /** Holds the token, so whoever has it may read every run. */
+  readonly url: string;
+  /** Stops the task, if one is running, and waits for it to end. */
+  close(): Promise<void>;
+};
+
+const HOST = "127.0.0.1";
+
+export async function startServer({ store, port = 0, runs = [], launcher }: ServerOptions): Promise<ViewerServer> {
+  const token = randomBytes(18).toString("base64url");
+  const stage = createStage();
+  const app = createApp({ token, shelf: createShelf(store, runs), stage, launcher });
+  // A viewer has nothing to say on the socket.
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: 128 });
+  const server = createAdaptorServer({
+    fetch: app.fetch,
+    websocket: { server: sockets },
+    // The model SDKs in this process need the real `Request` and `Response`.
+    overrideGlobalObjects: false,
+  }) as Server;
+
+  await once(server.listen(port, HOST), "listening").catch((error) => {
+    const reason = codeOf(error) === "EADDRINUSE" ? "it is in use" : messageOf(error);
+    throw new UserError(
+      `Cannot listen on port ${port}: ${reason}.`,
+      "Give another with --port, or none for a free one.",
+    );
+  });
+
+  return {
+    url: `http://${HOST}:${(server.address() as AddressInfo).port}/?token=${token}`,
+    watch: stage.watch,
+    async close() {
+      const closed = once(server.close(), "close");
+      stage.stop();
+      await stage.idle();
+      for (const socket of sockets.clients) socket.terminate();
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}

@@ -1,0 +1,36 @@
+/** Tells one viewer what is happening, for as long as it stays connected. */
+import type { WebSocket } from "ws";
+import type { Run } from "../runs/run.ts";
+import { createOutbox } from "./outbox.ts";
+import type { Notice } from "./protocol.ts";
+import type { Shelf } from "./shelf.ts";
+import type { Stage } from "./stage.ts";
+
+const LOBBY_REFRESH_MS = 2000;
+
+/** A viewer looks at one run, or else at the list of them. */
+export function attend(socket: WebSocket, run: Run | undefined, shelf: Shelf, stage: Stage): void {
+  const post = createOutbox((data, onSent) => socket.send(data, onSent));
+  const tell = (notice: Notice) => post(notice.type, JSON.stringify(notice));
+  const tellTask = () => tell({ type: "task", task: stage.task });
+  const tellChanged = () => tell({ type: "changed" });
+  function sendFrame(): void {
+    if (run && stage.frame && stage.task?.run === run.id) post("frame", stage.frame);
+  }
+
+  const stops = [
+    stage.subscribe("task", tellTask),
+    stage.subscribe("frame", sendFrame),
+    run ? shelf.follow(run, tellChanged) : repeat(tellChanged, LOBBY_REFRESH_MS),
+  ];
+  socket.on("close", () => {
+    for (const stop of stops) stop();
+  });
+  tellTask();
+  sendFrame();
+}
+
+function repeat(action: () => void, everyMs: number): () => void {
+  const timer = setInterval(action, everyMs);
+  return () => clearInterval(timer);
+}
