@@ -75,7 +75,7 @@ function startChat(context: ReadContext, record: JsonObject) {
     fidelityNote: "Each input is taken to be all the messages before the reply.",
     model: asString(record.model),
   });
-  const conversation = createConversation(run);
+  const conversation = createConversation(run, { verbatim: true });
   conversation.offer(readTools(record.tools));
   conversation.tell(said("system", record.system));
   return {

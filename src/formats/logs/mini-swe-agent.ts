@@ -47,7 +47,7 @@ function readTrajectory(context: ReadContext, messages: JsonObject[], info: Json
     fidelityNote: "The messages are exact; the tool schema is not stored.",
     model,
   });
-  const conversation = createConversation(run);
+  const conversation = createConversation(run, { verbatim: true });
   if (messages.some(({ tool_calls, output }) => asObjects(tool_calls ?? output).length > 0)) conversation.offer([BASH]);
 
   for (const message of messages.filter(({ role }) => role !== "exit")) {

@@ -1,5 +1,6 @@
 /** SWE-agent: `trajectory` has a step for each call, and `history` the messages, which leave out rejected replies. */
 import { z } from "zod";
+import type { ToolResult } from "../../trace/events.ts";
 import type { Message, Reply } from "../../trace/message.ts";
 import { asList, asObject, asObjects, asString, asText, defined, type JsonObject, parseJson } from "../../wire/json.ts";
 import { anyRecord, type Format, type ReadContext } from "../format.ts";
@@ -54,9 +55,7 @@ function readTrajectory(context: ReadContext, record: JsonObject): void {
       run.turn({ ...call, keep: at === 0 ? undefined : sent.messages, input: { messages } });
       sent = { entries: position, messages: sent.messages + messages.length };
     }
-    const [first] = reply.toolCalls;
-    if (first)
-      run.outcome({ results: [defined({ callId: first.id, name: first.name, text: asText(step.observation) })] });
+    run.outcome({ results: [resultOf(step, reply, steps[at + 1])] });
   }
   run.close(endingOf(asText(asObject(record.info).exit_status)));
 }
@@ -81,6 +80,13 @@ function replyOf(step: JsonObject, message: JsonObject | undefined): Reply {
   const [, name, rest = ""] = /^\s*(\S+)(.*)$/s.exec(asText(step.action)) ?? [];
   if (name === undefined) return { ...reply, toolCalls: [] };
   return reply.toolCalls.length > 0 ? reply : { ...reply, toolCalls: [{ name, args: rest.trim() }] };
+}
+
+/** A step with no action was rejected. The reason is only in the next query, as its last message. */
+function resultOf(step: JsonObject, { toolCalls: [call] }: Reply, next: JsonObject | undefined): ToolResult {
+  if (call) return defined({ callId: call.id, name: call.name, text: asText(step.observation) });
+  const reason = asText(step.observation) || textOf(asObjects(next?.query).at(-1)?.content);
+  return { text: reason || "The reply held no valid action.", isError: true };
 }
 
 function headerOf({ replay_config, history }: JsonObject, steps: JsonObject[]): Header {

@@ -35,7 +35,7 @@ function readTrajectory(context: ReadContext, { traj, reward }: JsonObject): voi
     fidelity: "reconstructed",
     fidelityNote: "The messages are exact; the tool schemas are absent.",
   });
-  const conversation = createConversation(run);
+  const conversation = createConversation(run, { verbatim: true });
   asObjects(traj).forEach(followMessages(conversation));
   conversation.close();
   run.close(

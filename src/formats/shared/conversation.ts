@@ -31,7 +31,13 @@ export type Conversation = {
 
 type Latest = { call: Call; inText: boolean; answers: Message[]; turn?: number };
 
-export function createConversation(run: ImportedRun): Conversation {
+const NO_RESULT = "[The log holds no result for this call.]";
+
+/**
+ * A harness answers every call before it asks again, whether or not it logs that, so a stand-in fills each gap.
+ * With `verbatim`, the log is the very history that was sent, and a gap in it is a fault to be found.
+ */
+export function createConversation(run: ImportedRun, { verbatim } = { verbatim: false }): Conversation {
   // The history is the first `kept` messages of turn `previous`, then `added`.
   let kept = 0;
   let added: Message[] = [];
@@ -74,6 +80,7 @@ export function createConversation(run: ImportedRun): Conversation {
       tools = offered;
     },
     reply(call, { inText } = { inText: false }) {
+      if (latest && !verbatim) added.push(...standIns(latest));
       conclude(true);
       latest = { call, inText, answers: [] };
       [unwritten, added] = [added, []];
@@ -93,6 +100,12 @@ export function createConversation(run: ImportedRun): Conversation {
     awaitsTools: () => Boolean(latest?.call.reply?.toolCalls.length),
     close: () => conclude(false),
   };
+}
+
+function standIns({ call, inText, answers }: Latest): Message[] {
+  const answered = new Set(answers.map(({ callId }) => callId));
+  const open = inText ? [] : (call.reply?.toolCalls ?? []).filter(({ id }) => !answered.has(id));
+  return open.map(({ id, name }) => defined({ role: "tool", text: NO_RESULT, callId: id, toolName: name }));
 }
 
 function resultsOf({ call, inText, answers }: Latest): ToolResult[] {

@@ -59,7 +59,8 @@ function startConversation(context: ReadContext, model: string | undefined) {
     fidelity: "reconstructed",
     fidelityNote: "Rebuilt from the events; OpenHands adds to and shortens their text before sending it.",
   });
-  const conversation = createConversation(run);
+  // The view below must match the history message for message.
+  const conversation = createConversation(run, { verbatim: true });
   const readV0Event = createV0Reader();
   let view: Held[] = [];
   let latest: { responseId?: string; held: Held } | undefined;
