@@ -54,9 +54,9 @@ function without(args: unknown, isLeftOut: (key: string) => boolean): unknown {
 /** The call of an agent that does not use its provider's tool calling. */
 function writtenCall(text: string): ToolCall | undefined {
   const [, language, block] = [...text.matchAll(/```([\w-]*)[ \t]*\r?\n(.*?)```/gs)].at(-1) ?? [];
-  const source = block ?? text;
-  const json = parseJson(source.slice(Math.max(source.indexOf("{"), 0), source.lastIndexOf("}") + 1));
-  if (isRecord(json) && (!language || language.startsWith("json"))) return callIn(json);
+  const afterBlocks = block === undefined ? text : text.slice(text.lastIndexOf("```"));
+  const json = jsonCall(afterBlocks) ?? (block && /^(?:json\w*)?$/.test(language ?? "") && jsonCall(block));
+  if (json) return json;
   if (block !== undefined) return { name: language || "command", args: { command: block.trim() } };
   const [, name, rest] = /^[ \t]*Action:[ \t]*([\w.-]+)(.*)/ims.exec(text) ?? [];
   if (name) return { name, args: rest?.replace(/^\s*Action Input:/i, "").trim() };
@@ -64,9 +64,14 @@ function writtenCall(text: string): ToolCall | undefined {
   return tag ? { name: tag, args: tagged } : undefined;
 }
 
-function callIn(json: Record<string, unknown>): ToolCall {
+/** `{"action": "click", …}`, or `click{…}`, with any words around it. */
+function jsonCall(text: string): ToolCall | undefined {
+  const start = text.search(/\{\s*"/);
+  const json = start < 0 ? undefined : parseJson(text.slice(start, text.lastIndexOf("}") + 1));
+  if (!isRecord(json)) return undefined;
+  const prefix = /([\w.-]+)(?:\(|\s+Action Input:\s*)?$/.exec(text.slice(Math.max(start - 80, 0), start))?.[1];
   const nameField = NAME_FIELDS.find((field) => typeof json[field] === "string");
-  if (nameField === undefined) return { name: "action", args: json };
+  if (prefix || nameField === undefined) return { name: prefix ?? "action", args: json };
   const rest = without(json, (key) => key === nameField || REASONING.test(key) || COMMENTARY.test(key));
   const [only, ...others] = isRecord(rest) ? Object.entries(rest) : [];
   const isWrapped = only && others.length === 0 && ARGS_FIELDS.includes(only[0]);
@@ -77,14 +82,21 @@ function callIn(json: Record<string, unknown>): ToolCall {
 export function describeAction({ call: { name, args, target } }: Action): string {
   const shown = target === undefined ? args : without(args, (key) => HANDLE.test(key));
   const values = isRecord(shown) ? Object.values(shown) : [shown];
-  const plain = commandOf(args) ?? (values.length === 1 && typeof values[0] === "string" ? values[0] : undefined);
+  const command = commandOf(args);
+  const isPlain = values.length > 0 && values.length <= 2 && values.every((value) => typeof value === "string");
+  // An editor's command is one word, and means little without its path.
+  const words = command?.includes(" ")
+    ? [command]
+    : command && isRecord(args)
+      ? [command, args.path]
+      : isPlain && values;
   const head = target === undefined ? name : `${name} ${shortTarget(target)}`;
-  return keepsake(plain === undefined ? describeCall({ name: head, args: shown }) : `${head} ${plain}`, LABEL_LENGTH);
+  return keepsake(words ? [head, ...words].join(" ") : describeCall({ name: head, args: shown }), LABEL_LENGTH);
 }
 
-/** A path to an element says most at its end. */
+/** The path to an element is left out when it has a name, and otherwise says most at its end. */
 function shortTarget(target: string): string {
-  return target.length > 50 && /^\S+\/\S+$/.test(target) ? `…${target.slice(-40)}` : target;
+  return target.replace(/(?<=") at \S+\/\S+$/, "").replace(/\S+(\/\S{30,})$/, "…$1");
 }
 
 /** What the model decided, on one short line. */

@@ -1,5 +1,5 @@
 /** Reads a run's events in order and says what went wrong, in time and memory that grow only with what is new. */
-import { previousOf, type TraceEvent, type TurnEvent } from "../trace/events.ts";
+import { previousOf, type RunEvent, type TraceEvent, type TurnEvent } from "../trace/events.ts";
 import { type Action, actionsOf, describeActions } from "./action.ts";
 import { adapterFault, type Gathered, type Incident, isOutage, isWithinReach, outage, withIncident } from "./causes.ts";
 import { createContextReader, type StoredContext } from "./contexts.ts";
@@ -33,6 +33,8 @@ export function createAnalyser(readBlob: ReadBlob): Analyser {
   const groups = createGroups();
   const timeline: TurnRow[] = [];
   const open = new Map<number, OpenTurn>();
+  // A turn can be continued twice, as when an agent makes a side call on its history.
+  const conversations = createRecent<number, Conversation>(MOST_OPEN_TURNS);
   const ledger: Ledger = { loops: new Map(), gathered: [], latest: new Map() };
   const reported = createRecent<string, true>(10_000);
   let isLinted = true;
@@ -67,12 +69,15 @@ export function createAnalyser(readBlob: ReadBlob): Analyser {
     // A replay sends one input many times on purpose.
     if (isReplay) return;
 
-    const before = open.get(previousOf(event) ?? 0);
+    const previous = previousOf(event) ?? 0;
+    const before = open.get(previous);
     const level = before && close(before, read).identical;
     groups.add(turn, context, before && level && { turn: before.turn, level });
     if (isLinted) for (const fault of newFaults(context, before)) gather(ledger, adapterFault(turn, fault));
 
-    open.set(turn, { ...read, at, conversation: before?.conversation ?? createConversation(readBlob) });
+    const conversation = conversations.get(previous) ?? createConversation(readBlob);
+    conversations.set(turn, conversation);
+    open.set(turn, { ...read, at, conversation });
     const [oldest] = open.size > MOST_OPEN_TURNS ? open.values() : [];
     if (oldest) close(oldest);
   }
@@ -92,7 +97,7 @@ export function createAnalyser(readBlob: ReadBlob): Analyser {
   function add(event: TraceEvent): void {
     if (event.type === "turn") addTurn(event);
     else if (event.type === "end") isStuck = event.status === "stuck";
-    else if (event.type === "run") [isLinted, isReplay] = [event.fidelity !== "partial", event.source === "replay"];
+    else if (event.type === "run") [isLinted, isReplay] = [holdsRealHistory(event), event.source === "replay"];
     else {
       const turn = open.get(event.turn);
       if (turn) turn.outcome = event;
@@ -113,6 +118,11 @@ export function createAnalyser(readBlob: ReadBlob): Analyser {
   }
 
   return { add, report };
+}
+
+/** A flaw in a history that we pieced together from events is more likely ours than the agent's. */
+function holdsRealHistory({ fidelity, format }: RunEvent): boolean {
+  return fidelity === "exact" || format === "chat";
 }
 
 function actionsIn({ reply, error }: TurnEvent): Action[] {

@@ -17,7 +17,7 @@ export type Incident = {
 
 export type Gathered = Incident & { count: number };
 
-const MOST_EVIDENCE = 6;
+const MOST_EVIDENCE = 4;
 
 export function isWithinReach(gathered: Gathered | undefined, { finding, reach }: Incident): gathered is Gathered {
   return gathered !== undefined && finding.firstTurn - gathered.finding.lastTurn <= reach;
@@ -105,7 +105,7 @@ export function adapterFault(turn: number, { kind, detail }: AdapterFault): Inci
       firstTurn: turn,
       lastTurn: turn,
       summary: `The request is faulty: ${detail}.`,
-      evidence: [`In the input of turn ${turn}, ${detail}.`],
+      evidence: [`Turn ${turn}: ${detail}.`],
       advice: ADAPTER_ADVICE[kind],
     },
   };

@@ -91,13 +91,13 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     return tail.reverse();
   }
 
-  /** The results that open a range, and the exchange that closes it. */
+  /** What comes before a range's first reply, and its last exchange. */
   function edgesOf({ ref: [first, last] }: MessageRange): Entry[] {
-    const isResult = (number: number) => prints.roleOf(number) === "tool";
+    const isReply = (number: number) => prints.roleOf(number) === "assistant";
     let head = first;
-    while (head <= last && head < first + LONGEST_EXCHANGE && isResult(head)) head++;
+    while (head <= last && head < first + LONGEST_EXCHANGE && !isReply(head)) head++;
     let tail = last;
-    while (tail > head && tail > last - LONGEST_EXCHANGE && isResult(tail)) tail--;
+    while (tail > head && tail > last - LONGEST_EXCHANGE && !(isReply(tail) && !isReply(tail - 1))) tail--;
     const edges: Entry[] = [];
     for (let number = first; number < head; number++) edges.push(entryAt(number));
     for (let number = Math.max(tail, head); number <= last; number++) edges.push(entryAt(number));

@@ -23,7 +23,7 @@ export type Conversation = {
 };
 
 /** Where the model was given a step's result. */
-type Delivery = { turn: number; number?: number; says: Digest };
+type Delivery = { moment: Moment; number?: number; says: Digest };
 
 const REMEMBERED_RESULTS = 20_000;
 const WORTH_KEEPING = 16;
@@ -37,13 +37,15 @@ export function createConversation(readBlob: ReadBlob): Conversation {
   let current: { id: number; loop: Loop } | undefined;
   let moments: Moment[] = [];
 
-  function refetches({ turn, context, tokens }: ReadTurn, steps: Step[], keys: Digest[]): Incident[] {
+  function refetches({ turn, context, tokens }: ReadTurn, steps: Step[], { keys, now }: Judgement): Incident[] {
     return steps.flatMap((step, at) => {
       const delivery = deliveries.get(keys[at] ?? 0);
-      if (!delivery || context.holds(delivery)) return [];
+      // Running something again after a write is checking, whatever the history still holds.
+      const isCheck = step.action.purpose !== "read" && delivery?.moment.moves !== now.moves;
+      if (!delivery || isCheck || context.holds(delivery)) return [];
       return lostHistory({
         turn,
-        fetchedAt: delivery.turn,
+        fetchedAt: delivery.moment.turn,
         action: describeAction(step.action),
         tokens: tokens && Math.round(tokens / steps.length),
       });
@@ -88,7 +90,7 @@ export function createConversation(readBlob: ReadBlob): Conversation {
     if (isRefused || isStuck) latest = guardedLoop(latest, aftermath, judgement, Number(isRefused));
     if (latest && latest !== current) loops.set(latest.id, latest.loop);
 
-    const incidents = refetches(turn, steps, judgement.keys);
+    const incidents = refetches(turn, steps, judgement);
     if (lost && next)
       incidents.push(
         blindSpot({ turn: turn.turn, next: next.turn, lost, pruner: next.world?.pruner, tokens: next.tokens }),
@@ -100,7 +102,7 @@ export function createConversation(readBlob: ReadBlob): Conversation {
       steps.forEach((step, at) => {
         const [key, carrier] = [judgement.keys[at], carriers[at]];
         if (key !== undefined && carrier && isFetch(step))
-          deliveries.set(key, { turn: turn.turn, number: carrier.number, says: carrier.print.says });
+          deliveries.set(key, { moment: judgement.now, number: carrier.number, says: carrier.print.says });
       });
     }
 

@@ -27,7 +27,8 @@ const MOST_MEMBERS = 6;
 /** The loop with this repeat in it: `loop` grown, if the two overlap, or else a new one. */
 export function withRepeat(loop: Loop | undefined, repeat: Repeat): { loop: Loop; isNew: boolean } {
   const { pattern, isWait, first, now, step } = repeat;
-  if (!loop || first.index > loop.last.index) {
+  const isMember = loop?.members.some(({ key }) => key === step.action.key);
+  if (!loop || first.index > loop.last.index + Number(isMember)) {
     const members = [memberOf(repeat)];
     const tool = step.action.call.name;
     return {

@@ -53,11 +53,11 @@ export function aftermathOf(
     if (turn.actions.length === 1 && sequel.text !== undefined)
       ({ text: sequel.text, gauges } = hideGauges(sequel.text, action.key, gauges));
     const step = stepOf(action, trustsEffect && effect ? { ...sequel, effect } : sequel);
+    const earlier = before?.steps.find((each) => each.action.key === action.key);
     const isSetSpeech =
       action.purpose === "say" && next?.context.hasHistory && String(action.call.args).length >= SET_SPEECH;
-    return isSetSpeech && before?.steps[0]?.action.key === action.key
-      ? { ...step, answer: undefined, view: undefined }
-      : step;
+    if (earlier && isSetSpeech) return { ...step, answer: undefined, view: undefined };
+    return earlier && step.answer === undefined ? { ...step, text: earlier.text, failed: earlier.failed } : step;
   });
   const mark =
     markOf(turn, steps, isBlind) ??

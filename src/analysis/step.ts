@@ -44,7 +44,7 @@ export function stepOf(action: Action, { text, isError, effect, view }: Sequel):
     answer: steady === undefined ? undefined : digestOf(steady),
     view: effect ? viewOf(effect, state) : view,
     text: text?.slice(0, KEPT_CHARS) ?? "",
-    failed: isError || readsAsError(text ?? ""),
+    failed: isError || readsAsError(text ?? "", action),
     changed: effect?.changed,
     state,
   };
@@ -54,10 +54,17 @@ function viewOf({ changed, summary }: NonNullable<Sequel["effect"]>, state: Dige
   return changed ? (state ?? digestOf(summary)) : combine([state ?? 0]);
 }
 
+// What a harness says to a reply that it cannot use, and what an editor says to a change that it did not make.
+const REJECTED_REPLY =
+  /\b(?:did not|didn't|must) (?:use|call|include) (?:a|any|one) (?:tool|function)|\bno (?:tool|function) call|format error/i;
+const REJECTED_EDIT =
+  /^.*(?:(?:^| )(?:errors?|failed)\b(?![./]\w)|\bno (?:replacement|changes?|edits?) (?:was|were)\b)/i;
+
 /** Many tools report a failure as ordinary text. */
-function readsAsError(text: string): boolean {
+function readsAsError(text: string, { purpose }: Action): boolean {
   const head = text.slice(0, SHORT_ANSWER);
-  return OPENS_AS_ERROR.test(head) || BAD_EXIT.test(head) || (text.length <= SHORT_ANSWER && SHORT_ERROR.test(head));
+  if (OPENS_AS_ERROR.test(head) || BAD_EXIT.test(head) || REJECTED_REPLY.test(head)) return true;
+  return (text.length <= SHORT_ANSWER && SHORT_ERROR.test(head)) || (purpose === "write" && REJECTED_EDIT.test(head));
 }
 
 const BOILERPLATE =

@@ -66,14 +66,14 @@ function pointerTo(faults: Finding[], ref: string, { run, map }: RunFlags): stri
 }
 
 /** Each after a blank line. */
-export function printFindings(findings: Finding[]): void {
+export function printFindings(findings: Finding[], say: typeof print = print): void {
   for (const finding of findings) {
     const { kind, summary, evidence, advice, tokensWasted } = finding;
     const cost = tokensWasted ? `, ${compact(tokensWasted)} tokens wasted` : "";
-    print("\n", styled(isFault(finding) ? "red" : "yellow", kind), styled("bold", `  ${describeTurns(finding)}`), cost);
-    print(`  ${summary}`);
-    for (const line of evidence) print(styled("dim", `    ${line}`));
-    print(styled("cyan", "  Try: "), advice);
+    say("\n", styled(isFault(finding) ? "red" : "yellow", kind), styled("bold", `  ${describeTurns(finding)}`), cost);
+    say(`  ${summary}`);
+    for (const line of evidence) say(styled("dim", `    ${line}`));
+    say(styled("cyan", "  Try: "), advice);
   }
 }
 
