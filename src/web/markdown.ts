@@ -1,7 +1,8 @@
 /** A run's diagnosis, short enough to paste into an issue or hand to a coding assistant. */
-import { foldLines } from "../analysis/lines.ts";
+import { type DiffLine, foldLines } from "../analysis/lines.ts";
 import { describeTurns, type Finding, isFault } from "../analysis/report.ts";
 import type { Change, TurnDiff } from "../analysis/turn-diff.ts";
+import { sharedEnds } from "../analysis/word-marks.ts";
 import { describeModel, describeTrials } from "../replay/wording.ts";
 import type { Run } from "../runs/run.ts";
 import { compact, counted, excerpt, printable } from "../trace/text.ts";
@@ -92,8 +93,16 @@ function diffBlocks(diff: TurnDiff, action: string | undefined): string[] {
 const SIGNS = { same: " ", added: "+", dropped: "-" };
 
 function hunkOf({ label, kind, lines }: Change): string[] {
-  const rows = foldLines(lines, 1).map((row) => (row.kind === "fold" ? "  …" : `${SIGNS[row.kind]} ${row.text}`));
+  const rows = foldLines(lines, 1).map((row) =>
+    row.kind === "fold" ? "  …" : `${SIGNS[row.kind]} ${fromChange(row)}`,
+  );
   return [`@@ ${label}: ${kind} @@`, ...capped(rows, MOST.lines, "line")];
+}
+
+/** A long line starts near its first difference, which cutting its end would otherwise hide. */
+function fromChange({ text, counterpart }: DiffLine): string {
+  const start = counterpart === undefined ? 0 : sharedEnds(text, counterpart).start - MOST.width / 2;
+  return start > 0 ? `…${[...text.slice(start)].slice(1).join("")}` : text;
 }
 
 function capped(lines: string[], most: number, noun: string): string[] {

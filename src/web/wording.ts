@@ -16,7 +16,7 @@ export function verdictOf({ identical, world }: TurnDiff): { title: string; deta
       : "";
   return {
     title: `Identical to the model${page}.`,
-    detail: `The inputs are ${LEVEL_MEANINGS[identical]} (${identical}).${dropped}`,
+    detail: `Level "${identical}": the inputs are ${LEVEL_MEANINGS[identical]}.${dropped}`,
   };
 }
 

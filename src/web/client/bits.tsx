@@ -16,7 +16,7 @@ const TONES: Record<RunStatus | TurnMark | FindingKind, Tone> = {
   interrupted: "warn",
   cancelled: "plain",
   unknown: "plain",
-  changed: "good",
+  changed: "plain",
   unchanged: "warn",
   identical: "warn",
   blind: "bad",
@@ -34,7 +34,8 @@ const TONES: Record<RunStatus | TurnMark | FindingKind, Tone> = {
 export const toneOf = (word: keyof typeof TONES): Tone => TONES[word];
 
 export function Badge({ word }: { word: keyof typeof TONES }): ReactNode {
-  if (word === "none" || word === "unknown") return null;
+  // The ordinary goes unsaid, so that the rest stands out.
+  if (word === "changed" || word === "none" || word === "unknown") return null;
   return <span className={`badge ${toneOf(word)}`}>{word.replace("-", " ")}</span>;
 }
 

@@ -10,7 +10,9 @@ const SHOWN_AT_FIRST = 3;
 /** The first few findings and those of the chosen turn, so that the turn itself stays on the first screen. */
 export function Findings({ run, turn }: { run: Overview; turn: number }): ReactNode {
   const [isAll, setAll] = useState(false);
-  if (run.findings.length === 0) return null;
+  if (run.findings.length === 0) {
+    return run.status !== "running" && <p className="facts">No loop or other fault was found.</p>;
+  }
   const shown = keyed(run.findings).filter(
     ([at, { firstTurn, lastTurn }]) => isAll || at < SHOWN_AT_FIRST || (firstTurn <= turn && turn <= lastTurn),
   );

@@ -63,7 +63,7 @@ function MessageCard({ message, source }: { message: Message; source: RunSource 
       </header>
       {reasoning && (
         <div className="reasoning">
-          <LongText text={reasoning} />
+          <LongText text={`(reasoning) ${reasoning}`} />
         </div>
       )}
       {text && <LongText text={text} />}
