@@ -36,8 +36,8 @@ function contentOf(raw: JsonObject): Content {
 
 function message(raw: unknown): Message[] {
   if (!isObject(raw)) return typeof raw === "string" ? [{ role: "user", text: raw }] : [];
-  if (raw.role === "tool") return [readResult(raw, raw.content)];
-  if (raw.role === "function") return [{ ...readResult(raw, raw.content), sentAs: "function" }];
+  // `function` is the older name, which OpenAI still takes.
+  if (raw.role === "tool" || raw.role === "function") return [readResult(raw, raw.content)];
   const role = ROLES.get(raw.role);
   const messages = toMessages(role ?? "user", contentOf(raw), role ? undefined : asString(raw.role));
   const callId = asString(raw.tool_call_id);
@@ -56,29 +56,27 @@ function reply(body: JsonObject): Answer {
   });
 }
 
-type CallSoFar = { id?: string; name: string; arguments: string; extra_content?: unknown };
+type CallSoFar = { index?: number; id?: string; name: string; arguments: string; extra_content?: unknown };
 
-function addFragment(calls: Map<unknown, CallSoFar>, fragment: JsonObject): void {
-  const id = asString(fragment.id);
-  const latest = [...calls].findLast(([, call]) => id === undefined || call.id === id)?.[0];
+function addFragment(calls: CallSoFar[], fragment: JsonObject): void {
+  const [index, id] = [asNumber(fragment.index), asString(fragment.id)];
   // Some servers send no index, and some send 0 for every call; there, a new id starts a new call.
-  let key = asNumber(fragment.index) ?? latest ?? id;
-  const heldId = calls.get(key)?.id;
-  if (id && heldId && heldId !== id) key = id;
-  const call = calls.get(key) ?? { name: "", arguments: "" };
+  let call = calls.findLast((open) => (index ?? open.index) === open.index && (id ?? open.id) === (open.id ?? id));
+  if (!call) {
+    call = { index, name: "", arguments: "" };
+    calls.push(call);
+  }
   const { name, arguments: piece } = asObject(fragment.function);
-  calls.set(key, {
-    id: call.id ?? id,
-    name: call.name === name ? call.name : call.name + asText(name),
-    arguments: call.arguments + asText(piece),
-    extra_content: call.extra_content ?? fragment.extra_content,
-  });
+  call.id ??= id;
+  call.extra_content ??= fragment.extra_content;
+  if (name !== call.name) call.name += asText(name);
+  call.arguments += asText(piece);
 }
 
 function merge(events: JsonObject[]): JsonObject {
   const choices = events.flatMap((event) => asObjects(event.choices)).filter((choice) => !choice.index);
   const deltas = choices.map((choice) => asObject(choice.delta ?? choice.message ?? { content: choice.text }));
-  const calls = new Map<unknown, CallSoFar>();
+  const calls: CallSoFar[] = [];
   for (const delta of deltas) {
     for (const fragment of asObjects(delta.tool_calls)) addFragment(calls, fragment);
     if (isObject(delta.function_call)) addFragment(calls, { function: delta.function_call });
@@ -86,7 +84,7 @@ function merge(events: JsonObject[]): JsonObject {
   const said = {
     content: deltas.map((delta) => asText(delta.content ?? delta.refusal)).join(""),
     reasoning: deltas.map((delta) => asText(delta.reasoning ?? delta.reasoning_content)).join(""),
-    tool_calls: [...calls.values()],
+    tool_calls: calls,
   };
   const finish_reason = choices.findLast((choice) => choice.finish_reason)?.finish_reason;
   return {

@@ -18,7 +18,12 @@ export type ChatTarget = {
 const TAKES_EFFORT = /gpt-oss|qwen3|^(?:o\d|gpt-[5-9])/;
 
 export function toChat(input: Input, target: ChatTarget): Translation {
-  return translate(input, (prepared) => {
+  // The images to show are picked by identity, and one object may stand in several places.
+  const messages = input.messages.map((message) => ({
+    ...message,
+    images: message.images?.map((image) => ({ ...image })),
+  }));
+  return translate({ ...input, messages }, (prepared) => {
     const shown = imagesToShow(prepared.steps, target, prepared.note);
     const tools = nonEmpty(toolsOf(prepared, target));
     return defined({
