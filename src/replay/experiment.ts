@@ -1,0 +1,170 @@
+/** Decides which inputs a replay sends: which turns, and in which variants. */
+import { isDeepStrictEqual } from "node:util";
+import type { Finding } from "../analysis/report.ts";
+import type { Model } from "../model/models.ts";
+import { requestFor } from "../model/request.ts";
+import { UserError } from "../trace/errors.ts";
+import type { Input } from "../trace/message.ts";
+import type { StoredRun } from "../trace/run.ts";
+import { counted } from "../trace/text.ts";
+import { completed, inferMissingTools, withSystem } from "./inputs.ts";
+import { mendAdapterFault, type NamedPruner, placeboFor, type Repair, restoreLost } from "./repair.ts";
+import type { ReplayResult, Variant } from "./result.ts";
+import { type Focus, findFocus, parseTurns, type Range } from "./scope.ts";
+
+export type ExperimentOptions = {
+  models: Model[];
+  /** `7`, `3-9` or `all`. By default, the turn at which the loop was established, or all if there is none. */
+  turns?: string;
+  samples?: number;
+  /** Also send the loop's turn with what it lost restored, and with a harmless edit. */
+  repair?: boolean;
+  /** For `repair`, in place of `state`. */
+  pruner?: NamedPruner;
+  /** Also send each turn with this system prompt. */
+  system?: string;
+  /** Also send the turn as this changes it. Called once. */
+  edit?(input: Input): Input;
+};
+
+export type Experiment = {
+  mode: ReplayResult["mode"];
+  hasLoop: boolean;
+  /** Absent when no turn of a loop is sent. */
+  focus?: Focus;
+  /** What the variant `repaired` restores, and whether that is an adapter fault mended. */
+  repair?: { description: string; isMended: boolean };
+  requests: { turn: number; variant: Variant }[];
+  samples: number;
+  inputOf(turn: number, variant: Variant): Input;
+  /** What a reader should know about how faithful it is. */
+  notes: string[];
+};
+
+const LOOP_SAMPLES = 5;
+
+export function designExperiment(run: StoredRun, findings: Finding[], options: ExperimentOptions): Experiment {
+  refuseUnfit(run);
+  const loops = findings.filter(({ kind }) => kind === "loop");
+  const range = parseTurns(options.turns ?? "all", run);
+  const focus = findFocus(run, loops, range);
+  const mode = focus && options.turns === undefined ? "loop" : "turns";
+  const turns = focus && mode === "loop" ? [focus.turn.turn] : turnsWithInput(run, range);
+  if (options.repair && !focus) throw nothingToRepair(loops);
+
+  // An adapter fault is always tested, since the verdict depends on it.
+  const mending = focus && mendAdapterFault(run, focus);
+  const mended = mending && survivesTranslation(focus.turn.input, mending.input, options.models) ? mending : undefined;
+  const repair = mended ?? (focus && options.repair ? restoreLost(run, focus, findings, options.pruner) : undefined);
+  const inferred = turns.some((turn) => !run.turn(turn).input.tools?.length) ? inferMissingTools(run) : [];
+  const complete = (input: Input) => completed(input, run, inferred);
+  const recorded = (turn: number) => complete(run.turn(turn).input);
+  const edited = editorOf(turns, recorded, options);
+  const repairs = variantsOf(focus, repair, options);
+  const variantsAt = (turn: number): Variant[] => [
+    "recorded",
+    ...(turn === focus?.turn.turn ? repairs.keys() : []),
+    ...(edited ? (["edited"] as const) : []),
+  ];
+  const isOneTrial = mode === "loop" || (turns.length === 1 && (options.repair || edited));
+  return {
+    mode,
+    hasLoop: loops.length > 0,
+    focus,
+    repair: repair && { description: repair.description, isMended: repair === mended },
+    requests: turns.flatMap((turn) => variantsAt(turn).map((variant) => ({ turn, variant }))),
+    samples: options.samples ?? (isOneTrial ? LOOP_SAMPLES : 1),
+    inputOf(turn, variant) {
+      if (variant === "edited" && edited) return edited(turn);
+      const changed = repairs.get(variant);
+      return changed ? complete(changed) : recorded(turn);
+    },
+    notes: [
+      ...fidelityNotes(
+        run,
+        inferred.map(({ name }) => name),
+      ),
+      ...(mending && !mended
+        ? ["The request has an adapter fault that cannot be tested: translating it mends it."]
+        : []),
+      ...(options.repair && !repair
+        ? ["Nothing is known to be lost from this turn, so there was nothing to repair."]
+        : []),
+      ...(mode === "loop" && loops.length > 1
+        ? [`This is the first of ${loops.length} loops; --turns picks another.`]
+        : []),
+    ],
+  };
+}
+
+function refuseUnfit({ id, header, turnCount }: StoredRun): void {
+  if (header.notReplayable) {
+    const reason = header.notReplayable.replace(/\.?$/, ".");
+    throw new UserError(
+      `${id} cannot be replayed: ${reason}`,
+      "Record the agent with `turnscope record`, which keeps its inputs.",
+    );
+  }
+  if (header.source === "replay") {
+    throw new UserError(`${id} is itself a replay.`, `Replay its source, ${header.parent?.run ?? "the original run"}.`);
+  }
+  if (turnCount === 0) throw new UserError(`${id} has no turns to replay.`, "Choose another run from `turnscope ls`.");
+}
+
+function turnsWithInput(run: StoredRun, { first, last }: Range): number[] {
+  const numbers = Array.from({ length: last - first + 1 }, (_, at) => first + at);
+  const turns = numbers.filter((number) => run.turn(number).input.messages.length > 0);
+  if (turns.length > 0) return turns;
+  throw new UserError(`${run.id} holds no input for those turns.`, "Choose others with --turns.");
+}
+
+function nothingToRepair([loop]: Finding[]): UserError {
+  if (!loop) return new UserError("This run has no loop for --repair to test.", "Leave --repair out, or try --edit.");
+  const cure = `Leave --turns out, or include one of turns ${loop.firstTurn}-${loop.lastTurn}.`;
+  return new UserError("--repair tests a loop, and those turns are outside it.", cure);
+}
+
+/** Some faults, such as Gemini's role `function`, cannot be put into a request that a provider would take. */
+function survivesTranslation(faulty: Input, mended: Input, models: Model[]): boolean {
+  return models.some((model) => !isDeepStrictEqual(requestFor(model, faulty).body, requestFor(model, mended).body));
+}
+
+function variantsOf(
+  focus: Focus | undefined,
+  repair: Repair | undefined,
+  options: ExperimentOptions,
+): Map<Variant, Input> {
+  if (!focus || !repair) return new Map();
+  const variants = new Map<Variant, Input>([["repaired", repair.input]]);
+  return options.repair ? variants.set("placebo", placeboFor(focus.turn.input, repair.input)) : variants;
+}
+
+/** Undefined when the user changes nothing. */
+function editorOf(
+  [first = 1, ...others]: number[],
+  recorded: (turn: number) => Input,
+  { system, edit }: ExperimentOptions,
+): ((turn: number) => Input) | undefined {
+  const swapped = (turn: number) => (system === undefined ? recorded(turn) : withSystem(recorded(turn), system));
+  if (!edit) return system === undefined ? undefined : swapped;
+  if (others.length > 0) {
+    throw new UserError(
+      `--edit changes one turn, and this replay has ${others.length + 1}.`,
+      "Pick one with --turns N.",
+    );
+  }
+  const input = edit(swapped(first));
+  return () => input;
+}
+
+function fidelityNotes({ header }: StoredRun, inferred: string[]): string[] {
+  const why = header.fidelityNote ? ` ${header.fidelityNote}` : "";
+  return [
+    ...(header.fidelity === "exact" ? [] : [`The inputs are ${header.fidelity}, not exactly what was sent.${why}`]),
+    ...(inferred.length > 0
+      ? [
+          `Tool schemas were not recorded; inferred ${counted(inferred.length, "tool")} from the calls: ${inferred.join(", ")}.`,
+        ]
+      : []),
+  ];
+}

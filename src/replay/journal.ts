@@ -1,0 +1,83 @@
+/** A replay's own run: one turn for each sample, which is what lets an interrupted replay go on where it stopped. */
+import { fstatSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { RunDraft } from "../trace/draft.ts";
+import { codeOf } from "../trace/errors.ts";
+import { TRACE_FILE, type TurnEvent } from "../trace/events.ts";
+import { readLines, withFile } from "../trace/reader.ts";
+import { createRun, type RunWriter, reopenRun } from "../trace/writer.ts";
+import type { Variant } from "./result.ts";
+
+/** What is kept of a stored sample. */
+export type Sample = Pick<TurnEvent, "provider" | "model" | "reply" | "error" | "attempts">;
+
+type ReplayOf = NonNullable<TurnEvent["replayOf"]>;
+
+/** One sample's place in an experiment. */
+export type Slot = ReplayOf & { variant: Variant };
+
+export type Unfinished = { id: string; samples: Map<string, Sample> };
+
+const PREFIX = "replay";
+/** Holds the id of the process that is writing the run. */
+const LOCK_FILE = "writer.pid";
+
+export function keyOf({ turn, model, variant, sample }: ReplayOf): string {
+  return `${turn} ${variant} ${sample} ${model}`;
+}
+
+/** The answered samples of the same experiment, if it was started, never finished, and is not running now. */
+export function findUnfinished(dir: string, fingerprint: string): Unfinished | undefined {
+  for (const id of attempted(() => readdirSync(dir)) ?? []) {
+    if (!id.startsWith(`${PREFIX}-`) || isBeingWritten(join(dir, id))) continue;
+    const samples = attempted(() => withFile(join(dir, id, TRACE_FILE), (fd) => samplesIn(fd, fingerprint)));
+    if (samples) return { id, samples };
+  }
+  return undefined;
+}
+
+function samplesIn(fd: number, fingerprint: string): Map<string, Sample> | undefined {
+  const samples = new Map<string, Sample>();
+  for (const { event, offset } of readLines(fd, 0, fstatSync(fd).size)) {
+    if (offset === 0 && (event?.type !== "run" || event.options?.fingerprint !== fingerprint)) return undefined;
+    if (event?.type === "end" && event.status === "done") return undefined;
+    if (event?.type === "turn" && event.replayOf && event.reply) samples.set(keyOf(event.replayOf), sampleOf(event));
+  }
+  return samples.size > 0 ? samples : undefined;
+}
+
+export function sampleOf({ provider, model, reply, error, attempts }: Sample): Sample {
+  return { provider, model, reply, error, attempts };
+}
+
+/** Goes on with the run `resumed`, or starts one. Until it is closed, no other replay takes it for interrupted. */
+export function openJournal(dir: string, source: string, header: RunDraft, resumed?: string): RunWriter {
+  const writer = resumed ? reopenRun(resumed, { dir }) : createRun(`${PREFIX} ${source}`, header, { dir });
+  const lock = join(dirname(writer.path), LOCK_FILE);
+  writeFileSync(lock, String(process.pid), { mode: 0o600 });
+  return {
+    ...writer,
+    close() {
+      writer.close();
+      rmSync(lock, { force: true });
+    },
+  };
+}
+
+function isBeingWritten(folder: string): boolean {
+  const pid = Number(attempted(() => readFileSync(join(folder, LOCK_FILE), "utf8")));
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}
+
+/** A folder that cannot be read holds nothing to resume. */
+function attempted<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,115 @@
+/** Restores to one input what the diagnosis says it lost, and makes the harmless edit to compare that with. */
+import { type Mended, mendRequest, restoreHistory } from "../analysis/mend.ts";
+import { describeChange, type Finding, type FindingKind } from "../analysis/report.ts";
+import { compareWorlds } from "../analysis/world.ts";
+import { DEFAULT_BUDGET, type Pruner, state } from "../page/pruners.ts";
+import { quoteTarget } from "../page/quote.ts";
+import { Snapshot } from "../page/snapshot.ts";
+import { readContext, withContext } from "../prompt/layout.ts";
+import type { Turn } from "../trace/events.ts";
+import type { Input, Message } from "../trace/message.ts";
+import type { StoredRun } from "../trace/run.ts";
+import { asNumber, asObject, asText, parseJson } from "../wire/json.ts";
+import type { Focus } from "./scope.ts";
+
+export type Repair = { input: Input; description: string };
+
+export type NamedPruner = { name: string; prune: Pruner };
+
+const STATE_PRUNER: NamedPruner = { name: "state", prune: state };
+const MOST_STATED = 5;
+
+/** Undefined when the request has no adapter fault. */
+export function mendAdapterFault(run: StoredRun, { turn }: Focus): Repair | undefined {
+  return asRepair(mendRequest(run, turn.turn));
+}
+
+function asRepair({ input, mends }: Mended): Repair | undefined {
+  if (mends.length === 0) return undefined;
+  return { input, description: `the history, in which ${mends.slice(0, MOST_STATED).join("; ")}` };
+}
+
+/** The first repair that changes the input. Undefined when nothing is known to be lost. */
+export function restoreLost(
+  run: StoredRun,
+  focus: Focus,
+  findings: Finding[],
+  pruner = STATE_PRUNER,
+): Repair | undefined {
+  const { turn, loop } = focus;
+  const causeOf = (wanted: FindingKind) =>
+    findings.find(
+      ({ kind, firstTurn, lastTurn }) => kind === wanted && firstTurn <= loop.lastTurn && lastTurn >= loop.firstTurn,
+    );
+  const blindSpot = causeOf("blind-spot");
+  return (
+    (causeOf("lost-history") && asRepair(restoreHistory(run, turn.turn))) ??
+    pruneAgain(run, turn, pruner) ??
+    (blindSpot && stateChange(run, turn, blindSpot)) ??
+    restoreSignal(run, turn)
+  );
+}
+
+/** Our agent's steps quote their targets as the view showed them then, so those are redone as well as the view. */
+function pruneAgain(run: StoredRun, { input, world }: Turn, { name, prune }: NamedPruner): Repair | undefined {
+  const budget = asNumber(run.header.options?.budget) ?? DEFAULT_BUDGET;
+  const viewOf = (seen: Turn["world"]) => {
+    const stored = seen?.kind === "snapshot" && seen.blob ? run.blob(seen.blob) : undefined;
+    const snapshot = stored && Snapshot.safeParse(parseJson(stored.toString())).data;
+    return snapshot && prune(snapshot, { budget });
+  };
+  const context = readContext(input);
+  const view = context && viewOf(world);
+  if (!context || view === undefined || world?.pruner === name) return undefined;
+  const steps = context.steps.map((step) => {
+    const then = step.before === undefined ? undefined : viewOf(run.turn(step.turn).world);
+    return { ...step, before: (then && quoteTarget(then, asText(asObject(step.call?.args).ref))) ?? step.before };
+  });
+  return { input: withContext(input, { view, steps }), description: `the stored page, through the pruner "${name}"` };
+}
+
+function stateChange(run: StoredRun, turn: Turn, { lost = [] }: Finding): Repair | undefined {
+  const before = turn.previous === null ? undefined : run.turn(turn.previous);
+  // The finding quotes one turn's change. For a toggle, this turn's may be the opposite.
+  const own = before?.outcome?.effect ?? compareWorlds(before?.world, turn.world, (name) => run.blob(name));
+  const changes = (own?.changes.length ? own.changes : lost).slice(0, MOST_STATED);
+  if (changes.length === 0) return undefined;
+  const line = `CHANGED by the last action: ${changes.map((change) => `${change.element} ${describeChange(change)}`).join("; ")}`;
+  const input = readContext(turn.input) ? withContext(turn.input, { change: line }) : withLine(turn.input, line);
+  return { input, description: `the lost change, in a line (${line})` };
+}
+
+/** For our agent without its signal, what was lost may be that an action did nothing. */
+function restoreSignal(run: StoredRun, { input, previous }: Turn): Repair | undefined {
+  const context = readContext(input);
+  if (!context || context.change !== undefined || previous === null) return undefined;
+  const change = run.turn(previous).outcome?.effect?.summary;
+  return change ? { input: withContext(input, { change }), description: `the change line (${change})` } : undefined;
+}
+
+const PADDING = "This line is here only to take up room, and has no bearing on anything. ";
+const SHORTEST_PADDING = 39;
+
+/** Says nothing, at about the length that the repair adds, where the model reads last. */
+export function placeboFor(recorded: Input, repaired: Input): Input {
+  const growth = Math.abs(sizeOf(repaired) - sizeOf(recorded));
+  const length = Math.max(growth, SHORTEST_PADDING) + 1;
+  const line = PADDING.repeat(Math.ceil(length / PADDING.length))
+    .slice(0, length)
+    .replace(/,? \S*$/, "");
+  const context = readContext(recorded);
+  return context ? withContext(recorded, { view: `${context.view}\ntext "${line}"` }) : withLine(recorded, line);
+}
+
+function sizeOf({ messages }: Input): number {
+  return JSON.stringify(messages.map(({ text, toolCalls }) => [text, toolCalls])).length;
+}
+
+function withLine(input: Input, line: string): Input {
+  const last = input.messages.at(-1);
+  const messages: Message[] =
+    last?.role === "user" || last?.role === "tool"
+      ? input.messages.with(-1, { ...last, text: `${last.text}\n${line}` })
+      : [...input.messages, { role: "user", text: line }];
+  return { ...input, messages };
+}

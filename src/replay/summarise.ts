@@ -1,0 +1,159 @@
+/** From stored samples to a replay's result. */
+import { actionsOf, literalKey } from "../analysis/action.ts";
+import { describeDecision, sameDecision } from "../analysis/decision.ts";
+import { explainFailure } from "../model/failure.ts";
+import type { Model } from "../model/models.ts";
+import type { Turn } from "../trace/events.ts";
+import type { Reply } from "../trace/message.ts";
+import { excerpt } from "../trace/text.ts";
+import { keyOf, type Sample } from "./journal.ts";
+import type { ReplayPlan } from "./plan.ts";
+import type { Count, Decision, ModelResult, ReplayResult } from "./result.ts";
+import { wilson } from "./statistics.ts";
+import { conclude, inconclusive, type Judgement, judge } from "./verdict.ts";
+
+/** A sample beside the recording. */
+type Reading = Decision["replies"][number] & { turn: number; stored: Sample };
+
+export function summarise(plan: ReplayPlan, samples: Map<string, Sample>, run: string): ReplayResult {
+  const { source, focus, mode, slots } = plan;
+  const replies = new Map(plan.requests.map(({ turn }) => [turn, source.turn(turn).reply]));
+  const readings = slots.flatMap((slot) => {
+    const stored = samples.get(keyOf(slot));
+    return stored ? [{ ...slot, ...read(stored, replies.get(slot.turn)), stored }] : [];
+  });
+  const recorded = recordedAmong(plan, focus?.turn ?? source.turn(plan.requests[0]?.turn ?? 1));
+  const models = plan.options.models.map((model) =>
+    resultFor(
+      model,
+      model === recorded,
+      readings.filter((reading) => reading.model === model.name),
+      plan,
+    ),
+  );
+  const byTurn = groupBy(readings, ({ turn }) => turn);
+  return {
+    run,
+    source: source.id,
+    mode,
+    verdict: null,
+    ...judgementOf(plan, models),
+    loop: focus && { turn: focus.turn.turn, action: describeDecision(focus.reply) },
+    repair: plan.repair?.description,
+    models,
+    decisions: [...replies].map(([turn, reply]) => ({
+      turn,
+      recorded: describeDecision(reply),
+      replies: (byTurn.get(turn) ?? []).map(({ turn: _, stored: __, ...shown }) => shown),
+    })),
+    unsent: slots.length - readings.length,
+    notes: plan.notes,
+  };
+}
+
+function read({ reply, error }: Sample, recorded: Reply | undefined): Pick<Reading, "action" | "error" | "same"> {
+  if (!reply) return { error: `${error?.kind}: ${excerpt(error?.message ?? "", 120)}` };
+  return { action: describeDecision(withTargets(reply, recorded)), same: recorded && sameDecision(recorded, reply) };
+}
+
+/** A fresh call has only a handle. Where it is the recorded call, it gets that one's name for the target. */
+function withTargets(reply: Reply, recorded: Reply | undefined): Reply {
+  const targets = new Map(
+    (recorded ? actionsOf(recorded) : []).map((action) => [literalKey(action), action.call.target]),
+  );
+  const keys = actionsOf(reply).map(literalKey);
+  return { ...reply, toolCalls: reply.toolCalls.map((call, at) => ({ ...call, target: targets.get(keys[at] ?? 0) })) };
+}
+
+function judgementOf({ hasLoop, focus, repair }: ReplayPlan, models: ModelResult[]): Judgement | undefined {
+  if (!hasLoop) return undefined;
+  if (!focus) return inconclusive("None of these turns is in the loop.", "Leave --turns out to test the loop itself.");
+  return judge({
+    models,
+    recordedModel: focus.turn.model ?? focus.turn.modelVersion,
+    isMended: repair?.isMended ?? false,
+  });
+}
+
+/** Logs put a route before an id, as in `groq/openai/gpt-oss-120b` or `models/gemini-3.8-flash`. */
+function recordedAmong({ options, source }: ReplayPlan, { provider, model, modelVersion }: Turn): Model | undefined {
+  if (options.recorded !== undefined) return options.models.find(({ name }) => name === options.recorded);
+  const names = [model ?? source.header.model, modelVersion].filter((name) => name !== undefined);
+  const matching = options.models.filter(({ id }) =>
+    names.some((name) => `/${name}`.endsWith(`/${id}`) || id.endsWith(`/${name}`) || name.endsWith(`:${id}`)),
+  );
+  return matching.find((each) => each.provider === provider) ?? matching[0];
+}
+
+function resultFor(
+  model: Model,
+  recorded: boolean,
+  readings: Reading[],
+  { focus, mode, requests }: ReplayPlan,
+): ModelResult {
+  const isRepeat = ({ stored: { reply } }: Reading) => Boolean(reply && focus?.isRepeat(reply));
+  const trials = requests
+    .filter(({ turn }) => turn === focus?.turn.turn)
+    .map(({ turn, variant }) => ({
+      variant,
+      ...count(
+        readings.filter((reading) => reading.turn === turn && reading.variant === variant),
+        isRepeat,
+      ),
+    }));
+  const asRecorded = readings.filter(({ variant }) => variant === "recorded");
+  const attempts = readings.flatMap(({ stored }) => stored.attempts ?? []);
+  return {
+    model: model.name,
+    standIn: model.provider === "offline",
+    recorded,
+    ...count(asRecorded, mode === "loop" ? isRepeat : ({ same }) => same === true),
+    trials,
+    divergesAt: divergence(asRecorded),
+    conclusion: conclude({ trials }),
+    failure: failureOf(readings),
+    notes: [...new Set(attempts.flatMap(({ notes = [] }) => notes))],
+  };
+}
+
+function count(readings: Reading[], isRepeat: (reading: Reading) => boolean): Count {
+  const good = readings.filter(({ action }) => action !== undefined);
+  const others = good.filter((reading) => !isRepeat(reading));
+  const repeated = good.length - others.length;
+  const instead = [...groupBy(others, ({ action = "" }) => action)].map(([action, some]) => ({
+    action,
+    count: some.length,
+  }));
+  return {
+    samples: good.length,
+    repeated,
+    errors: readings.length - good.length,
+    interval: wilson(repeated, good.length),
+    instead: instead.sort((a, b) => b.count - a.count),
+  };
+}
+
+function divergence(readings: Reading[]): number | null {
+  const compared = groupBy(
+    readings.filter(({ same }) => same !== undefined),
+    ({ turn }) => turn,
+  );
+  const left = [...compared].filter(([, some]) => some.filter(({ same }) => !same).length > some.length / 2);
+  return left.map(([turn]) => turn).sort((a, b) => a - b)[0] ?? null;
+}
+
+function failureOf(readings: Reading[]): ModelResult["failure"] {
+  const { error, attempts = [], ...call } = readings.findLast(({ stored }) => stored.error)?.stored ?? {};
+  const failure = explainFailure({ ...call, error, attempts });
+  return failure && error && { ...failure, kind: error.kind };
+}
+
+function groupBy<T, K>(items: T[], keyFor: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const group = groups.get(keyFor(item)) ?? [];
+    group.push(item);
+    groups.set(keyFor(item), group);
+  }
+  return groups;
+}
