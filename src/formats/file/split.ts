@@ -6,7 +6,8 @@ export type Piece = { bytes: Buffer; line: number; list?: number };
 
 export type Splitter = { push(chunk: Buffer): void; end(): void };
 
-const [LF, QUOTE, COMMA, COLON, BACKSLASH] = Buffer.from('\n",:\\');
+const LF = 0x0a;
+const [QUOTE, COMMA, COLON, BACKSLASH] = Buffer.from('",:\\');
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from("[]{}");
 
 /** Chooses, from the start of a file, between a value a line and values laid out freely. */
@@ -14,8 +15,9 @@ export function splitterFor(head: Buffer, emit: (piece: Piece) => void): Splitte
   const text = head.toString("utf8", 0, 1 << 16).trimStart();
   const isArray = /^\[\s*[[\]{]/.test(text);
   const isIndented = /^\{[ \t]*[\r\n]/.test(text) || /^\{[^\r\n]*[,[{][ \t]*[\r\n]+[ \t"]/.test(text);
-  if (isArray || isIndented) return splitValues(emit);
-  return splitLines(emit, text.includes("\r") && !text.includes("\n") && !text.endsWith("\r") ? "\r" : "\n");
+  const hasNoLineFeed = !text.trimEnd().includes("\n");
+  if (isArray || isIndented || (hasNoLineFeed && /\}\s*\{"/.test(text))) return splitValues(emit);
+  return splitLines(emit);
 }
 
 /** Gathers a value that spans chunks. */
@@ -37,14 +39,13 @@ function createGatherer() {
   return { add, take };
 }
 
-function splitLines(emit: (piece: Piece) => void, lineBreak: string): Splitter {
+function splitLines(emit: (piece: Piece) => void): Splitter {
   const gathered = createGatherer();
-  const mark = lineBreak.charCodeAt(0);
   let line = 1;
   return {
     push(chunk) {
       let start = 0;
-      for (let at = chunk.indexOf(mark); at >= 0; at = chunk.indexOf(mark, start)) {
+      for (let at = chunk.indexOf(LF); at >= 0; at = chunk.indexOf(LF, start)) {
         emit({ bytes: gathered.take(chunk.subarray(start, at), line), line: line++ });
         start = at + 1;
       }

@@ -58,6 +58,11 @@ export function createConversation(run: ImportedRun, { verbatim } = { verbatim: 
     if (call.reply) added.unshift(replyAsMessage(inText ? { ...call.reply, toolCalls: [] } : call.reply));
   }
 
+  function fillGaps(asked: Latest): void {
+    const end = asked.answers.findLastIndex(({ role }) => role === "tool") + 1;
+    added.splice(added.length - asked.answers.length + end, 0, ...standIns(asked));
+  }
+
   /** An outcome is written only where the next input will not show the results as such. */
   function conclude(isShownNext: boolean): void {
     settle();
@@ -80,7 +85,7 @@ export function createConversation(run: ImportedRun, { verbatim } = { verbatim: 
       tools = offered;
     },
     reply(call, { inText } = { inText: false }) {
-      if (latest && !verbatim) added.push(...standIns(latest));
+      if (latest && !verbatim) fillGaps(latest);
       conclude(true);
       latest = { call, inText, answers: [] };
       [unwritten, added] = [added, []];

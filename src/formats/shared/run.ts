@@ -9,7 +9,11 @@ export type Header = Omit<RunDraft, "source">;
 
 export type Ending = Omit<EndEvent, "type">;
 
+type Opening = Pick<TurnDraft, "input" | "timestamp" | "model">;
+
 export type ImportedRun = {
+  /** Takes the run's place among those of the file, for when its first turn has to wait. */
+  start(first: Opening): unknown;
   /** Gives the turn's number. */
   turn(draft: Omit<TurnDraft, "type">): number;
   outcome(draft: Omit<OutcomeDraft, "type">): void;
@@ -21,16 +25,22 @@ const TASK_LENGTH = 500;
 export function importRun(context: ReadContext, header: Header): ImportedRun {
   let sink: RunSink | undefined;
   let turns = 0;
+
+  function start(first: Opening): RunSink {
+    sink ??= context.startRun({
+      source: "import",
+      ...header,
+      timestamp: header.timestamp ?? first.timestamp,
+      task: excerpt(header.task ?? taskIn(first.input.messages), TASK_LENGTH) || undefined,
+      model: header.model ?? first.model,
+    });
+    return sink;
+  }
+
   return {
+    start,
     turn(draft) {
-      sink ??= context.startRun({
-        source: "import",
-        ...header,
-        timestamp: header.timestamp ?? draft.timestamp,
-        task: excerpt(header.task ?? taskIn(draft.input.messages), TASK_LENGTH) || undefined,
-        model: header.model ?? draft.model,
-      });
-      sink.append({ type: "turn", ...draft });
+      start(draft).append({ type: "turn", ...draft });
       return ++turns;
     },
     outcome: (draft) => void sink?.append({ type: "outcome", ...draft }),

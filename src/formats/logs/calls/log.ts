@@ -32,9 +32,14 @@ function open(context: ReadContext): LogReader {
   const runs = new Map<string, CallRun>();
   let latestId = "";
 
-  function runOf(fields: Fields): CallRun {
-    if (isSplit && fields.run !== undefined) latestId = asText(fields.run);
-    const run = runs.get(latestId) ?? createCallRun(context);
+  /** A record with no id belongs with the one before it. */
+  function idOf({ run }: Fields): string {
+    if (isSplit && run !== undefined) latestId = asText(run);
+    return latestId;
+  }
+
+  function runOf(fields: Fields, record: JsonObject): CallRun {
+    const run = runs.get(idOf(fields)) ?? createCallRun(context, fields, record);
     runs.delete(latestId);
     runs.set(latestId, run);
     for (const [id, oldest] of runs) {
@@ -48,8 +53,8 @@ function open(context: ReadContext): LogReader {
   return {
     add(record) {
       const fields = fieldsOf(record);
-      if (hasPrompt(fields) || (!isPrompted && hasAnswer(fields))) runOf(fields).add(fields, record);
-      else if (!hasAnswer(fields) || !runOf(fields).answer(fields, record))
+      if (hasPrompt(fields) || (!isPrompted && hasAnswer(fields))) runOf(fields, record).add(fields, record);
+      else if (!hasAnswer(fields) || !runs.get(idOf(fields))?.answer(fields, record))
         context.skip(`it holds no model call${kindOf(record)}`);
     },
     finish() {

@@ -56,7 +56,7 @@ function readAnswer(raw: unknown, knownStatus?: number): Answer {
 
   const json = typeof raw === "string" && /^\s*[[{]/.test(raw) ? parseJson(raw) : raw;
   const isStream = typeof raw === "string" && /^\s*(?:data|event): ?\S/.test(raw);
-  if (isStream || isProviderBody(json)) {
+  if (isStream || isProviderBody(json) || isErrorBody(raw, json)) {
     const answer = decodeReply(isStream ? raw : json);
     if (answer.reply || answer.error) return answer;
   }
@@ -64,9 +64,13 @@ function readAnswer(raw: unknown, knownStatus?: number): Answer {
 }
 
 function isProviderBody(json: unknown): boolean {
-  const body = asObject(json);
-  const isErrorBody = body.error && Object.keys(without(body, ["error", "type", "request_id"])).length === 0;
-  return Boolean(dialectOfReply(json) || isErrorBody || isMessage(body.message));
+  return dialectOfReply(json) !== undefined || isMessage(asObject(json).message);
+}
+
+/** In a string, `{"error": "text"}` is more likely something that the model wrote. */
+function isErrorBody(raw: unknown, json: unknown): boolean {
+  const { error, ...others } = without(asObject(json), ["type", "request_id"]);
+  return Object.keys(others).length === 0 && (isObject(error) || (Boolean(error) && typeof raw !== "string"));
 }
 
 /** A message, a list of content blocks, `{text, toolCalls}`, or else the JSON that the model itself wrote. */

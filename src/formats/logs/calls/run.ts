@@ -1,12 +1,12 @@
 /** The calls of one run of a home-made log, as turns. */
-import type { WorldDraft } from "../../../trace/draft.ts";
+import type { TurnDraft, WorldDraft } from "../../../trace/draft.ts";
 import type { Message } from "../../../trace/message.ts";
 import { replyAsMessage } from "../../../wire/decode.ts";
 import { asNumber, asObject, asString, asText, type JsonObject } from "../../../wire/json.ts";
 import type { ReadContext } from "../../format.ts";
 import { replyOfMessages } from "../../shared/messages.ts";
 import { applyNotes, readNotes } from "../../shared/notes.ts";
-import { type Ending, type Header, type ImportedRun, importRun } from "../../shared/run.ts";
+import { type Ending, type Header, importRun } from "../../shared/run.ts";
 import { readTime } from "../../shared/time.ts";
 import type { Fields } from "./fields.ts";
 import { createRequestReader, type Request } from "./request.ts";
@@ -21,29 +21,22 @@ export type CallRun = {
 
 type Call = { fields: Fields; record: JsonObject; request: Request; response: Response };
 
-export function createCallRun(context: ReadContext): CallRun {
+/** `opening` is the run's first record, which must then be added too. */
+export function createCallRun(context: ReadContext, opening: Fields, { turnscope }: JsonObject): CallRun {
   const readRequest = createRequestReader();
-  let run: ImportedRun | undefined;
+  const run = importRun(context, readNotes(turnscope)?.run ?? headerOf(opening));
   let turns = 0;
   let ending: Ending | undefined;
   /** Held until the next record, which may be all there is to say what the reply was. */
   let latest: Call | undefined;
 
-  function write({ fields, record, request, response: { results, responseId: _, ...answer } }: Call): void {
-    const notes = readNotes(record.turnscope);
-    run ??= importRun(context, notes?.run ?? headerOf(fields));
-    const draft = {
-      timestamp: readTime(fields.timestamp ?? asObject(fields.reply).created),
-      provider: asString(fields.provider),
-      model: asString(fields.model) ?? request.model ?? answer.modelVersion,
-      ...answer,
-      latencyMs: latencyOf(fields),
-      world: worldOf(fields, record),
-      input: request.input,
-    };
-    const { keep, input } = request;
+  function write(call: Call): void {
+    const notes = readNotes(call.record.turnscope);
+    const draft = draftOf(call);
+    const { keep, input } = call.request;
     const added = { ...draft, keep, input: { ...input, messages: input.messages.slice(keep) } };
     turns = run.turn(notes ? applyNotes(draft, notes, turns + 1) : added);
+    const { results } = call.response;
     const outcome = notes?.outcome ?? (results && { results });
     if (outcome) run.outcome(outcome);
     ending = notes?.end;
@@ -52,9 +45,11 @@ export function createCallRun(context: ReadContext): CallRun {
   return {
     add(fields, record) {
       const call = { fields, record, request: readRequest(fields, record), response: readResponse(fields, record) };
-      if (latest && call.request.continues) continueOnServer(latest, call);
-      if (latest && isUnanswered(latest)) takeReplyFromHistory(latest, call);
-      if (latest) write(latest);
+      if (latest) {
+        if (call.request.continues) continueOnServer(latest, call);
+        if (isUnanswered(latest)) takeReplyFromHistory(latest, call);
+        write(latest);
+      } else run.start(draftOf(call));
       latest = call;
     },
     answer(fields, record) {
@@ -67,8 +62,24 @@ export function createCallRun(context: ReadContext): CallRun {
     },
     close() {
       if (latest) write(latest);
-      run?.close(ending);
+      run.close(ending);
     },
+  };
+}
+
+function draftOf({ fields, record, request, response }: Call): Omit<TurnDraft, "type"> {
+  const { reply, error, usage, modelVersion } = response;
+  return {
+    timestamp: readTime(fields.timestamp ?? asObject(fields.reply).created),
+    provider: asString(fields.provider),
+    model: asString(fields.model) ?? request.model ?? modelVersion,
+    modelVersion,
+    reply,
+    error,
+    usage,
+    latencyMs: latencyOf(fields),
+    world: worldOf(fields, record),
+    input: request.input,
   };
 }
 

@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import { genAi, part, span, spans } from "./samples.ts";
+import { read, sent } from "./support.ts";
+
+const call = (asked: string, answer = "Yes") => genAi([part("user", asked)], part("assistant", answer));
+
+test("one call recorded three times is one turn, with all that the spans say", async () => {
+  const { turns } = await read([
+    spans(
+      span("agent", [0, 9], { "gen_ai.operation.name": "invoke_agent", "gen_ai.request.model": "m" }),
+      span("chain", [0, 9], { "openinference.span.kind": "CHAIN", "llm.model_name": "m" }),
+      span("outer", [1, 8], call("Go")),
+      span("middle", [2, 7], { "gen_ai.operation.name": "generate_content", "gen_ai.usage.input_tokens": 12 }),
+      span("inner", [3, 6], { "gen_ai.operation.name": "chat", "gen_ai.request.model": "m" }),
+    ),
+  ]);
+  expect(turns).toMatchObject([{ model: "m", usage: { input: 12 }, reply: { text: "Yes" }, latencyMs: 3000 }]);
+  expect(sent(turns[0])).toEqual(["user: Go"]);
+});
+
+test("different calls made side by side both count", async () => {
+  const { turns } = await read([spans(span("slow", [0, 9], call("A", "1")), span("quick", [1, 2], call("B", "2")))]);
+  expect(turns.flatMap(sent)).toEqual(["user: A", "user: B"]);
+});
+
+test("a trace is a run, unless it is one call or goes on with another", async () => {
+  let clock = 0;
+  const inTrace = (traceId: string, attributes: Record<string, unknown>) =>
+    span(`s${clock}`, [clock++, clock++], attributes, { traceId });
+  const followUp = genAi([part("user", "A"), part("assistant", "Yes"), part("user", "More")], part("assistant", "No"));
+  const { runs } = await read([
+    spans(
+      ...[inTrace("a", call("A")), inTrace("a", call("A")), inTrace("b", call("B")), inTrace("b", call("B"))],
+      ...[inTrace("c", followUp), inTrace("d", call("D")), inTrace("e", call("E"))],
+    ),
+  ]);
+  expect(runs.map(({ header, turns }) => [header.task, turns.length])).toEqual([
+    ["A", 3],
+    ["B", 2],
+    ["D", 2],
+  ]);
+});
+
+test("reads system instructions, a failed call, and the last call's result from its tool's span", async () => {
+  const asks = { role: "assistant", parts: [{ type: "tool_call", id: "c", name: "read" }] };
+  const { turns } = await read([
+    spans(
+      span(
+        "a",
+        [0, 1],
+        { "gen_ai.operation.name": "chat", "gen_ai.input.messages": [part("user", "Go")] },
+        { status: { code: 2, message: "Error code: 429" } },
+      ),
+      span("b", [2, 3], {
+        ...genAi([part("user", "Go")], asks),
+        "gen_ai.system_instructions": [{ type: "text", content: "Be brief." }],
+      }),
+      span("c", [4, 5], {
+        "gen_ai.operation.name": "execute_tool",
+        "gen_ai.tool.call.id": "c",
+        "gen_ai.tool.call.result": "milk",
+      }),
+    ),
+  ]);
+  expect(turns[0].error?.kind).toBe("rate-limit");
+  expect(sent(turns[1])).toEqual(["system: Be brief.", "user: Go"]);
+  expect(turns[1].outcome?.results).toEqual([{ callId: "c", text: "milk" }]);
+});
+
+test("spans without content cannot be replayed", async () => {
+  const { header } = await read([spans(span("a", [0, 1], { "gen_ai.operation.name": "chat" }))]);
+  expect(header).toMatchObject({ fidelity: "partial", notReplayable: expect.stringContaining("content capture") });
+});
+
+test("reads Jaeger's export", async () => {
+  const tags = Object.entries(call("Go")).map(([key, value]) => ({ key, value }));
+  const { turns } = await read([
+    { data: [{ traceID: "t", spans: [{ spanID: "a", startTime: 1767323045e6, duration: 5000, tags }] }] },
+  ]);
+  expect(turns).toMatchObject([{ timestamp: "2026-01-02T03:04:05.000Z", latencyMs: 5, reply: { text: "Yes" } }]);
+});
