@@ -76,6 +76,8 @@ export const StoredInput = z.object({
   messages: z.array(z.union([Message, MessageRange])),
   /** The number of the first message written out here, when later turns may point at it. The rest count on. */
   firstMessage: ordinal.optional(),
+  /** Indexes into `messages` of those that the count passes over, as no later turn will point at them. */
+  unnumbered: z.array(count).optional(),
   tools: z.array(Tool).optional(),
   /** The turn that holds this turn's tools. */
   toolsFrom: ordinal.optional(),
