@@ -1,0 +1,125 @@
+/** The probe: code that runs in every frame and finds out who changes what. It only ever reads the page. */
+import { traceCauses } from "./causes.ts";
+import { keepLedger } from "./marks.ts";
+import { type Mutations, watchMutations } from "./mutations.ts";
+import { installSensors } from "./sensors.ts";
+import { createSheetReader } from "./styles.ts";
+
+const PARTS = { traceCauses, keepLedger, watchMutations, installSensors, createSheetReader };
+
+export type ProbeCommand = keyof ReturnType<typeof createProbe>;
+
+/** Runs in the page. Each command answers with JSON, and then the nodes that the JSON refers to by index. */
+function createProbe(parts: typeof PARTS) {
+  let mutations: Mutations | undefined;
+  let pressed: EventTarget | undefined;
+  const isLate = document.readyState !== "loading" && document.URL !== "about:blank";
+  const tracer = parts.traceCauses(() => mutations?.flush());
+  const ledger = parts.keepLedger(tracer, isLate, (node) => node === pressed);
+  const sensors = parts.installSensors(tracer, ledger);
+  const readSheets = parts.createSheetReader();
+  mutations = parts.watchMutations(tracer, ledger, sensors.listenTo);
+  const { flush, words, roots: findRoots } = mutations;
+
+  let roots = findRoots();
+  let sheetsAtStart: string | undefined;
+  let animationsAtStart = new Set<Animation>();
+  let complaints: string[] = [];
+  const animations = () => roots.flatMap((root) => root.getAnimations()).filter((each) => each.playState === "running");
+
+  addEventListener("pointerdown", (event) => ([pressed] = event.composedPath()), { capture: true, passive: true });
+  addEventListener(
+    "invalid",
+    (event) => {
+      const field = event.target as HTMLInputElement;
+      // The browser's bubble goes to the field that it focuses; a script's own `checkValidity` shows nothing.
+      setTimeout(() => {
+        if (!event.defaultPrevented && field.matches(":focus")) complaints.push(field.validationMessage);
+      });
+    },
+    true,
+  );
+
+  function refresh(): void {
+    flush();
+    roots = findRoots();
+    sensors.poll(roots);
+  }
+
+  function unstyledWords({ text, isWhole }: ReturnType<typeof readSheets>): string[] {
+    if (!isWhole) return [...words].filter((word) => /^data-.*(?:track|time|click|count|id$)/.test(word));
+    const isMentioned = (word: string) =>
+      word.startsWith(".")
+        ? text.includes(`.${CSS.escape(word.slice(1))}`) || text.includes("[class")
+        : text.includes(word);
+    return [...words].filter((word) => !isMentioned(word));
+  }
+
+  return {
+    /** Marks the start of a period. What changed by itself in the last `keepMs` belongs to it. */
+    begin(keepMs: number) {
+      refresh();
+      tracer.begin();
+      ledger.clear(keepMs);
+      words.clear();
+      complaints = [];
+      sheetsAtStart = readSheets(roots).text;
+      animationsAtStart = new Set(animations());
+      for (const { effect } of animationsAtStart) {
+        const { target } = effect as KeyframeEffect;
+        if (target) ledger.put(target, "@animation", { cause: "noise" });
+      }
+      return ["null"];
+    },
+
+    open() {
+      tracer.open();
+      return ["null"];
+    },
+
+    status() {
+      flush();
+      sensors.poll(roots);
+      const { timers, requests } = tracer.pending();
+      const ends = animations()
+        .filter((animation) => !animationsAtStart.has(animation))
+        .map(({ effect, currentTime }) => Number(effect?.getComputedTiming().endTime) - Number(currentTime));
+      const waits = [...timers.map((due) => due - performance.now()), ...ends].filter(Number.isFinite);
+      const status = {
+        revision: `${performance.timeOrigin} ${ledger.revision()}`,
+        nextInMs: waits.length > 0 ? Math.max(0, Math.min(...waits)) : undefined,
+        isActing: tracer.isOpen(),
+        isAnimating: ends.some(Number.isFinite),
+        isWaiting: requests > 0 || ledger.hasDoubts() || document.readyState === "loading",
+      };
+      return [JSON.stringify(status)];
+    },
+
+    report() {
+      refresh();
+      const nodes = new Map<Node, number>();
+      const indexOf = (node: Node) => nodes.get(node) ?? nodes.set(node, nodes.size).size - 1;
+      const sheets = sheetsAtStart === undefined ? undefined : readSheets(roots);
+      const report = {
+        facts: sensors.facts(roots).map(([node, ...rest]) => [indexOf(node), ...rest]),
+        marks: [...ledger.marks].flatMap(([node, aspects]) =>
+          [...aspects].map(([aspect, { cause }]) => [indexOf(node), aspect, cause]),
+        ),
+        unstyled: sheets ? unstyledWords(sheets) : [],
+        isRestyled: sheets?.text !== sheetsAtStart,
+        complaints,
+      };
+      return [JSON.stringify(report), ...nodes.keys()];
+    },
+  };
+}
+
+export const PROBE = 'globalThis[Symbol.for("turnscope.probe")]';
+
+const partsSource = Object.entries(PARTS).map(([name, part]) => `${name}: ${part}`);
+
+/** Installs the probe, once. Compilers that keep the names of functions leave calls of `__name` in their source. */
+export const PROBE_SCRIPT = `(() => {
+  const __name = (named) => named;
+  ${PROBE} ??= (${createProbe})({ ${partsSource.join(", ")} });
+})()`;

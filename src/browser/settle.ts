@@ -1,0 +1,67 @@
+/** Watches a page from an action until it is quiet. One snapshot would miss either the toast or the slow answer. */
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Sighting } from "./capture.ts";
+import { Unresponsive } from "./errors.ts";
+import { type Eye, LOAD_PATIENCE_MS } from "./eye.ts";
+
+export type Scene = {
+  /** The page to watch, which a new tab can replace. */
+  eye(): Eye;
+  look(): Promise<Sighting>;
+  /** Something is on its way that the page knows nothing of, such as a tab or a download. */
+  isExpecting?(): boolean;
+};
+
+/** More patience is shown while nothing has changed, since a wrong UNCHANGED costs more than a wait. */
+const PATIENCE = {
+  afterChange: { quietMs: 40, timersMs: 1200, capMs: 4000 },
+  beforeChange: { quietMs: 250, timersMs: 3200, capMs: 6000 },
+};
+const POLL_MS = 20;
+const SAMPLE_EVERY_MS = 100;
+const MOST_SAMPLES = 12;
+
+/** Sightings along the way, the last of which is the settled page. */
+export async function settle(scene: Scene, hasChanged: (sighting: Sighting) => boolean): Promise<Sighting[]> {
+  const samples: Sighting[] = [];
+  const calledAt = performance.now();
+  let [startedAt, stirredAt, sampledAt] = [calledAt, calledAt, Number.NEGATIVE_INFINITY];
+  let patience = PATIENCE.beforeChange;
+  let revision: string | undefined;
+  let isStale = true;
+
+  async function sample(): Promise<void> {
+    const sighting = await scene.look();
+    samples.splice(MOST_SAMPLES - 1, 1, sighting);
+    sampledAt = performance.now();
+    if (patience === PATIENCE.beforeChange && hasChanged(sighting)) patience = PATIENCE.afterChange;
+  }
+
+  while (!scene.eye().dialog()) {
+    const status = await scene.eye().status();
+    const now = performance.now();
+    if (status.isNavigating) {
+      if (now - calledAt > LOAD_PATIENCE_MS) throw new Unresponsive("The next page did not arrive.");
+      startedAt = now;
+    }
+    const isDue = status.nextInMs !== undefined && now + status.nextInMs - startedAt < patience.timersMs;
+    const isBusy = isDue || status.isWaiting || scene.isExpecting?.();
+    const isNews = status.revision !== revision;
+    if (isBusy || isNews) stirredAt = now;
+    revision = status.revision;
+    isStale ||= isNews;
+
+    const isOver = now - stirredAt >= patience.quietMs || now - startedAt > patience.capMs;
+    if (isOver && !isStale) return samples;
+    if (isOver) break;
+    if (isStale && !status.isNavigating && now - sampledAt > SAMPLE_EVERY_MS) {
+      await sample();
+      isStale = false;
+    }
+    // Animations and images change the picture with no word from the probe.
+    isStale ||= status.isAnimating || status.isWaiting;
+    await sleep(POLL_MS);
+  }
+  await sample();
+  return samples;
+}
