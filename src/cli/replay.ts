@@ -45,6 +45,7 @@ async function optionsOf({ model, turns, samples, dryRun, ...flags }: Flags): Pr
     turns,
     samples,
     repair: flags.repair || name !== undefined,
+    pruner: name ? { name, prune: await (await import("../browser/load-pruner.ts")).loadPruner(name) } : undefined,
     system: flags.system && readUserText(flags.system, "the system prompt").trimEnd(),
     edit: flags.edit ? editInput : undefined,
     recorded: flags.recorded && nameAmong(models, flags.recorded),

@@ -4,13 +4,14 @@ import type { Finding } from "../analysis/report.ts";
 import type { Model } from "../model/models.ts";
 import { requestFor } from "../model/request.ts";
 import { UserError } from "../trace/errors.ts";
-import type { Input } from "../trace/message.ts";
+import type { Input, Tool } from "../trace/message.ts";
 import type { StoredRun } from "../trace/run.ts";
 import { counted } from "../trace/text.ts";
-import { completed, inferMissingTools, withSystem } from "./inputs.ts";
-import { mendAdapterFault, type NamedPruner, placeboFor, type Repair, restoreLost } from "./repair.ts";
+import { asWritten, completed, inferMissingTools, withSystem } from "./inputs.ts";
+import { mendAdapterFault, type NamedPruner, placeboFor, restoreLost } from "./repair.ts";
 import type { ReplayResult, Variant } from "./result.ts";
 import { type Focus, findFocus, parseTurns, type Range } from "./scope.ts";
+import { FEWEST_SAMPLES } from "./statistics.ts";
 
 export type ExperimentOptions = {
   models: Model[];
@@ -28,6 +29,7 @@ export type ExperimentOptions = {
 };
 
 export type Experiment = {
+  source: StoredRun;
   mode: ReplayResult["mode"];
   hasLoop: boolean;
   /** Absent when no turn of a loop is sent. */
@@ -41,59 +43,50 @@ export type Experiment = {
   notes: string[];
 };
 
+type Repairs = Pick<Experiment, "repair" | "notes"> & { inputs: Map<Variant, Input> };
+
+const NO_REPAIRS: Repairs = { inputs: new Map(), notes: [] };
 const LOOP_SAMPLES = 5;
 
-export function designExperiment(run: StoredRun, findings: Finding[], options: ExperimentOptions): Experiment {
-  refuseUnfit(run);
+export function designExperiment(stored: StoredRun, findings: Finding[], options: ExperimentOptions): Experiment {
+  refuseUnfit(stored);
+  const run = asWritten(stored);
   const loops = findings.filter(({ kind }) => kind === "loop");
   const range = parseTurns(options.turns ?? "all", run);
   const focus = findFocus(run, loops, range);
+  if (options.repair && !focus) throw nothingToRepair(loops);
   const mode = focus && options.turns === undefined ? "loop" : "turns";
   const turns = focus && mode === "loop" ? [focus.turn.turn] : turnsWithInput(run, range);
-  if (options.repair && !focus) throw nothingToRepair(loops);
+  const isOneTrial = mode === "loop" || (turns.length === 1 && (options.repair || options.edit));
+  const samples = options.samples ?? (isOneTrial ? LOOP_SAMPLES : 1);
 
-  // An adapter fault is always tested, since the verdict depends on it.
-  const mending = focus && mendAdapterFault(run, focus);
-  const mended = mending && survivesTranslation(focus.turn.input, mending.input, options.models) ? mending : undefined;
-  const repair = mended ?? (focus && options.repair ? restoreLost(run, focus, findings, options.pruner) : undefined);
   const inferred = turns.some((turn) => !run.turn(turn).input.tools?.length) ? inferMissingTools(run) : [];
-  const complete = (input: Input) => completed(input, run, inferred);
-  const recorded = (turn: number) => complete(run.turn(turn).input);
+  const recorded = (turn: number) => completed(run.turn(turn).input, run, inferred);
   const edited = editorOf(turns, recorded, options);
-  const repairs = variantsOf(focus, repair, options);
+  // An adapter fault is tested unasked whenever there can be a verdict, which depends on it.
+  const repairs =
+    focus && (options.repair || samples >= FEWEST_SAMPLES) ? repairsOf(run, focus, findings, options) : NO_REPAIRS;
   const variantsAt = (turn: number): Variant[] => [
     "recorded",
-    ...(turn === focus?.turn.turn ? repairs.keys() : []),
+    ...(turn === focus?.turn.turn ? repairs.inputs.keys() : []),
     ...(edited ? (["edited"] as const) : []),
   ];
-  const isOneTrial = mode === "loop" || (turns.length === 1 && (options.repair || edited));
+  const others =
+    mode === "loop" && loops.length > 1 ? [`This is the first of ${loops.length} loops; --turns picks another.`] : [];
   return {
+    source: run,
     mode,
     hasLoop: loops.length > 0,
     focus,
-    repair: repair && { description: repair.description, isMended: repair === mended },
+    repair: repairs.repair,
     requests: turns.flatMap((turn) => variantsAt(turn).map((variant) => ({ turn, variant }))),
-    samples: options.samples ?? (isOneTrial ? LOOP_SAMPLES : 1),
+    samples,
     inputOf(turn, variant) {
       if (variant === "edited" && edited) return edited(turn);
-      const changed = repairs.get(variant);
-      return changed ? complete(changed) : recorded(turn);
+      const changed = repairs.inputs.get(variant);
+      return changed ? completed(changed, run, inferred) : recorded(turn);
     },
-    notes: [
-      ...fidelityNotes(
-        run,
-        inferred.map(({ name }) => name),
-      ),
-      ...(mending && !mended
-        ? ["The request has an adapter fault that cannot be tested: translating it mends it."]
-        : []),
-      ...(options.repair && !repair
-        ? ["Nothing is known to be lost from this turn, so there was nothing to repair."]
-        : []),
-      ...(mode === "loop" && loops.length > 1
-        ? [`This is the first of ${loops.length} loops; --turns picks another.`]
-        : []),
-    ],
+    notes: [...fidelityNotes(run, inferred), ...repairs.notes, ...others],
   };
 }
 
@@ -129,14 +122,20 @@ function survivesTranslation(faulty: Input, mended: Input, models: Model[]): boo
   return models.some((model) => !isDeepStrictEqual(requestFor(model, faulty).body, requestFor(model, mended).body));
 }
 
-function variantsOf(
-  focus: Focus | undefined,
-  repair: Repair | undefined,
-  options: ExperimentOptions,
-): Map<Variant, Input> {
-  if (!focus || !repair) return new Map();
-  const variants = new Map<Variant, Input>([["repaired", repair.input]]);
-  return options.repair ? variants.set("placebo", placeboFor(focus.turn.input, repair.input)) : variants;
+function repairsOf(run: StoredRun, focus: Focus, findings: Finding[], options: ExperimentOptions): Repairs {
+  const { input } = focus.turn;
+  const mending = mendAdapterFault(run, focus);
+  const mended = mending && survivesTranslation(input, mending.input, options.models) ? mending : undefined;
+  const repair = mended ?? (options.repair ? restoreLost(run, focus, findings, options.pruner) : undefined);
+  const notes =
+    mending && !mended ? ["The request has an adapter fault that cannot be tested: translating it mends it."] : [];
+  if (!repair) {
+    if (options.repair) notes.push("Nothing is known to be lost from this turn, so there was nothing to repair.");
+    return { ...NO_REPAIRS, notes };
+  }
+  const inputs = new Map<Variant, Input>([["repaired", repair.input]]);
+  if (options.repair) inputs.set("placebo", placeboFor(input, repair.input));
+  return { repair: { description: repair.description, isMended: repair === mended }, inputs, notes };
 }
 
 /** Undefined when the user changes nothing. */
@@ -157,14 +156,16 @@ function editorOf(
   return () => input;
 }
 
-function fidelityNotes({ header }: StoredRun, inferred: string[]): string[] {
-  const why = header.fidelityNote ? ` ${header.fidelityNote}` : "";
-  return [
-    ...(header.fidelity === "exact" ? [] : [`The inputs are ${header.fidelity}, not exactly what was sent.${why}`]),
-    ...(inferred.length > 0
-      ? [
-          `Tool schemas were not recorded; inferred ${counted(inferred.length, "tool")} from the calls: ${inferred.join(", ")}.`,
-        ]
-      : []),
-  ];
+function fidelityNotes({ header }: StoredRun, inferred: Tool[]): string[] {
+  const notes: string[] = [];
+  if (header.fidelity !== "exact") {
+    notes.push(`The inputs are ${header.fidelity}, not exactly what was sent. ${header.fidelityNote ?? ""}`.trimEnd());
+  }
+  if (inferred.length > 0) {
+    const names = inferred.map(({ name }) => name).join(", ");
+    notes.push(
+      `Tool schemas were not recorded; inferred ${counted(inferred.length, "tool")} from the calls: ${names}.`,
+    );
+  }
+  return notes;
 }

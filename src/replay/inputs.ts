@@ -1,4 +1,6 @@
 /** Makes a stored input whole again, so that it can be sent. */
+import { actionsOf } from "../analysis/action.ts";
+import type { Turn } from "../trace/events.ts";
 import type { Image, Input, Tool, ToolCall } from "../trace/message.ts";
 import type { StoredRun } from "../trace/run.ts";
 import { inferTools } from "./infer-tools.ts";
@@ -14,6 +16,32 @@ export function completed(input: Input, run: StoredRun, inferred: Tool[]): Input
     message.images ? { ...message, images: message.images.map(withBytes) } : message,
   );
   return { ...input, messages, tools: input.tools?.length || inferred.length === 0 ? input.tools : inferred };
+}
+
+/**
+ * Some agents have the model write its action in text, and log the parsed action as a call. They must not be offered
+ * tools that they never had, and a fresh reply is compared with what was written.
+ */
+export function asWritten(run: StoredRun): StoredRun {
+  const { tools, messages } = run.turn(run.turnCount).input;
+  const replies = messages.filter(({ role }) => role === "assistant");
+  if (tools?.length || replies.length === 0 || replies.some(({ toolCalls }) => toolCalls?.length)) return run;
+  const { id, path, header, end, turnCount, requestBody, blob } = run;
+  return {
+    id,
+    path,
+    header,
+    end,
+    turnCount,
+    requestBody,
+    blob,
+    turn: (number) => withoutParsedCalls(run.turn(number)),
+  };
+}
+
+function withoutParsedCalls(turn: Turn): Turn {
+  const written = turn.reply && { ...turn.reply, toolCalls: [] };
+  return written && actionsOf(written).some(({ purpose }) => purpose !== "say") ? { ...turn, reply: written } : turn;
 }
 
 /** From the calls of the turns that have no tools. */

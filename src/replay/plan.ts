@@ -18,7 +18,6 @@ export type ReplayOptions = ExperimentOptions & {
 };
 
 export type ReplayPlan = Experiment & {
-  source: StoredRun;
   options: ReplayOptions;
   /** Every sample of the experiment, in the order of sending. */
   slots: Slot[];
@@ -62,7 +61,6 @@ export function planReplay(source: StoredRun, findings: Finding[], options: Repl
   const resuming = unfinished ? ` ${unfinished.id} already has the other ${slots.length - pending.length}.` : "";
   return {
     ...experiment,
-    source,
     options,
     slots,
     fingerprint,

@@ -1,6 +1,6 @@
 /** The settings beyond `Params`' own that shape a reply and that both providers have, under whichever name. */
 import type { Params } from "../trace/message.ts";
-import { asList, asObject, asString, asText, isObject, type JsonObject, nonEmpty } from "./json.ts";
+import { asList, asNumber, asObject, asString, asText, isObject, type JsonObject, nonEmpty } from "./json.ts";
 import { toJsonSchema } from "./schema.ts";
 import type { Note } from "./steps.ts";
 
@@ -9,6 +9,7 @@ export type Settings = {
   /** The reply must be JSON, of this schema if there is one. */
   json?: { schema?: JsonObject };
   effort?: string;
+  topP?: number;
 };
 
 const STOP = ["stop", "stopSequences", "stop_sequences"];
@@ -25,13 +26,14 @@ export function readSettings({ other = {} }: Params, note: Note): Settings {
   const effort = EFFORTS.find((known) => known === level);
   const carried = [
     ...STOP,
+    ...["top_p", "topP"],
     ...(json ? ["response_format", "responseMimeType", ...SCHEMA] : []),
     ...(effort ? ["reasoning_effort", "thinkingConfig"] : []),
   ];
   const dropped = Object.keys(other).filter((name) => !carried.includes(name));
   if (dropped.length > 0) note(`Dropped the settings: ${dropped.join(", ")}.`);
   if (stops.length > MOST_STOPS) note(`Dropped the stop sequences beyond ${MOST_STOPS}.`);
-  return { stop: nonEmpty(stops.slice(0, MOST_STOPS)), json, effort };
+  return { stop: nonEmpty(stops.slice(0, MOST_STOPS)), json, effort, topP: asNumber(other.top_p ?? other.topP) };
 }
 
 function jsonFormat(other: JsonObject): Settings["json"] {

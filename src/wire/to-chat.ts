@@ -107,5 +107,5 @@ function settingsOf({ settings, toolbox, note }: Prepared, { model, validatesCal
   const format = json?.schema
     ? { type: "json_schema", json_schema: { name: "reply", schema: json.schema } }
     : { type: "json_object" };
-  return { stop: settings.stop, reasoning_effort: effort, response_format: json && format };
+  return { stop: settings.stop, top_p: settings.topP, reasoning_effort: effort, response_format: json && format };
 }

@@ -88,6 +88,7 @@ function toolConfig(choice: Params["toolChoice"], { toolbox }: Prepared): JsonOb
 
 function generationConfig(params: Params, { settings, note }: Prepared): JsonObject | undefined {
   if (params.temperature !== undefined) note("Dropped the temperature, which Gemini has deprecated.");
+  if (settings.topP !== undefined) note("Dropped top-p, which Gemini has deprecated.");
   const config = defined({
     maxOutputTokens: params.maxOutputTokens,
     stopSequences: settings.stop,

@@ -1,8 +1,10 @@
 import { setImmediate as nextTick } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { resultOf } from "../../src/replay/result.ts";
+import type { Message } from "../../src/trace/message.ts";
 import { chatError } from "../support/providers-chat.ts";
 import { geminiQuota } from "../support/providers-gemini.ts";
+import { say } from "../support/traces.ts";
 import { clicks, REPEAT, setUp } from "./loops.ts";
 
 test("a replay is a run of its own, linked to its source, with a turn for each sample", async () => {
@@ -79,4 +81,17 @@ test("only calls that cost something need consent", async () => {
   expect(plans[2]?.summary).toMatch(
     /^50 calls and about [\d.]+k input tokens: turn 3, 50 samples each, to offline \(stand-in\)\.$/,
   );
+});
+
+test("an agent that writes its actions in text is offered no tools, and is judged by what it writes", async () => {
+  const text = 'Let me try.\n```json\n{"action": "click", "selector": "#ship"}\n```';
+  const inText = ({ role, text: said }: Message) => (role === "assistant" ? say(role, text) : say("user", said));
+  const turns = clicks().map((turn) => ({
+    ...turn,
+    input: { messages: turn.input.messages.map(inText) },
+    reply: { text, toolCalls: [{ name: "parsed_click", args: { on: "#ship" } }] },
+  }));
+  const { replay, groq } = await setUp(turns, [{ text }], [{ text: text.replace("Let me try.", "Once more.") }]);
+  expect(await replay()).toMatchObject({ verdict: "context", notes: [] });
+  expect(groq.requests[0]?.body.tools).toBeUndefined();
 });

@@ -4,6 +4,7 @@ import { describeTrials } from "../../src/replay/wording.ts";
 import type { Message } from "../../src/trace/message.ts";
 import { calls, type Json } from "../support/providers.ts";
 import { chatError } from "../support/providers-chat.ts";
+import { say, turnWith } from "../support/traces.ts";
 import { blindClicks, clicks, clicksWithLostArguments, MOVE_ON, needs, progress, REPEAT, setUp } from "./loops.ts";
 
 const DOWN = chatError(503, "Overloaded", {}, { "retry-after": "0" });
@@ -114,6 +115,27 @@ describe("repair", () => {
     const [recorded = 0, ...changed] = [...endings].map(({ length }) => length).sort((a, b) => a - b);
     const [shorter = 0, longer = 0] = changed.map((length) => length - recorded);
     expect(shorter / longer).toBeGreaterThan(0.8);
+  });
+
+  test("gives back the history that a sliding window dropped", async () => {
+    const history = [say("user", "Read a, b and c, then answer.")];
+    const turns = [..."abcabcabcabc"].map((path, at) => {
+      const call = { id: `c${at}`, name: "read", args: { path } };
+      const turn = turnWith([...history.slice(0, 1), ...history.slice(1).slice(-2)], {
+        model: "gemini-3.8-flash",
+        reply: { text: "", toolCalls: [call] },
+      });
+      history.push(
+        { role: "assistant", text: "", toolCalls: [call] },
+        { role: "tool", callId: call.id, text: `The text of file ${path}.` },
+      );
+      return turn;
+    });
+    const { replay } = await setUp(turns, ({ body }) =>
+      new Set(JSON.stringify(body).match(/text of file ./g)).size === 3 ? MOVE_ON : calls("read", { path: "a" }),
+    );
+    const result = await replay({ spec: "gemini", repair: true });
+    expect(result.models.map(describeTrials)).toEqual(["5/5 as recorded, 0/5 repaired, 5/5 placebo"]);
   });
 
   test("shows nothing when the model repeats whatever it is told", async () => {

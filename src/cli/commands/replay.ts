@@ -14,6 +14,7 @@ export function addReplayCommands(program: Command): void {
     .option("--turns <range>", "compare decisions turn by turn: N, A-B or all (default: the loop's turn, else all)")
     .option("--samples <n>", "how often to send each input (default: 5 for a loop, else 1)", wholeNumber)
     .option("--repair", "also send the turn with the lost fact restored, and with a harmless edit")
+    .option("--pruner <name|file>", "the pruner that --repair uses (default: state); implies --repair")
     .option("--edit", "also send the turn as you change it in $EDITOR")
     .option("--system <file>", "also send the turns with this system prompt")
     .option("--recorded <model>", "which of the models made the recording, if the trace does not say")
