@@ -18,6 +18,8 @@ const COMMENTARY = /^(?:description|reason|why|plan|notes?|memory|summary|intent
 const HANDLE = /^(?:index|ref|idx|bid|uid|element_?(?:id|index))$/i;
 const ADDRESS = /^(?:selector|xpath|action|actions|commands|direction|url|key)$/i;
 
+const DELAY = /(sleep\W{1,2}|(?:seconds|ms|duration|time|timeout|delay|tokens)":)[\d.]+/gi;
+
 const NAME_FIELDS = ["tool", "tool_name", "name", "function", "action", "type"];
 const ARGS_FIELDS = ["args", "arguments", "parameters", "params", "input", "action_input", "tool_input"];
 
@@ -36,7 +38,9 @@ export function actionOf({ name, args, target }: ToolCall): Action {
   const call = { name, args: withoutWording(args), target };
   const purpose = purposeOf(call);
   const subject = target === undefined ? call.args : [target, without(call.args, (key) => HANDLE.test(key))];
-  return { call, purpose, key: digestOf(name + canonical(subject)) };
+  // Backing off is the same wait, for longer.
+  const described = purpose === "wait" ? canonical(subject).replace(DELAY, "$1") : canonical(subject);
+  return { call, purpose, key: digestOf(name + described) };
 }
 
 function withoutWording(args: unknown): unknown {

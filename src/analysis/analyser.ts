@@ -22,6 +22,9 @@ export type Analyser = {
 /** A turn that nothing has continued yet. `at` is its place in the timeline. */
 type OpenTurn = ReadTurn & { at: number; conversation: Conversation };
 
+/** A turn can be continued twice. `isTaken`: the first to continue it carried its history on. */
+type ClosedTurn = { turn: OpenTurn; isTaken: boolean };
+
 /** The findings so far. `latest` is the place in `gathered` of each topic's newest. */
 type Ledger = { loops: Map<number, Loop>; gathered: Gathered[]; latest: Map<string, number> };
 
@@ -33,8 +36,7 @@ export function createAnalyser(readBlob: ReadBlob): Analyser {
   const groups = createGroups();
   const timeline: TurnRow[] = [];
   const open = new Map<number, OpenTurn>();
-  // A turn can be continued twice, as when an agent makes a side call on its history.
-  const conversations = createRecent<number, Conversation>(MOST_OPEN_TURNS);
+  const closed = createRecent<number, ClosedTurn>(MOST_OPEN_TURNS);
   const ledger: Ledger = { loops: new Map(), gathered: [], latest: new Map() };
   const reported = createRecent<string, true>(10_000);
   let isLinted = true;
@@ -45,8 +47,16 @@ export function createAnalyser(readBlob: ReadBlob): Analyser {
     const settlement = turn.conversation.settle(turn, next);
     settlement.commit();
     open.delete(turn.turn);
+    closed.set(turn.turn, { turn, isTaken: next?.context.hasHistory ?? true });
     enter(ledger, timeline, turn, settlement);
     return settlement;
+  }
+
+  /** Conversations that start side by side look like one, until a later turn shows whose the opening turn really was. */
+  function continued(previous: number, context: StoredContext): OpenTurn | undefined {
+    const earlier = closed.get(previous);
+    if (!earlier || earlier.isTaken || !context.hasHistory) return open.get(previous);
+    return { ...earlier.turn, conversation: createConversation(readBlob) };
   }
 
   function addTurn(event: TurnEvent): void {
@@ -70,13 +80,12 @@ export function createAnalyser(readBlob: ReadBlob): Analyser {
     if (isReplay) return;
 
     const previous = previousOf(event) ?? 0;
-    const before = open.get(previous);
+    const before = continued(previous, context);
     const level = before && close(before, read).identical;
     groups.add(turn, context, before && level && { turn: before.turn, level });
     if (isLinted) for (const fault of newFaults(context, before)) gather(ledger, adapterFault(turn, fault));
 
-    const conversation = conversations.get(previous) ?? createConversation(readBlob);
-    conversations.set(turn, conversation);
+    const conversation = closed.get(previous)?.turn.conversation ?? createConversation(readBlob);
     open.set(turn, { ...read, at, conversation });
     const [oldest] = open.size > MOST_OPEN_TURNS ? open.values() : [];
     if (oldest) close(oldest);

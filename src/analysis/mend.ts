@@ -43,8 +43,10 @@ function restoreArguments(turn: Turn, earlier: Turn[]): { messages: Message[]; f
   const messages = [...turn.input.messages];
   const faults: AdapterFault[] = [];
   let end = messages.length;
-  earlier.forEach(({ reply }, back) => {
-    const echo = (earlier[back - 1] ?? turn).input.messages.findLast(({ role }) => role === "assistant");
+  earlier.forEach(({ reply, input }, back) => {
+    const [old, now] = [input, (earlier[back - 1] ?? turn).input].map(repliesIn);
+    const echo = now?.at(-1);
+    if (old?.length === now?.length && canonical(old?.at(-1)) === canonical(echo)) return;
     const key = canonical(echo?.toolCalls);
     const at = messages.findLastIndex(
       (message, position) => position < end && message.toolCalls && canonical(message.toolCalls) === key,
@@ -62,6 +64,10 @@ function restoreArguments(turn: Turn, earlier: Turn[]): { messages: Message[]; f
     messages[at] = { ...message, toolCalls };
   });
   return { messages, faults };
+}
+
+function repliesIn({ messages }: Input): Message[] {
+  return messages.filter(({ role }) => role === "assistant");
 }
 
 function applyMend([message, ...after]: Message[], { kind, call }: AdapterFault, earlier: Turn[]): Message[] {

@@ -17,18 +17,19 @@ export function newsIn(before: string, after: string, reply: Reply | undefined):
   const old = linesOf(before);
   const now = linesOf(after);
   const isEcho = echoTest(reply);
+  const tally = (line: string) => (old.has(line) && now.has(line) ? `${line} (×${now.get(line)})` : line);
   const news: string[] = [];
   let echoes = 0;
   for (const [line, count] of now) {
     const had = old.get(line) ?? 0;
     if (count <= had) continue;
-    if (isEcho(line)) echoes += count - had;
+    if (isEcho(line, had > 0)) echoes += count - had;
     else news.push(line);
   }
   const gone = [...old].filter(([line, count]) => count > (now.get(line) ?? 0) && !PLACEHOLDER.test(line));
   // A history that grows by a step repeats that step's other lines too, and one of fixed length loses a step.
-  const fresh = echoes > 0 ? news.filter((line) => !old.has(line) && !isHeading(line)) : news;
-  const lost = fresh.length === 0 && gone.length <= echoes ? [] : gone.map(([line]) => `(gone) ${line}`);
+  const fresh = (echoes > 0 ? news.filter((line) => !old.has(line) && !isHeading(line)) : news).map(tally);
+  const lost = fresh.length === 0 && gone.length <= echoes ? [] : gone.map(([line]) => `(gone) ${tally(line)}`);
   if (fresh.length + lost.length + echoes === 0 && before !== after && old.size === now.size)
     return reordered(old, now);
   return [...fresh, ...lost].join("\n");
@@ -52,20 +53,21 @@ function linesOf(prompt: string): Map<string, number> {
   return counts;
 }
 
-function echoTest(reply: Reply | undefined): (line: string) => boolean {
+function echoTest(reply: Reply | undefined): (line: string, isRepeated: boolean) => boolean {
   if (!reply) return () => false;
-  const calls = actionsOf(reply).map(({ call }) => call);
+  const calls = reply.toolCalls.length > 0 ? reply.toolCalls : actionsOf(reply).map(({ call }) => call);
   const own = wordsOf(`${reply.text} ${calls.map(({ name, args }) => `${name} ${canonical(args)}`).join(" ")}`);
   const quotes = reply.text
     .split(/\n|"/)
     .flatMap((piece) => (piece.trim().length >= SHORTEST_QUOTE ? piece.trim() : []));
   const ownLines = new Set(reply.text.split("\n").map((line) => line.trim()));
-  return (line) => {
+  return (line, isRepeated) => {
     if (ownLines.has(line)) return true;
-    const words = [...wordsOf(line.replace(/‹\w+›/g, ""))];
-    const others = words.filter((word) => !own.has(word));
+    const bare = line.replace(/‹\w+›/g, "").toLowerCase();
+    const namesCall = calls.some(({ name }) => bare.includes(name.toLowerCase()));
+    if (isRepeated && (namesCall || line.includes("‹step›"))) return true;
+    const others = [...wordsOf(bare)].filter((word) => !own.has(word));
     if (others.length > MOST_OTHER_WORDS || others.some((word) => /\d/.test(word))) return false;
-    const namesCall = calls.some(({ name }) => words.some((word) => word.startsWith(name.toLowerCase())));
-    return namesCall || quotes.some((quote) => line.endsWith(quote));
+    return (namesCall && !line.startsWith("<")) || quotes.some((quote) => line.endsWith(quote));
   };
 }

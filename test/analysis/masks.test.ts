@@ -1,0 +1,28 @@
+import { expect, it } from "vitest";
+import { mask } from "../../src/analysis/masks.ts";
+
+it.each([
+  ["Chunk ID: 4fa2c1, Wall time: 1.002 seconds", "Chunk ID: ‹id›, Wall time: ‹duration›"],
+  [
+    '{"pid": 4100, "elapsed_ms": 31, "timestamp": 1793696403}',
+    '{"pid": ‹id›, "elapsed_ms": ‹duration›, "timestamp": ‹clock›}',
+  ],
+  ["Step 3 of 40 at 2026-11-03T09:00:02.000Z", "Step ‹step› of 40 at ‹clock›"],
+  ["<Cart object at 0x7f3a2c001d90> after 1m3s", "<Cart object at ‹id›> after ‹duration›"],
+  ["[412]<button>Go</button>", "[‹id›]<button>Go</button>"],
+])("masks the noise in %s", (text, masked) => {
+  expect(mask(text, "user")).toBe(masked);
+});
+
+it.each([
+  "Page 3 of 9",
+  "4 items, $12.50",
+  "Departs 10:30 on 2026-11-03",
+  "order 1793696403",
+  "rows[3] = 7",
+  "call_count",
+  "a turnip 5",
+  "12 passed, 1 failed",
+])("leaves %s alone", (text) => {
+  expect(mask(text, "user")).toBe(text);
+});
