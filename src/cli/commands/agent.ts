@@ -1,3 +1,53 @@
 import type { Command } from "commander";
+import { command, commandOnRun, listOf, wholeNumber } from "../arguments.ts";
 
-export function addAgentCommands(_program: Command): void {}
+export function addAgentCommands(program: Command): void {
+  const run = command(
+    program,
+    "run <task>",
+    "carry out a task in a real browser, recording every turn",
+    'run "Find the price of the wool blanket" --url http://localhost:3000 --model gemini,groq',
+    `run 'Click "Sign in"' --url page.html --model offline --pruner naive --no-signal --no-guard`,
+  ).requiredOption("--url <url>", "the page to start on");
+  withAgentFlags(run).action(async (task, flags) => (await import("../run.ts")).run(task, flags));
+
+  const fork = commandOnRun(
+    program,
+    "fork <run>",
+    "redo a run's actions up to a turn, then go on live; settings that you leave out are the run's own",
+    "fork last --from 12 --model groq --pruner state",
+  )
+    .requiredOption("--from <turn>", "the first turn for the new model", wholeNumber)
+    .option("--url <url>", "the page to start on, if it has moved")
+    .option("--yes", "redo the actions without asking")
+    .option("--signal", "turn the change line on")
+    .option("--guard", "turn the repetition guard on");
+  withAgentFlags(fork).action(async (ref, flags) => (await import("../fork.ts")).fork(ref, flags));
+}
+
+function withAgentFlags(declared: Command): Command {
+  return declared
+    .option(
+      "--model <models>",
+      "a fallback chain of gemini[:ID], groq[:ID], openai:ID or offline (a rule-based stand-in); by default, those whose keys are set",
+    )
+    .option("--pruner <state|naive|file>", "what turns the page into the model's view (default: state)")
+    .option("--no-signal", "leave the CHANGED or UNCHANGED line out of the prompt")
+    .option("--no-guard", "let the model repeat itself")
+    .option("--budget <tokens>", "the size of the page view (default: 3000)", wholeNumber)
+    .option("--system <file>", "your own system prompt")
+    .option("--vision", "also send screenshots, to models that take them")
+    .option("--max-turns <n>", "end after this many model calls (default: 50)", wholeNumber)
+    .option("--max-tokens <n>", "end after this many tokens", wholeNumber)
+    .option("--max-time <seconds>", "end after this long", wholeNumber)
+    .option("--headed", "show the browser's window")
+    .option("--storage-state <file>", "start with the cookies and storage that Playwright saved")
+    .option("--cdp <url>", "drive a Chromium that is already running")
+    .option("--allow-host <host>", "confine the agent to these hosts; may be repeated", listOf)
+    .option("--upload <file>", "a file that the agent may upload; may be repeated", (file, files: string[] = []) => [
+      ...files,
+      file,
+    ])
+    .option("--secret <name>", "a variable that the agent may type as {{NAME}} but never sees; may be repeated", listOf)
+    .option("--watch", "show the run live on a local web page");
+}

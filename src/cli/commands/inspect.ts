@@ -22,4 +22,8 @@ export function addInspectCommands(program: Command): void {
   command(program, "rm <run...>", "delete runs from the trace folder", "rm last").action(async (runs, flags) =>
     (await import("../rm.ts")).rm(runs, flags),
   );
+
+  command(program, "doctor", "check Node, SQLite, the browser, the keys and the default models", "doctor")
+    .option("--model <models>", "check these models instead")
+    .action(async (flags) => (await import("../doctor.ts")).doctor(flags));
 }

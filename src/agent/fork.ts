@@ -1,0 +1,122 @@
+/** Redoes a run's recorded actions in a real browser, with no model calls, then goes on live. */
+import { z } from "zod";
+import type { Guard } from "../analysis/guard.ts";
+import type { Call } from "../model/chain.ts";
+import { Snapshot } from "../page/snapshot.ts";
+import { UserError } from "../trace/errors.ts";
+import type { Turn } from "../trace/events.ts";
+import type { ToolCall } from "../trace/message.ts";
+import type { StoredRun } from "../trace/run.ts";
+import type { Agent, Ending } from "./loop.ts";
+import { matchPage, rewordedBetween } from "./match.ts";
+import type { AgentHooks, AgentResult, AgentSettings } from "./options.ts";
+import { startRun } from "./run-agent.ts";
+
+/** What a fork takes over from its source. A trace never chooses code to load, a file to read or a secret to type. */
+const Inherited = z
+  .object({
+    pruner: z.string(),
+    budget: z.number(),
+    signal: z.boolean(),
+    guard: z.boolean(),
+    vision: z.boolean(),
+    allowHosts: z.array(z.string()),
+  })
+  .partial()
+  .catch({});
+
+export type ForkOptions = AgentSettings & { url?: string };
+
+export type Fork = { url: string; redone: Turn[]; start(hooks: AgentHooks): Promise<AgentResult> };
+
+/** Checks all that can be checked without a browser. Nothing has happened until `start` is called. */
+export function prepareFork(source: StoredRun, from: number, given: ForkOptions): Fork {
+  const { task, url: recordedUrl, source: kind } = source.header;
+  const url = given.url ?? recordedUrl;
+  if (kind !== "agent" || !task || !url) {
+    throw new UserError(
+      `${source.id} was not made by Turnscope's own agent, so its actions cannot be redone.`,
+      "Use `replay` to resend its inputs.",
+    );
+  }
+  const system = source.turn(from).input.messages.find(({ role }) => role === "system")?.text;
+  const inherited = Inherited.parse(source.header.options);
+  if (!given.pruner && !/^(?:state|naive)$/.test(inherited.pruner ?? "state")) {
+    throw new UserError(`${source.id} used its own pruner, ${inherited.pruner}.`, "Name the one to use with --pruner.");
+  }
+
+  const turns = Array.from({ length: from }, (_, at) => source.turn(at + 1));
+  const pages = turns.map((turn) => pageOf(source, turn));
+  const options = { ...inherited, system, ...definedIn(given), task, url };
+  const adapt = (agent: Agent) => following(turns, pages, agent);
+  return {
+    url,
+    redone: turns.slice(0, -1),
+    start: (hooks) => startRun({ ...options, ...hooks }, { parent: { run: source.id, turn: from }, adapt }),
+  };
+}
+
+function definedIn(options: ForkOptions): ForkOptions {
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+}
+
+function pageOf(source: StoredRun, { turn, world }: Turn): Snapshot {
+  try {
+    return Snapshot.parse(JSON.parse(String(source.blob(world?.blob ?? ""))));
+  } catch {
+    throw new UserError(
+      `The page of turn ${turn} is missing from ${source.id}, so a fork cannot be checked against it.`,
+      "Keep the run's blobs folder beside its trace.",
+    );
+  }
+}
+
+/** The agent, with its answers and the guard's rulings taken from the recording until the last of `turns`. */
+function following(turns: Turn[], pages: Snapshot[], agent: Agent): Agent {
+  const restless = restlessIn(turns, pages);
+  let redoing: Turn | undefined;
+
+  async function ask(...[input, number, page]: Parameters<Agent["ask"]>): Promise<Call | Ending> {
+    const recorded = pages[number - 1];
+    const match = recorded && matchPage(recorded, page, restless);
+    if (match && "difference" in match) {
+      return {
+        status: "failed",
+        reason: `The page does not match the recording at turn ${number}: ${match.difference}.`,
+      };
+    }
+    redoing = number < turns.length ? turns[number - 1] : undefined;
+    if (!redoing || !match) return agent.ask(input, number, page);
+    const { reply, error } = redoing;
+    const toolCalls = reply?.toolCalls.map((call) => withLiveRefs(call, match.refs)) ?? [];
+    return { provider: "recording", reply: reply && { ...reply, toolCalls }, error, attempts: [] };
+  }
+
+  const guard: Guard = {
+    check(call) {
+      if (!redoing) return agent.guard?.check(call) ?? { verdict: "allow" };
+      const refusal = redoing.outcome?.results.find(({ refused }) => refused);
+      return refusal ? { verdict: "refuse", message: refusal.text } : { verdict: "allow" };
+    },
+    record: (call, outcome) => (redoing ? redoing.outcome?.warning : agent.guard?.record(call, outcome)),
+  };
+  return { ...agent, ask, guard };
+}
+
+/** The elements whose words changed from one turn to the next, but not by the action. */
+function restlessIn(turns: Turn[], pages: Snapshot[]): Set<string> {
+  const refs = pages.flatMap((after, at) => {
+    const [before, changes = []] = [pages[at - 1], turns[at - 1]?.outcome?.effect?.changes];
+    return before ? rewordedBetween(before, after).filter((ref) => !changes.some((change) => change.ref === ref)) : [];
+  });
+  return new Set(refs);
+}
+
+function withLiveRefs(call: ToolCall, refs: Map<string, string>): ToolCall {
+  if (typeof call.args !== "object" || call.args === null) return call;
+  const live = ([name, value]: [string, unknown]) => [
+    name,
+    (name === "ref" || name === "to" ? refs.get(String(value)) : undefined) ?? value,
+  ];
+  return { ...call, args: Object.fromEntries(Object.entries(call.args).map(live)) };
+}

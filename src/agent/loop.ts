@@ -1,0 +1,113 @@
+/** The agent: look at the page, ask the model, record its answer, act, and go round again. */
+import type { Guard } from "../analysis/guard.ts";
+import type { Session } from "../browser/session.ts";
+import type { Call } from "../model/chain.ts";
+import { explainFailure } from "../model/failure.ts";
+import { quoteTarget } from "../page/quote.ts";
+import type { Snapshot } from "../page/snapshot.ts";
+import { describeRef } from "../page/tree.ts";
+import { layOut } from "../prompt/layout.ts";
+import type { Draft } from "../trace/draft.ts";
+import { UserError } from "../trace/errors.ts";
+import type { EndEvent } from "../trace/events.ts";
+import type { Input, Reply, Tool } from "../trace/message.ts";
+import { carryOut, resultsFor, SKIPPED } from "./act.ts";
+import { type Limits, limitReached, type Spent, spend } from "./limits.ts";
+import { NO_MEMORY, remember } from "./memory.ts";
+import { type Decision, decisionOf, refOf, unusable } from "./tools.ts";
+
+export type Ending = Pick<EndEvent, "status" | "answer" | "reason">;
+
+export type Agent = {
+  task: string;
+  system: string;
+  tools: Tool[];
+  pruner: { name: string; prune(snapshot: Snapshot): string };
+  /** Whether the model is told what its last action changed. */
+  signal: boolean;
+  vision: boolean;
+  guard?: Guard;
+  limits: Limits;
+  session: Session;
+  abort: AbortSignal;
+  /** The model call. It may end the run instead, as a fork does when the page has left the recording. */
+  ask(input: Input, turn: number, page: Snapshot): Promise<Call | Ending>;
+  record(draft: Draft): void;
+};
+
+const MOST_UNUSABLE = 5;
+
+export async function runLoop(agent: Agent): Promise<Ending> {
+  const { task, system, tools, session, pruner, abort, record } = agent;
+  let memory = NO_MEMORY;
+  let spent: Spent = { turns: 0, tokens: 0 };
+  let unusableInARow = 0;
+
+  for (let turn = 1; ; turn++) {
+    abort.throwIfAborted();
+    const limit = limitReached(spent, agent.limits);
+    if (limit) return { status: "limit", reason: limit };
+
+    // Look.
+    const page = await session.snapshot();
+    const screenshot = await session.screenshot();
+    const view = pruner.prune(page);
+    const input = layOut(system, tools, { task, ...memory, view, screenshot: agent.vision ? screenshot : undefined });
+
+    // Ask.
+    const timestamp = new Date().toISOString();
+    const call = await agent.ask(input, turn, page);
+    if ("status" in call) return call;
+    const failure = explainFailure(call);
+    const decision = call.reply ? decisionOf(call.reply) : unusable(`That was no valid call: ${failure?.message}`);
+    const ref = decision.type === "act" ? refOf(decision.action) : undefined;
+    const target = ref && describeRef(page, ref);
+    spent = spend(spent, call, input);
+
+    // Record, before anything is done about it.
+    const reply = call.reply && withTarget(call.reply, target);
+    const world = { url: page.url, pruner: pruner.name, content: JSON.stringify(page), screenshot };
+    record({ type: "turn", timestamp, ...call, reply, world: { kind: "snapshot", ...world }, input });
+    abort.throwIfAborted();
+    if (failure?.type === "setup") throw new UserError(failure.message, failure.cure);
+    if (failure?.type === "outage") return failed(failure.message, failure.cure);
+    if (decision.type === "done") return endingOf(decision);
+
+    // Act.
+    const calls = reply?.toolCalls ?? [];
+    const { result, effect, warning, stuck } = await carryOut(decision, target, agent);
+    record({
+      type: "outcome",
+      timestamp: new Date().toISOString(),
+      results: resultsFor(calls, result),
+      effect,
+      warning,
+    });
+    if (stuck) return { status: "stuck", reason: stuck };
+    unusableInARow = decision.type === "unusable" ? unusableInARow + 1 : 0;
+    if (unusableInARow === MOST_UNUSABLE)
+      return failed(`No usable call in ${MOST_UNUSABLE} turns running.`, result.text);
+
+    memory = remember(memory, {
+      turn,
+      decision,
+      before: ref && quoteTarget(view, ref),
+      result,
+      remarks: [warning, calls.length > 1 ? SKIPPED : undefined],
+      change: agent.signal ? (effect?.summary ?? "UNCHANGED") : undefined,
+    });
+  }
+}
+
+function failed(...sentences: (string | undefined)[]): Ending {
+  return { status: "failed", reason: sentences.join(" ").trim() };
+}
+
+/** Refs mean nothing outside their page, so the trace also names the element. */
+function withTarget(reply: Reply, target: string | undefined): Reply {
+  return { ...reply, toolCalls: reply.toolCalls.map((call, at) => (at === 0 && target ? { ...call, target } : call)) };
+}
+
+function endingOf({ answer, success }: Extract<Decision, { type: "done" }>): Ending {
+  return success === false ? { status: "failed", answer, reason: "The model gave up." } : { status: "done", answer };
+}
