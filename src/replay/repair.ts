@@ -6,6 +6,7 @@ import { DEFAULT_BUDGET, type Pruner, state } from "../page/pruners.ts";
 import { quoteTarget } from "../page/quote.ts";
 import { Snapshot } from "../page/snapshot.ts";
 import { readContext, withContext } from "../prompt/layout.ts";
+import { oneLine, type Step } from "../prompt/steps.ts";
 import type { Turn } from "../trace/events.ts";
 import type { Input, Message } from "../trace/message.ts";
 import type { StoredRun } from "../trace/run.ts";
@@ -34,38 +35,54 @@ export function restoreLost(
   run: StoredRun,
   focus: Focus,
   findings: Finding[],
-  pruner = STATE_PRUNER,
+  pruner?: NamedPruner,
 ): Repair | undefined {
   const { turn, loop } = focus;
   const causeOf = (wanted: FindingKind) =>
     findings.find(
       ({ kind, firstTurn, lastTurn }) => kind === wanted && firstTurn <= loop.lastTurn && lastTurn >= loop.firstTurn,
     );
+  const history = causeOf("lost-history") && asRepair(restoreHistory(run, turn.turn));
+  if (history) return history;
+  const pruned = pruneAgain(run, turn, pruner ?? STATE_PRUNER);
+  if (pruned && (pruner || showsChange(pruned.input))) return pruned;
   const blindSpot = causeOf("blind-spot");
-  return (
-    (causeOf("lost-history") && asRepair(restoreHistory(run, turn.turn))) ??
-    pruneAgain(run, turn, pruner) ??
-    (blindSpot && stateChange(run, turn, blindSpot)) ??
-    restoreSignal(run, turn)
-  );
+  const stated = blindSpot && stateChange(run, { ...turn, input: pruned?.input ?? turn.input }, blindSpot);
+  if (stated && pruned) return { ...stated, description: `${pruned.description}, and ${stated.description}` };
+  return stated ?? pruned ?? restoreSignal(run, turn);
+}
+
+/** A request holds only one page, so a change shows in it only on or around the target that the last step quotes. */
+function showsChange(input: Input): boolean {
+  const { steps = [], view = "" } = readContext(input) ?? {};
+  const last = steps.at(-1);
+  return last?.before !== undefined && last.before !== oneLine(quoteTarget(view, refOf(last)) ?? "");
+}
+
+function refOf({ call }: Step): string {
+  return asText(asObject(call?.args).ref);
+}
+
+/** Undefined when the turn has no stored snapshot. */
+function viewOf(run: StoredRun, { world }: Turn, prune: Pruner): string | undefined {
+  const stored = world?.kind === "snapshot" && world.blob ? run.blob(world.blob) : undefined;
+  const snapshot = stored && Snapshot.safeParse(parseJson(stored.toString())).data;
+  return snapshot && prune(snapshot, { budget: asNumber(run.header.options?.budget) ?? DEFAULT_BUDGET });
 }
 
 /** Our agent's steps quote their targets as the view showed them then, so those are redone as well as the view. */
-function pruneAgain(run: StoredRun, { input, world }: Turn, { name, prune }: NamedPruner): Repair | undefined {
-  const budget = asNumber(run.header.options?.budget) ?? DEFAULT_BUDGET;
-  const viewOf = (seen: Turn["world"]) => {
-    const stored = seen?.kind === "snapshot" && seen.blob ? run.blob(seen.blob) : undefined;
-    const snapshot = stored && Snapshot.safeParse(parseJson(stored.toString())).data;
-    return snapshot && prune(snapshot, { budget });
-  };
-  const context = readContext(input);
-  const view = context && viewOf(world);
-  if (!context || view === undefined || world?.pruner === name) return undefined;
+function pruneAgain(run: StoredRun, turn: Turn, { name, prune }: NamedPruner): Repair | undefined {
+  const context = readContext(turn.input);
+  const view = context && viewOf(run, turn, prune);
+  if (!context || view === undefined || view === context.view || turn.world?.pruner === name) return undefined;
   const steps = context.steps.map((step) => {
-    const then = step.before === undefined ? undefined : viewOf(run.turn(step.turn).world);
-    return { ...step, before: (then && quoteTarget(then, asText(asObject(step.call?.args).ref))) ?? step.before };
+    const then = step.before === undefined ? undefined : viewOf(run, run.turn(step.turn), prune);
+    return { ...step, before: (then && quoteTarget(then, refOf(step))) ?? step.before };
   });
-  return { input: withContext(input, { view, steps }), description: `the stored page, through the pruner "${name}"` };
+  return {
+    input: withContext(turn.input, { view, steps }),
+    description: `the stored page, through the pruner "${name}"`,
+  };
 }
 
 function stateChange(run: StoredRun, turn: Turn, { lost = [] }: Finding): Repair | undefined {
