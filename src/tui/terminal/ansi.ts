@@ -6,7 +6,7 @@ export type Palette = Record<Tone, string>;
 const COLOURLESS: Palette = { strong: "1", faint: "2", accent: "1", good: "", bad: "", warn: "" };
 const BASIC: Palette = { ...COLOURLESS, accent: "36", good: "32", bad: "31", warn: "35" };
 // A theme's own yellow and cyan often vanish on white, and its blue on black. These two read on both.
-const RICH: Palette = { ...BASIC, accent: "38;5;32", warn: "38;5;130" };
+const RICH: Palette = { ...BASIC, accent: "38;5;32", warn: "38;5;136" };
 
 export function paletteFor(stream: NodeJS.WriteStream): Palette {
   const { NO_COLOR, FORCE_COLOR, TERM, COLORTERM, TERM_PROGRAM } = process.env;

@@ -35,10 +35,14 @@ export function scrollable(rows: Rows): Scrollable {
     find(query) {
       const wanted = query.toLowerCase();
       for (let at = 0; ; at++) {
-        reach(at + 1);
-        const row = known[at];
+        reach(at + 2);
+        const [row, next = []] = known.slice(at, at + 2);
         if (!row) return undefined;
-        if (plain(row).toLowerCase().includes(wanted)) return at;
+        // The text may have been wrapped on to the next row.
+        const index = plain([...row, ...next])
+          .toLowerCase()
+          .indexOf(wanted);
+        if (index >= 0 && index < plain(row).length) return at;
       }
     },
   };

@@ -1,0 +1,89 @@
+/** Carries out what the reducer asks for. */
+import { setImmediate } from "node:timers/promises";
+import { compareRuns } from "../../analysis/compare.ts";
+import type { Run } from "../../runs/run.ts";
+import { counted } from "../../trace/text.ts";
+import type { Session } from "../session.ts";
+import { showHit } from "../state/moves.ts";
+import { moveInList } from "../state/run-list.ts";
+import { hitFrom, hitsOf, openView } from "../state/run-view.ts";
+import type { Effect } from "../state/state.ts";
+import { faint } from "../text/cells.ts";
+import { copy, openPicture, openText, suspend } from "./programs.ts";
+import type { Services } from "./services.ts";
+import { freshList } from "./watch.ts";
+
+const say = (session: Session, text: string) => session.apply(() => ({ notice: faint(text) }));
+
+/** Lets the screen say what it is about to be busy with. */
+async function announce(session: Session, text: string): Promise<void> {
+  await say(session, text);
+  await setImmediate();
+}
+
+async function search(run: Run, query: string, { session }: Services): Promise<void> {
+  await announce(session, "Searching…");
+  const hits = hitsOf(run.search(query));
+  await session.apply((state) => {
+    const view = state.view && { ...state.view, search: { query, hits } };
+    const hit = view && (hits.find(({ turn }) => turn === view.turn) ?? hitFrom(view, 1));
+    return hit ? { ...showHit(hit, view, state), notice: undefined } : { notice: faint(`No turn holds "${query}".`) };
+  });
+}
+
+async function compare([first, second]: [string, string], { session, library }: Services): Promise<void> {
+  await announce(session, "Comparing…");
+  const comparison = compareRuns(await library.open(first), await library.open(second));
+  await session.apply(() => ({ sheet: { kind: "compare", comparison, top: 0 }, notice: undefined }));
+}
+
+function remove(id: string, { session, library }: Services): Promise<void> {
+  library.remove(id);
+  return session.apply((state) => {
+    const below = moveInList(state.list, 1);
+    const list = below.selected === id ? moveInList(state.list, -1) : below;
+    return { ...freshList({ ...state, list }, library), notice: faint(`Deleted ${id}.`) };
+  });
+}
+
+export async function perform(effect: Effect, services: Services): Promise<void> {
+  const { session, library, display, jobs } = services;
+  switch (effect.type) {
+    case "open": {
+      const view = openView(await library.open(effect.id));
+      return session.apply(() => ({ view }));
+    }
+    case "remove":
+      return remove(effect.id, services);
+    case "search":
+      return search(effect.run, effect.query, services);
+    case "compare":
+      return compare(effect.refs, services);
+    case "task":
+      return (await import("./task.ts")).startTask(effect, services);
+    case "replay":
+      return (await import("./replay.ts")).startReplay(effect, services);
+    case "cancel":
+      return void jobs.cancel();
+    case "copy":
+      await copy(effect.text);
+      return say(
+        session,
+        `Copied ${effect.text.includes("\n") ? counted(effect.text.split("\n").length - 1, "line") : effect.text}.`,
+      );
+    case "screenshot":
+      return say(
+        session,
+        `${(await openPicture(effect.path)) ? "Opening" : "No desktop to show it on. It is at"} ${effect.path}`,
+      );
+    case "pager":
+    case "editor":
+      return display.lend(() => openText(effect.type, effect.text));
+    case "suspend":
+      return display.lend(suspend);
+    case "redraw":
+      return display.lend(async () => {});
+    case "quit":
+      return services.quit();
+  }
+}

@@ -1,0 +1,81 @@
+/** Where the cursor of an open run can go. */
+import { isFault, type TurnRow } from "../../analysis/report.ts";
+import type { Run } from "../../runs/run.ts";
+import type { Match } from "../../runs/search.ts";
+import type { Hit, RunView, Tab } from "./state.ts";
+
+export type Direction = 1 | -1;
+
+const LARGE_INPUT_TOKENS = 20_000;
+
+/** A run opens on its first fault; without one, a run in progress opens on its newest turn. */
+export function openView(run: Run): RunView {
+  const faults = run.findings().filter(isFault);
+  const firstFault = faults.reduce((first, { firstTurn }) => Math.min(first, firstTurn), Number.POSITIVE_INFINITY);
+  const isFollowing = run.status === "running" && faults.length === 0;
+  const view: RunView = { run, revision: 0, turn: 1, tab: "Input diff", focus: "timeline", top: 0, isFollowing };
+  if (run.header.source === "replay") return { ...view, tab: "Replay" };
+  const opened = faults.length > 0 ? atTurn(view, firstFault) : grown(view);
+  return { ...opened, isLoading: (run.row(opened.turn)?.contextTokens ?? 0) > LARGE_INPUT_TOKENS };
+}
+
+export function atTurn(view: RunView, wanted: number): RunView {
+  const turn = Math.max(Math.min(wanted, view.run.turnCount), 1);
+  if (turn === view.turn) return view;
+  return { ...view, turn, top: 0, isFollowing: view.isFollowing && turn === view.run.turnCount };
+}
+
+/** After the run's file has changed. It may also have shrunk. */
+export function grown(view: RunView): RunView {
+  const { run, turn, marked = 0, isFollowing, revision } = view;
+  const moved = atTurn(view, isFollowing ? run.turnCount : turn);
+  return { ...moved, revision: revision + 1, marked: marked <= run.turnCount ? view.marked : undefined };
+}
+
+export function findingFrom({ run, turn }: RunView, direction: Direction): number | undefined {
+  const starts = run.findings().map(({ firstTurn }) => firstTurn);
+  const ahead = starts.filter((start) => (start - turn) * direction > 0);
+  return ahead.sort((a, b) => (a - b) * direction)[0];
+}
+
+export function rowFrom(
+  { run, turn }: RunView,
+  direction: Direction,
+  isWanted: (row: TurnRow) => boolean,
+): number | undefined {
+  for (let at = turn + direction; at >= 1 && at <= run.turnCount; at += direction) {
+    const row = run.row(at);
+    if (row && isWanted(row)) return at;
+  }
+  return undefined;
+}
+
+const TAB_OF_PART: Record<string, Tab> = { reply: "Reply", result: "Reply", error: "Reply", effect: "Page" };
+
+/** One hit for each tab of each turn that has a match, in order. */
+export function hitsOf(matches: Match[]): Hit[] {
+  const hits = matches.map(({ turn, where }): Hit => ({ turn, tab: TAB_OF_PART[where] ?? "Input" }));
+  return [...new Map(hits.map((hit) => [`${hit.turn} ${hit.tab}`, hit])).values()].sort((a, b) => a.turn - b.turn);
+}
+
+export function currentHit({ search, turn, tab }: RunView): number {
+  return search?.hits.findIndex((hit) => hit.turn === turn && hit.tab === tab) ?? -1;
+}
+
+/** Goes round at either end. */
+export function hitFrom(view: RunView, direction: Direction): Hit | undefined {
+  const hits = view.search?.hits ?? [];
+  const current = currentHit(view);
+  if (current >= 0) return hits.at((current + direction) % hits.length);
+  if (direction > 0) return hits.find(({ turn }) => turn >= view.turn) ?? hits[0];
+  return hits.findLast(({ turn }) => turn <= view.turn) ?? hits.at(-1);
+}
+
+/** The two turns that the diff compares: from the mark, or else to the next turn, or else from the one before. */
+export function pairOf({ run, turn, marked }: RunView): [number, number] | undefined {
+  if (marked !== undefined && marked !== turn) return [Math.min(marked, turn), Math.max(marked, turn)];
+  const next = run.next(turn);
+  if (next !== undefined) return [turn, next];
+  const { previous } = run.turn(turn);
+  return previous === null ? undefined : [previous, turn];
+}

@@ -1,0 +1,73 @@
+/** The Input diff tab: could the model tell these two turns apart, and by what? */
+import { LEVEL_MEANINGS } from "../../../analysis/report.ts";
+import { diffTurns, type SectionSummary, type TurnDiff } from "../../../analysis/turn-diff.ts";
+import { compact } from "../../../trace/text.ts";
+import { pairOf } from "../../state/run-view.ts";
+import type { DiffOptions, RunView } from "../../state/state.ts";
+import { accent, bad, faint, type Line, line, type Piece, strong, warn } from "../../text/cells.ts";
+import { pack, type Rows, wrap } from "../../text/flow.ts";
+import { changeRows } from "./diff-lines.ts";
+import { heading, worldChanges } from "./parts.ts";
+
+function* verdict({ from, to, identical, world }: TurnDiff, width: number): Rows {
+  const turns = strong(`${from} → ${to}  `);
+  if (!identical) yield line(turns, "The input changed.");
+  else if (world?.blind)
+    yield* wrap([turns, bad("IDENTICAL"), ` to the model (${identical}), but the page changed:`], width);
+  else
+    yield* wrap(
+      [
+        turns,
+        warn("IDENTICAL"),
+        ` to the model (${identical}). `,
+        faint(`The inputs are ${LEVEL_MEANINGS[identical]}.`),
+      ],
+      width,
+    );
+
+  if (world?.blind) {
+    const blame = world.pruner ? `dropped by pruner "${world.pruner}"` : "not in the input";
+    yield* worldChanges(world.changes, width, blame);
+  } else if (world && !world.changed) yield* wrap(faint("The page did not change."), width);
+}
+
+function sectionChip({ section, tokens, counts }: SectionSummary): Line {
+  const kinds = Object.keys(counts);
+  if (kinds.length === 0) return line(faint(`= ${section} ${compact(tokens)}`));
+  const sign = kinds.length === 1 && counts.added ? "+" : kinds.length === 1 && counts.dropped ? "-" : "~";
+  return line(strong(`${sign} ${section}`), faint(` ${compact(tokens)}`));
+}
+
+function cacheNote({ prefix: { tokens, total, endsAt } }: TurnDiff): Piece {
+  const end = endsAt ? `, up to ${endsAt}` : "";
+  return faint(`A provider can cache about ${compact(tokens)} of ${compact(total)} tokens${end}.`);
+}
+
+function* changesOf(diff: TurnDiff, width: number, options: DiffOptions): Rows {
+  yield* pack(diff.sections.map(sectionChip), width);
+  for (const change of diff.changes) yield* changeRows(change, width, options);
+  if (diff.masks?.length) yield heading(accent("masked"), width);
+  for (const { kind, text } of diff.masks ?? []) yield* wrap(text, width, [faint(`  ${kind.padEnd(10)}`)]);
+}
+
+function diffOf(view: RunView, { isMasked }: DiffOptions): TurnDiff | undefined {
+  const { run } = view;
+  const pair = pairOf(view);
+  return pair && diffTurns(run.turn(pair[0]), run.turn(pair[1]), { masked: isMasked, readBlob: run.blob });
+}
+
+export function* diffTab(view: RunView, width: number, options: DiffOptions): Rows {
+  const diff = diffOf(view, options);
+  if (!diff) {
+    yield* wrap(
+      faint("No other turn belongs to this conversation. Press 2 for its input, or m to diff it against any turn."),
+      width,
+    );
+    return;
+  }
+  yield* verdict(diff, width);
+  yield [];
+  yield* changesOf(diff, width, options);
+  yield [];
+  yield* wrap(cacheNote(diff), width);
+}

@@ -1,0 +1,56 @@
+/** What several tabs draw in the same way. */
+import type { WorldChange } from "../../../trace/events.ts";
+import { describeCall, type ToolCall } from "../../../trace/message.ts";
+import {
+  accent,
+  bad,
+  faint,
+  fit,
+  good,
+  type Line,
+  line,
+  type Piece,
+  RULE,
+  strong,
+  textWidth,
+  warn,
+  widthOf,
+} from "../../text/cells.ts";
+import { type Rows, wrap } from "../../text/flow.ts";
+
+/** Rules and columns stop here, however much room there is. */
+export const WIDEST = 200;
+
+export function heading(title: Piece | Piece[], width: number): Line {
+  return fit(line(faint("─ "), ...[title].flat(), " "), Math.min(width, WIDEST), RULE);
+}
+
+export function duration(ms: number): string {
+  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+}
+
+export function callRows(call: ToolCall, width: number): Rows {
+  const args = describeCall(call).slice(call.name.length);
+  const notes = [call.target, call.id && `(${call.id})`].filter(Boolean).map((note) => faint(`  ${note}`));
+  return wrap([strong(call.name), args, ...notes], width, [accent("→ ")]);
+}
+
+const shownValue = (text: string | undefined) => (text === undefined ? "(absent)" : text || '""');
+
+function changeRow({ attribute, before, after }: WorldChange): Line {
+  if (before === undefined && after === undefined) return line(attribute);
+  return line(attribute, "  ", bad(shownValue(before)), " → ", good(shownValue(after)));
+}
+
+/** Changes to the page, under the element that each happened to. `note` goes beside each, or else once below all. */
+export function* worldChanges(changes: WorldChange[], width: number, note = ""): Rows {
+  const margin = line("  ");
+  const widest = Math.max(0, ...changes.map((change) => widthOf(changeRow(change))));
+  const isNoteBeside = note !== "" && widest + textWidth(note) + 6 <= width;
+  for (const [at, change] of changes.entries()) {
+    if (change.element !== changes[at - 1]?.element) yield* wrap(strong(change.element), width, margin);
+    const row = isNoteBeside ? [...fit(changeRow(change), widest + 2), warn(note)] : changeRow(change);
+    yield* wrap(row, width, line("    "), line("      "));
+  }
+  if (note && !isNoteBeside) yield* wrap(warn(note), width, margin);
+}

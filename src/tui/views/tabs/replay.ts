@@ -1,0 +1,114 @@
+/** The Replay tab: what other models did with the same input, side by side, and what that proves. */
+import { type Decision, type ModelResult, type ReplayResult, resultOf, type Verdict } from "../../../replay/result.ts";
+import {
+  describeInstead,
+  describeInterval,
+  describeModel,
+  describeReplies,
+  describeShare,
+  VARIANT_LABELS,
+} from "../../../replay/wording.ts";
+import { counted } from "../../../trace/text.ts";
+import type { RunView } from "../../state/state.ts";
+import { accent, bad, faint, good, type Line, line, type Piece, strong, warn } from "../../text/cells.ts";
+import { beside, columnWidth, type Rows, wrap } from "../../text/flow.ts";
+import { heading, WIDEST } from "./parts.ts";
+
+const NARROWEST_COLUMN = 20;
+const WIDEST_COLUMN = 60;
+
+/** In columns if they fit, or else one under another. */
+function* sideBySide<T>(items: T[], draw: (item: T, width: number) => Rows, width: number): Rows {
+  const each = Math.min(columnWidth(width, items.length), WIDEST_COLUMN);
+  if (items.length > 1 && each >= NARROWEST_COLUMN)
+    yield* beside(
+      items.map((item) => draw(item, each)),
+      each,
+    );
+  else for (const item of items) yield* draw(item, width);
+}
+
+function verdictLabel(verdict: Verdict): Piece {
+  return (verdict === "inconclusive" ? warn : bad)(`Verdict: ${verdict}.`);
+}
+
+function* modelColumn(model: ModelResult, width: number): Rows {
+  const { trials, recorded, divergesAt, conclusion, failure, samples } = model;
+  yield* wrap([strong(describeModel(model)), faint(recorded ? " made the recording" : "")], width);
+  for (const trial of trials) {
+    const share = (trial.repeated * 2 > trial.samples ? bad : good)(`repeats ${describeShare(trial)}`);
+    yield* wrap(
+      [share, ` ${VARIANT_LABELS[trial.variant]}`, faint(` (${describeInterval(trial)})`)],
+      width,
+      [],
+      line("  "),
+    );
+    if (describeInstead(trial)) yield* wrap(faint(`instead: ${describeInstead(trial)}`), width, line("  "));
+  }
+  if (trials.length === 0 && samples > 0) {
+    yield* wrap(
+      `${describeShare(model)} as recorded${divergesAt ? `; leaves the recording at turn ${divergesAt}` : ""}`,
+      width,
+    );
+  }
+  if (conclusion) yield* wrap(conclusion, width);
+  if (failure) yield* wrap(bad([failure.message, failure.cure].join(" ")), width);
+}
+
+function* decisionRows(decision: Decision, models: ModelResult[], isSelected: boolean, width: number): Rows {
+  const title = `turn ${decision.turn}`;
+  yield heading(isSelected ? accent(`▸ ${title}`) : title, width);
+  const columns = [
+    { name: "recorded", did: decision.recorded },
+    ...models.map((model) => ({
+      name: describeModel(model),
+      did: describeReplies(decision, model.model) || "not sent",
+    })),
+  ];
+  yield* sideBySide(
+    columns,
+    ({ name, did }, each) => {
+      const isSame = name === "recorded" || /^same( ×\d+)?$/.test(did);
+      return [line(faint(name)), ...wrap(isSame ? did : warn(did), each, isSame ? line("  ") : [warn("≠ ")])];
+    },
+    width,
+  );
+}
+
+function* resultRows(result: ReplayResult, turn: number, width: number): Rows {
+  const { verdict, reason = "", advice, models, decisions, unsent, repair } = result;
+  if (verdict) yield* wrap([verdictLabel(verdict), " ", reason], width);
+  if (advice) yield* wrap(faint(advice), width, [faint("→ ")]);
+  if (unsent > 0) yield* wrap(warn(`${counted(unsent, "call")} not sent. The same replay again resumes it.`), width);
+  if (verdict || unsent > 0) yield [];
+  yield* sideBySide(models, modelColumn, width);
+  if (repair) yield* wrap(faint(`The repair: ${repair}`), width);
+  yield [];
+  const from = Math.max(
+    decisions.findIndex((decision) => decision.turn === turn),
+    0,
+  );
+  if (from > 0) yield line(faint(`… ${counted(from, "earlier turn")}: move up the timeline`));
+  for (const decision of decisions.slice(from)) yield* decisionRows(decision, models, decision.turn === turn, width);
+  const notes = [...result.notes, ...models.flatMap(({ model, notes }) => notes.map((note) => `${model}: ${note}`))];
+  yield heading(faint(`stored as ${result.run}`), width);
+  for (const note of notes) yield* wrap(faint(note), width, [faint("· ")]);
+}
+
+function invitation({ run: { header } }: RunView, width: number): Line[] {
+  if (header.source === "replay") return [...wrap(faint("This replay has not ended, so it has no result yet."), width)];
+  if (header.notReplayable) return [...wrap(faint(`This run cannot be replayed: ${header.notReplayable}`), width)];
+  const purpose =
+    " to send this turn, a range or the whole run to other models. If they all repeat it, the context is at fault, not the model.";
+  return [line("Not replayed yet."), [], ...wrap([faint("Press "), accent("r"), faint(purpose)], width)];
+}
+
+/** Shows the newest replay of the selected turn, or else the newest of all. */
+export function replayTab(view: RunView, room: number): Rows {
+  const { run } = view;
+  const width = Math.min(room, WIDEST);
+  const turn = run.turn(view.turn).replayOf?.turn ?? view.turn;
+  const results = run.replays().flatMap((end) => resultOf(end) ?? []);
+  const result = results.find(({ decisions }) => decisions.some((decision) => decision.turn === turn)) ?? results[0];
+  return result ? resultRows(result, turn, width) : invitation(view, width);
+}

@@ -1,0 +1,135 @@
+import fc from "fast-check";
+import { beforeAll, describe, expect, it } from "vitest";
+import type { Run, RunSummary } from "../../src/runs/run.ts";
+import { openStore } from "../../src/runs/store.ts";
+import { KEY_TABLE } from "../../src/tui/keys.ts";
+import { listed } from "../../src/tui/state/run-list.ts";
+import { openView } from "../../src/tui/state/run-view.ts";
+import { type Change, initialState } from "../../src/tui/state/state.ts";
+import { update } from "../../src/tui/state/update.ts";
+import { plain, widthOf } from "../../src/tui/text/cells.ts";
+import { footer } from "../../src/tui/views/footer.ts";
+import { frame } from "../../src/tui/views/frame.ts";
+import { tempFolder } from "../support/folders.ts";
+import { BROKEN, progress, writeRun } from "./runs.ts";
+
+const store = openStore(tempFolder());
+const runs = {} as Record<"broken" | "empty" | "single" | "noisy" | "long", Run>;
+
+beforeAll(async () => {
+  const noisy = ["12:00:01", "12:00:09"].map((clock) => ({
+    ref: "e1",
+    page: [`now ${clock}`, ...Array.from({ length: 20 }, (_, at) => `배송 ${at}`), `{"total":${clock.at(-1)}}`].join(
+      "\n",
+    ),
+  }));
+  const long = Array.from({ length: 2000 }, (_, at) => progress(`n${at}`));
+  for (const [name, steps] of Object.entries({ broken: BROKEN, empty: [], single: [progress("a")], noisy, long })) {
+    runs[name as keyof typeof runs] = await store.open(writeRun(store.dir, name, steps).id);
+  }
+});
+
+/** The state and the screen after some keys, and the effect that the last one asked for. */
+function after(run: Run, keys: Iterable<string>, size = { columns: 120, rows: 40 }) {
+  const list = { origin: "traces", runs: store.list(), filter: "" };
+  let state = initialState({ ...size, list, view: openView(run), defaults: { models: "offline" } });
+  let effect: Change["effect"];
+  for (const key of keys) {
+    const { effect: asked, ...changes } = update(state, { key });
+    [state, effect] = [{ ...state, ...changes }, asked];
+  }
+  const rows = frame(state, Date.now());
+  return { state, effect, rows, screen: rows.map(plain).join("\n") };
+}
+
+it("draws a screen that fits after any keys, at any size", () => {
+  const known = Object.values(KEY_TABLE).flatMap((entries) =>
+    entries.flatMap(({ keys }) => Object.values(keys).flat()),
+  );
+  const anyRun = fc.constantFrom("broken", "empty", "single", "noisy");
+  const anySize = fc.record({ columns: fc.integer({ min: 10, max: 220 }), rows: fc.integer({ min: 3, max: 60 }) });
+  fc.assert(
+    fc.property(anyRun, fc.array(fc.constantFrom(...known), { maxLength: 25 }), anySize, (name, keys, size) => {
+      const { state, rows, screen } = after(runs[name], keys, size);
+      const { left, right } = footer(state);
+      expect(rows).toHaveLength(size.rows - 2);
+      expect(Math.max(...[...rows, [...left, ...right]].map(widthOf))).toBeLessThanOrEqual(size.columns);
+      expect(screen).not.toMatch(/Cannot show|undefined|NaN/);
+    }),
+    { numRuns: 150 },
+  );
+});
+
+describe("the timeline", () => {
+  const turnsOn = (screen: string) =>
+    [...screen.matchAll(/^ [ ▸*] +(\d+) [ ┌│└] click/gm)].map(([, turn]) => Number(turn));
+
+  it("folds a loop, except at its ends and around the cursor", () => {
+    const { screen } = after(runs.broken, [..."jjjjjjjjjjjjjjjj"]);
+    expect(turnsOn(screen)).toEqual([1, 2, 3, 4, 5, 6, 19, 20, 21, 32, 33, 34, 35]);
+    expect(screen.match(/\d+(?= more in this loop)/g)).toEqual(["12", "10"]);
+    expect(after(runs.broken, "z").screen).not.toContain("more in this loop");
+  });
+
+  it("reads only the turns that it shows", () => {
+    const read = new Set<number>();
+    const noting =
+      <T>(method: (turn: number) => T) =>
+      (turn: number) =>
+        read.add(turn) && method(turn);
+    const { screen } = after({ ...runs.long, row: noting(runs.long.row), turn: noting(runs.long.turn) }, "G");
+    expect([...read].sort((a, b) => a - b)).toEqual([1, ...turnsOn(screen)]);
+  });
+});
+
+describe("the diff", () => {
+  it("marks only the words that changed", () => {
+    const marked = after(runs.broken, "g").rows.filter((row) => plain(row).includes("Aisle"));
+    expect(marked.map((row) => row.findLast(({ isMarked }) => isMarked)?.text)).toEqual(["apples", "bread"]);
+  });
+
+  it("folds unchanged lines, and unfolds them on request", () => {
+    expect(after(runs.noisy, "").screen).toContain("… 16 unchanged lines");
+    expect(after(runs.noisy, "}").screen).toContain("… 10 unchanged lines");
+  });
+
+  it("masks on request, and lists what it hid", () => {
+    expect(after(runs.noisy, "").screen).toContain("+ now 12:00:09");
+    const { screen } = after(runs.noisy, "x");
+    expect(screen).not.toContain("now 12:00");
+    expect(screen).toMatch(/clock +12:00:09/);
+  });
+});
+
+it("edits a form's fields, and offers what was last used", () => {
+  const keys = [
+    ..."aGo",
+    "Space",
+    ..."hme",
+    "←",
+    "←",
+    "o",
+    "Enter",
+    ..."x.tesst",
+    "Ctrl-W",
+    ..."shop.test",
+    "Enter",
+    "Enter",
+  ];
+  expect(after(runs.single, keys).effect).toEqual({
+    type: "task",
+    task: "Go home",
+    url: "shop.test",
+    models: "offline",
+  });
+  expect(after(runs.single, [...keys, ..."aX", "Enter", "Enter", "Enter"]).effect).toMatchObject({ url: "shop.test" });
+});
+
+it("lists every run once, even runs that claim to descend from each other", () => {
+  const parents = { b: "a", c: "d", d: "c", a: undefined, e: "b" };
+  const summaries = Object.entries(parents).map(
+    ([id, run]) => ({ id, path: `/${id}`, parent: run && { run } }) as RunSummary,
+  );
+  const rows = listed({ origin: "", runs: summaries, filter: "" });
+  expect(rows.map(({ run, depth }) => `${run.id}${depth}`)).toEqual(["a0", "b1", "e2", "c0", "d1"]);
+});
