@@ -192,8 +192,8 @@ describe("OpenHands", () => {
     const { turns } = await read([
       v1Message("user", user("Go")),
       ...[v1Action("a", "r1"), v1Action("b", "r1"), v1Observation("a"), v1Observation("b")],
-      ...[v1Action("c"), v1Observation("c"), condensation(["a", "b", "a-seen", "b-seen"], "First")],
-      ...[v1Action("d"), v1Observation("d"), condensation(["c", "c-seen"], "Second")],
+      ...[v1Action("c"), v1Observation("c"), condensation(["a", "b", "a-seen"], "First")],
+      ...[v1Action("d"), v1Observation("d"), condensation(["c-seen"], "Second")],
       v1Action("e"),
     ]);
     expect(turns.map(({ reply }) => reply?.toolCalls.length)).toEqual([2, 1, 1, 1]);

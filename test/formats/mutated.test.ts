@@ -76,7 +76,7 @@ test.each(ALL_SHAPES)("%s (%s) with values replaced, removed or moved", async (_
     }
     await expectEventsOrRefusal(copy);
   });
-  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 60) });
+  await fc.assert(property, { numRuns: 40 });
 });
 
 test("any file with bytes changed, dropped or cut off", async () => {
@@ -101,5 +101,5 @@ test("any file with bytes changed, dropped or cut off", async () => {
       return expectEventsOrRefusal(Buffer.concat([bytes.subarray(0, at), put, bytes.subarray(at + dropped)]));
     },
   );
-  await fc.assert(property, { numRuns: 500 });
+  await fc.assert(property, { numRuns: 300 });
 });

@@ -61,8 +61,8 @@ describe.each(Object.entries(EXPORTS))("%s reads back the same", (_, write) => {
   });
 
   test("with a faulty history left unmended", async () => {
-    const log = [user("Go"), asks("a"), result("other"), asks("b"), { ...result("b"), name: "write" }, asks("c")];
-    expect(await expectSame(await openLog(log))).toContain("adapter-fault");
+    const log = [user("Go"), asks("a"), result("other"), asks("b"), { ...result("b"), name: "write" }];
+    expect(await expectSame(await openLog([{ messages: log, response: "Lost." }]))).toContain("adapter-fault");
   });
 
   test("with images, effects, failed calls and a clock that goes back", async () => {

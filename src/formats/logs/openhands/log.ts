@@ -80,11 +80,12 @@ function startConversation(context: ReadContext, model: string | undefined) {
 
   function condense({ isForgotten, summary }: Event & { kind: "condensed" }): void {
     const isDropped = ({ id }: Held) => isForgotten(id) || (id === SUMMARY && summary.length > 0);
-    const start = view.findIndex(isDropped);
-    if (start < 0) return;
+    const first = view.findIndex(isDropped);
+    if (first < 0) return;
+    const start = startOfExchange(view, first);
     const rest = [
       ...summary.map((message) => ({ id: SUMMARY, message })),
-      ...view.slice(start).filter((held) => !isDropped(held)),
+      ...wholeExchanges(view.slice(start), isDropped),
     ];
     view = [...view.slice(0, start), ...rest];
     conversation.rewind(start);
@@ -108,4 +109,16 @@ function startConversation(context: ReadContext, model: string | undefined) {
       run.close();
     },
   };
+}
+
+function startOfExchange(view: Held[], at: number): number {
+  let start = at;
+  while (start > 0 && view[start]?.message.role === "tool") start--;
+  return start;
+}
+
+/** OpenHands never sends a call without its result, or a result without its call. */
+function wholeExchanges(view: Held[], isDropped: (held: Held) => boolean): Held[] {
+  const broken = new Set(view.flatMap((held, at) => (isDropped(held) ? startOfExchange(view, at) : [])));
+  return view.filter((_, at) => !broken.has(startOfExchange(view, at)));
 }
