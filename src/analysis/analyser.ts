@@ -2,7 +2,7 @@
 import { previousOf, type RunEvent, type TraceEvent, type TurnEvent } from "../trace/events.ts";
 import { type Action, actionsOf, describeActions } from "./action.ts";
 import { adapterFault, type Gathered, type Incident, isOutage, isWithinReach, outage, withIncident } from "./causes.ts";
-import { createContextReader, type StoredContext } from "./contexts.ts";
+import { createContextReader, isSameEntry, type StoredContext } from "./contexts.ts";
 import { type Conversation, createConversation, type Settlement } from "./conversation.ts";
 import { keepsake } from "./digest.ts";
 import { createGroups } from "./groups.ts";
@@ -92,15 +92,18 @@ export function createAnalyser(readBlob: ReadBlob): Analyser {
   }
 
   /** A flaw stays in a history for many turns, and is reported on the first. */
-  function newFaults({ seams, lastReply }: StoredContext, before: OpenTurn | undefined): AdapterFault[] {
-    const flaws = lintMessages(seams.map(({ message }) => message)).filter(({ kind, at }) => {
-      const number = seams[at]?.number;
-      const isNew = number !== undefined && !reported.get(`${kind} ${number}`);
-      reported.set(`${kind} ${number}`, true);
+  function newFaults(context: StoredContext, before: OpenTurn | undefined): AdapterFault[] {
+    const { lastReply } = context;
+    const seams = context.seams();
+    if (seams.some(({ isForgotten }) => isForgotten)) return [];
+    const flaws = lintMessages(seams.map(({ message }) => message)).filter(({ kind, at, call }) => {
+      const key = `${kind} ${seams[at]?.print.exact} ${call?.id}`;
+      const isNew = !reported.get(key);
+      reported.set(key, true);
       return isNew;
     });
-    const isEcho = before?.reply && lastReply && lastReply.number !== before.context.lastReply?.number;
-    return isEcho ? [...lintEcho(before.reply?.toolCalls ?? [], lastReply.message, 0), ...flaws] : flaws;
+    if (!before?.reply || !lastReply || isSameEntry(lastReply, before.context.lastReply)) return flaws;
+    return [...lintEcho(before.reply.toolCalls, lastReply.message, seams.indexOf(lastReply)), ...flaws];
   }
 
   function add(event: TraceEvent): void {

@@ -1,34 +1,29 @@
 /** Reads stored inputs, which point at earlier messages by number, in time that grows only with what is new in them. */
 import type { MessageRange, StoredInput } from "../trace/events.ts";
 import { estimateTokens, type Message } from "../trace/message.ts";
+import { isRange, numberedMessages } from "../trace/pieces.ts";
 import { canonical, combine, type Digest, digestOf } from "./digest.ts";
-import {
-  type Context,
-  digestsOf,
-  isObservation,
-  isOnePrompt,
-  newestOf,
-  type Print,
-  printOf,
-  promptText,
-} from "./identical.ts";
-import { maskMessage } from "./masks.ts";
+import { briefingOf, type Context, digestsOf, type Print, printOf, readTail, type Said } from "./identical.ts";
+import { mask } from "./masks.ts";
 import { createPrintTable } from "./print-table.ts";
 import { createRecent } from "./recent.ts";
 
-/** `number` is absent in a turn that stands alone. */
-export type Entry = { number?: number; message: Message; masked: Message; print: Print };
+export type Entry = Said & {
+  /** Absent for a message that no later turn points at. */
+  number?: number;
+  /** It is too old for more than its print to have been kept. */
+  isForgotten?: boolean;
+};
 
-export type StoredContext = Context & {
+export type StoredContext = Context<Entry> & {
   tokens: number;
   /** It has replies of the model's in it. */
   hasHistory: boolean;
   /** The model's latest reply, as the history has it. */
   lastReply?: Entry;
-  /** What the model is told after that. */
-  told: Entry[];
+
   /** The messages that are new, and those next to a cut: the only places where a new flaw can be. */
-  seams: Entry[];
+  seams(): Entry[];
   holds(entry: Pick<Entry, "number"> & Pick<Print, "says">): boolean;
 };
 
@@ -48,26 +43,27 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     const kept = entries.get(number);
     if (kept) return kept;
     const print = prints.get(number);
-    const message = { role: print.role, section: print.section, text: "" };
-    return { message, masked: message, print };
+    return { number, message: { role: print.role, text: "" }, masked: "", print, isForgotten: true };
   }
 
-  function piecesOf({ messages, firstMessage }: StoredInput): Piece[] {
-    let next = firstMessage;
-    return messages.flatMap((message): Piece | [] => {
+  function piecesOf(input: StoredInput): Piece[] {
+    const numbers = new Map(numberedMessages(input).map(([number, message]) => [message, number]));
+    const pieces: Piece[] = [];
+    for (const message of input.messages) {
+      if (!isRange(message)) pieces.push(enter(message, numbers.get(message)));
       // A damaged trace can point past its own end.
-      if ("ref" in message)
-        return message.ref[0] > prints.last() ? [] : { ref: [message.ref[0], Math.min(message.ref[1], prints.last())] };
-      const masked = maskMessage(message);
-      const entry = {
-        number: next === undefined ? undefined : next++,
-        message,
-        masked,
-        print: printOf(message, masked),
-      };
-      if (entry.number !== undefined && prints.add(entry.number, entry.print)) entries.set(entry.number, entry);
-      return entry;
-    });
+      else if (message.ref[0] <= Math.min(message.ref[1], prints.last())) {
+        pieces.push({ ref: [message.ref[0], Math.min(message.ref[1], prints.last())] });
+      }
+    }
+    return pieces;
+  }
+
+  function enter(message: Message, number: number | undefined): Entry {
+    const masked = mask(message.text, message.role);
+    const entry = { number, message, masked, print: printOf(message, masked) };
+    if (number !== undefined && prints.add(number, entry.print)) entries.set(number, entry);
+    return entry;
   }
 
   function toolsOf(turn: number, { tools, toolsFrom }: StoredInput) {
@@ -119,27 +115,34 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     const settings = combine([tools.digest, digestOf(canonical(input.params ?? {}))]);
     const tail = tailOf(pieces);
     const lastReply = tail[0]?.print.role === "assistant" ? tail[0] : undefined;
-    const sinceReply = lastReply ? tail.slice(1) : tail;
     let length = 0;
     let tokens = tools.tokens;
     for (const piece of pieces) {
-      length += "ref" in piece ? Math.max(piece.ref[1] - piece.ref[0] + 1, 0) : 1;
+      length += "ref" in piece ? piece.ref[1] - piece.ref[0] + 1 : 1;
       tokens += "ref" in piece ? prints.tokensIn(piece) : piece.print.tokens;
     }
+    const [first] = pieces;
     let digests: ReturnType<Context["digests"]> | undefined;
+    const { told, newest, prompt } = readTail(tail);
     return {
       length,
       tokens,
       digests: () => (digests ??= digestsOf(printsOf(pieces), settings)),
-      newest: newestOf(sinceReply.map(({ print }) => print)),
-      prompt: isOnePrompt(tail.map(({ print }) => print)) ? promptText(tail.map(({ masked }) => masked)) : undefined,
+      briefing: briefingOf(first && ("ref" in first ? prints.get(first.ref[0]) : first.print)),
+      told,
+      newest,
+      prompt,
       hasHistory: lastReply !== undefined,
       lastReply,
-      told: sinceReply.filter(({ print }) => isObservation(print)),
-      seams: pieces.flatMap((piece) => ("ref" in piece ? edgesOf(piece) : piece)),
+      seams: () => pieces.flatMap((piece) => ("ref" in piece ? edgesOf(piece) : piece)),
       holds: ({ number = 0, says }) =>
         pieces.some((piece) => "ref" in piece && piece.ref[0] <= number && number <= piece.ref[1]) ||
         printsOf(pieces).some((print) => print.says === says),
     };
   };
+}
+
+/** Whether two inputs hold the very same message, and not two that read alike. */
+export function isSameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+  return a?.number !== undefined && a.number === b?.number;
 }

@@ -1,9 +1,9 @@
 /** The three levels at which two inputs can be the same to a model. */
-import type { Turn } from "../trace/events.ts";
+
 import { estimateTokens, type Input, type Message, type Reply, type Section } from "../trace/message.ts";
 import { canonical, combine, type Digest, digestOf } from "./digest.ts";
-import { maskMessage } from "./masks.ts";
-import { newsIn } from "./prompt-news.ts";
+
+import { newsIn, type Prompt, promptOf } from "./prompt-news.ts";
 import type { IdenticalLevel } from "./report.ts";
 
 /** A message reduced to what comparing it takes. */
@@ -17,36 +17,35 @@ export type Print = {
   tokens: number;
 };
 
-/** An input reduced likewise. */
-export type Context = {
+/** A message with its text masked, and its print. */
+export type Said = { message: Message; masked: string; print: Print };
+
+/** An input reduced to what comparing it takes. */
+export type Context<Item extends Said = Said> = {
   /** How many messages it has. */
   length: number;
   /** Of the whole input. Lazy, as only inputs of one length need them. */
   digests(): { exact: Digest; masked: Digest };
-  /** Of the newest thing that the model is told. Absent when it is told nothing after its own last reply. */
+  /** What the system prompt says. Some agents keep the state of the world there. */
+  briefing: Digest;
+  /** What the model is told after its own last reply. */
+  told: Item[];
+  /** Of `told`. Absent when that is empty. */
   newest?: Digest;
-  /** The masked text of a prompt that is written afresh each turn, with nothing to say which part is history. */
-  prompt?: string;
+  /** An input with no replies and no sections can only be read as one text, written afresh each turn. */
+  prompt?: Prompt;
 };
 
-export function printOf(message: Message, masked: Message = maskMessage(message)): Print {
-  const pictures = message.images ? canonical(message.images) : "";
-  const text = digestOf(message.text + pictures);
-  const says = masked.text === message.text ? text : digestOf(masked.text + pictures);
-  const envelope = envelopeOf(message);
-  return {
-    role: message.role,
-    section: message.section,
-    exact: combine([text, digestOf(envelope)]),
-    masked: combine([says, digestOf(envelopeOf(masked))]),
-    says,
-    tokens: estimateTokens(message.text) + (message.toolCalls ? estimateTokens(envelope) : 0),
-  };
-}
-
-function envelopeOf({ role, section, reasoning, toolCalls, callId, toolName, isError, sentAs }: Message): string {
-  const calls = toolCalls?.map(({ id, name, args, signature }) => [id, name, args, signature]) ?? [];
-  return JSON.stringify([role, section, reasoning, calls, callId, toolName, isError ?? false, sentAs]);
+export function printOf(message: Message, masked: string): Print {
+  const { role, section, text, images, reasoning, toolCalls = [], callId, toolName, isError = false, sentAs } = message;
+  const pictures = images ? canonical(images) : "";
+  const verbatim = digestOf(text + pictures);
+  const says = masked === text ? verbatim : digestOf(masked + pictures);
+  const calls = toolCalls.length > 0 ? JSON.stringify(toolCalls.map(({ name, args }) => [name, args])) : "";
+  const envelope = digestOf(`${role} ${section} ${toolName} ${isError} ${sentAs} ${reasoning} ${calls}`);
+  const ids = digestOf(`${callId} ${toolCalls.map(({ id, signature }) => `${id} ${signature}`)}`);
+  const tokens = estimateTokens(text) + estimateTokens(calls);
+  return { role, section, exact: combine([verbatim, envelope, ids]), masked: combine([says, envelope]), says, tokens };
 }
 
 export function digestsOf(prints: Print[], settings: Digest): ReturnType<Context["digests"]> {
@@ -56,23 +55,24 @@ export function digestsOf(prints: Print[], settings: Digest): ReturnType<Context
   };
 }
 
-/** Of the messages after the model's last reply, those that tell it something: its own plan and steps do not. */
-export function isObservation({ role, section }: Pick<Message, "role" | "section">): boolean {
-  return role !== "system" && section !== "history" && section !== "plan";
+export function briefingOf(first: Print | undefined): Digest {
+  return first?.role === "system" ? first.says : 0;
 }
 
-export function newestOf(sinceReply: Print[]): Digest | undefined {
-  const told = sinceReply.filter(isObservation);
-  return told.length > 0 ? combine(told.map((print) => print.says)) : undefined;
-}
-
-/** An input with no replies and no sections in it can only be read as one text. */
-export function isOnePrompt(prints: Print[]): boolean {
-  return prints.every(({ role, section }) => (role === "system" || role === "user") && !section);
-}
-
-export function promptText(masked: Message[]): string {
-  return masked.map(({ text, images }) => (images ? `${text}\n${digestOf(canonical(images))}` : text)).join("\n");
+/** `tail` runs from the model's last reply to the end, or is the whole input if that has no reply. */
+export function readTail<Item extends Said>(tail: Item[]): Pick<Context<Item>, "told" | "newest" | "prompt"> {
+  // A model's own plan and past steps tell it nothing.
+  const told = tail.filter(
+    ({ print: { role, section } }) =>
+      role !== "system" && role !== "assistant" && section !== "history" && section !== "plan",
+  );
+  const isOnePrompt = tail.every(({ print: { role, section } }) => (role === "system" || role === "user") && !section);
+  const textOf = ({ message, masked, print }: Said) => (message.images ? `${masked}\n(image ${print.says})` : masked);
+  return {
+    told,
+    newest: told.length > 0 ? combine(told.map(({ print }) => print.says)) : undefined,
+    prompt: isOnePrompt ? promptOf(tail.map(textOf).join("\n")) : undefined,
+  };
 }
 
 /** The strongest level that holds. `reply` is the model's answer to `a`, which a later prompt may quote. */
@@ -84,21 +84,25 @@ export function levelBetween(a: Context, b: Context, reply: Reply | undefined): 
     if (left.masked === right.masked) return "masked";
   }
   if (a.prompt !== undefined && b.prompt !== undefined) {
-    return a.prompt !== b.prompt && newsIn(a.prompt, b.prompt, reply) === "" ? "observation" : undefined;
+    return a.prompt.text !== b.prompt.text && newsIn(a.prompt, b.prompt, reply) === "" ? "observation" : undefined;
   }
   return a.newest !== undefined && a.newest === b.newest ? "observation" : undefined;
 }
 
-/** For two whole turns, whose messages' prints are at hand. */
-export function levelOfTurns(a: Turn, b: Turn, prints: [Print[], Print[]]): IdenticalLevel | undefined {
-  return levelBetween(contextOf(a.input, prints[0]), contextOf(b.input, prints[1]), a.reply);
-}
-
-function contextOf({ messages, tools, params }: Input, prints: Print[]): Context {
+/** For an input that is held whole. */
+export function contextOf({ tools, params }: Input, messages: Said[]): Context {
+  const prints = messages.map(({ print }) => print);
   return {
     length: prints.length,
     digests: () => digestsOf(prints, digestOf(canonical([tools ?? [], params ?? {}]))),
-    newest: newestOf(prints.slice(prints.findLastIndex(({ role }) => role === "assistant") + 1)),
-    prompt: isOnePrompt(prints) ? promptText(messages.map((message) => maskMessage(message))) : undefined,
+    briefing: briefingOf(prints[0]),
+    ...readTail(
+      messages.slice(
+        Math.max(
+          prints.findLastIndex(({ role }) => role === "assistant"),
+          0,
+        ),
+      ),
+    ),
   };
 }

@@ -29,7 +29,11 @@ const EVERYWHERE: Rule[] = [
   { kind: "clock", value: String.raw`\d{4}[-/]\d\d[-/]\d\d[t ]${TIME}(?:z|[+-]\d\d:?\d\d)?` },
   { kind: "clock", value: String.raw`\d\d?:\d\d:\d\d(?:[.,]\d{1,9})?(?: ?[ap]m\b)?` },
   { kind: "clock", label: `(?:current time|time now|time is|now|clock)${IS}`, value: TIME },
-  { kind: "clock", label: `(?:timestamp|time|ts|now|[a-z]{1,12}_at)${IS}`, value: String.raw`1\d{9,18}(?:\.\d{1,9})?` },
+  {
+    kind: "clock",
+    label: `(?:timestamp|time|ts|now|(?:created|updated|started|finished)_at)${IS}`,
+    value: String.raw`1\d{9,18}(?:\.\d{1,9})?`,
+  },
   {
     kind: "duration",
     label: `(?:duration|elapsed|latency|took|uptime|(?:wall|execution|response|run)[ _]?time)[a-z_]{0,13}${IS}`,
@@ -61,7 +65,7 @@ const IN_RESULTS = compile([
 /** One pass over the text: each rule has two groups, its label and its value. */
 function compile(rules: Rule[]): { rules: Rule[]; pattern: RegExp } {
   const choices = rules.map(({ label = "", value }) => `(${label})(${value})`);
-  return { rules, pattern: new RegExp(String.raw`\b(?:${choices.join("|")})`, "gi") };
+  return { rules, pattern: new RegExp(String.raw`\b(?=\w)(?:${choices.join("|")})`, "gi") };
 }
 
 /** `Step 12, took 3.1s` becomes `Step ‹step›, took ‹duration›`. What was hidden is added to `found`. */
@@ -82,16 +86,11 @@ export function maskMessage(message: Message, found?: Mask[]): Message {
     if (id !== undefined) found?.push({ kind: "id", text: id });
     return id === undefined ? undefined : "‹id›";
   };
-  const text = message.section === "history" ? maskNumbering(message.text) : message.text;
+
   return {
     ...message,
-    text: mask(text, message.role, found),
+    text: mask(message.text, message.role, found),
     callId: hide(message.callId),
     toolCalls: message.toolCalls?.map((call) => ({ ...call, id: hide(call.id), signature: undefined })),
   };
-}
-
-/** The numbers of a list of past steps. */
-export function maskNumbering(text: string): string {
-  return text.replace(/^\d{1,6}(?=[.):] )/gm, "‹step›");
 }

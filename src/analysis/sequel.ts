@@ -1,7 +1,7 @@
 /** Works out what came of a turn, from its outcome and from the input of the turn that continues it. */
 import type { OutcomeEvent, TurnEvent, WorldChange } from "../trace/events.ts";
 import type { Action } from "./action.ts";
-import type { Entry, StoredContext } from "./contexts.ts";
+import { type Entry, isSameEntry, type StoredContext } from "./contexts.ts";
 import { combine, digestOf } from "./digest.ts";
 import { type Gauges, hideGauges } from "./gauges.ts";
 import { levelBetween } from "./identical.ts";
@@ -9,7 +9,7 @@ import { mask } from "./masks.ts";
 import { newsIn } from "./prompt-news.ts";
 import type { IdenticalLevel, TurnMark } from "./report.ts";
 import { type Sequel, type Step, stepOf } from "./step.ts";
-import { compareWorlds, isUnseen, type ReadBlob, signalsChange } from "./world.ts";
+import { compareWorlds, isUnseen, type ReadBlob } from "./world.ts";
 
 export type ReadTurn = Pick<TurnEvent, "turn" | "reply" | "error" | "world"> & {
   context: StoredContext;
@@ -32,6 +32,7 @@ export type Aftermath = {
 
 // A long reply said word for word again is a repeat, however the other side has reworded its part.
 const SET_SPEECH = 30;
+const BARE_ANSWER = 12;
 
 export function aftermathOf(
   turn: ReadTurn,
@@ -42,7 +43,7 @@ export function aftermathOf(
   const identical = next && levelBetween(turn.context, next.context, turn.reply);
   const effect = turn.outcome?.effect;
   const world = effect ?? (identical && compareWorlds(turn.world, next?.world, readBlob));
-  const isBlind = Boolean(next && identical && world && turn.reply && isUnseen(world, evidenceSeen(turn, next)));
+  const isBlind = Boolean(next && identical && world && turn.reply && isUnseen(world, turn.context, next.context));
   // The model cannot learn from a change that it is not shown, so a blind turn is judged by what it was shown.
   const trustsEffect = !(isBlind || (!next && before?.mark === "blind"));
 
@@ -71,24 +72,18 @@ function markOf({ error, outcome }: ReadTurn, steps: Step[], isBlind: boolean): 
   return error || steps.some(({ failed }) => failed) ? "error" : undefined;
 }
 
-function evidenceSeen({ context: before }: ReadTurn, { context: after }: ReadTurn) {
-  return {
-    signalled: after.told.some(({ message }) => message.section === "change" && signalsChange(message.text)),
-    differsUnmasked: after.told.some(({ message }, at) => message.text !== before.told[at]?.message.text),
-  };
-}
-
 /** Ids are missing in some logs and reused in others, so a result is matched by position unless its id is unique. */
 function carriersOf({ actions, reply, context }: ReadTurn, next: ReadTurn | undefined): (Entry | undefined)[] {
   const told = next?.context.hasHistory ? next.context.told : [];
   const results = told.filter(({ print }) => print.role === "tool");
   const echoed = next?.context.lastReply;
-  const isStale =
+  // The results of an earlier reply, in a history that has not taken this one in.
+  if (
     results.length > 0 &&
-    echoed?.number === context.lastReply?.number &&
-    next?.context.length === context.length &&
-    reply?.toolCalls[0]?.id !== echoed?.message.toolCalls?.[0]?.id;
-  if (isStale) return [];
+    isSameEntry(echoed, context.lastReply) &&
+    reply?.toolCalls[0]?.id !== echoed?.message.toolCalls?.[0]?.id
+  )
+    return [];
   if (results.length === 0) return actions.map(() => (echoed?.message.toolCalls?.length ? undefined : told[0]));
   return actions.map((_, at) => {
     const id = reply?.toolCalls[at]?.id;
@@ -103,7 +98,7 @@ function sequelOf(turn: ReadTurn, next: ReadTurn | undefined, at: number, carrie
   const recorded = result && { text: mask(result.text, "tool"), isError: result.isError };
   if (!next || next.context.length === 0) return recorded ?? {};
 
-  const { prompt, told, hasHistory } = next.context;
+  const { prompt, told, hasHistory, briefing } = next.context;
   if (prompt !== undefined && turn.context.prompt !== undefined) {
     const news = newsIn(turn.context.prompt, prompt, turn.reply);
     return recorded ? { ...recorded, view: digestOf(news) } : { text: news, view: 0 };
@@ -111,11 +106,12 @@ function sequelOf(turn: ReadTurn, next: ReadTurn | undefined, at: number, carrie
   // The history was cut short, and what is left says nothing of this call.
   if (hasHistory ? !carrier : turn.context.hasHistory) return recorded ?? {};
 
-  const shown = told.filter((entry) => entry.print.role !== "tool" && entry !== carrier);
-  const view = combine(shown.map(({ print }) => print.says));
-  if (recorded) return { ...recorded, view };
-  if (!carrier) return { text: "", view };
-  const { text, images } = carrier.masked;
-  // The digest stands in for pictures, and for a text too old to have been kept.
-  return { text, isError: carrier.message.isError, view: images || !text ? combine([view, carrier.print.says]) : view };
+  const text = recorded?.text ?? carrier?.masked ?? "";
+  // The print stands in for pictures, and for a text too old to have been kept.
+  const isAllText = (entry: Entry) => entry === carrier && !entry.message.images && !entry.isForgotten;
+  const shown = told.filter((entry) => (entry === carrier || entry.print.role !== "tool") && !isAllText(entry));
+  const view = shown.map(({ print }) => print.says);
+  // An answer as bare as "ok" leaves the news, if there is any, to the system prompt.
+  if (text.length < BARE_ANSWER) view.push(briefing);
+  return { text, isError: recorded?.isError ?? carrier?.message.isError, view: combine(view) };
 }

@@ -1,19 +1,19 @@
 /** How one turn's input differs from another's, as plain JSON that every front end shows. */
 import type { Turn, WorldChange } from "../trace/events.ts";
-import { estimateTokens, type Message, type Section } from "../trace/message.ts";
-import { align, type Pair, realign } from "./align.ts";
+import { estimateTokens, type Message } from "../trace/message.ts";
+import type { Pair } from "./align.ts";
 import { canonical } from "./digest.ts";
-import { isObservation, levelOfTurns, type Print, printOf } from "./identical.ts";
+import { contextOf, levelBetween } from "./identical.ts";
 import { layOutJson, layOutMessage } from "./layout.ts";
 import { diffLines } from "./line-diff.ts";
 import type { DiffLine } from "./lines.ts";
 import { type Mask, maskMessage } from "./masks.ts";
+import { alignParts, type DiffSection, type Part, partsOf, sectionsOf, tokensOf } from "./parts.ts";
 import type { IdenticalLevel } from "./report.ts";
 import { sharedEnds } from "./word-marks.ts";
-import { compareWorlds, isUnseen, type ReadBlob, signalsChange } from "./world.ts";
+import { isUnseen, type ReadBlob, worldBetween } from "./world.ts";
 
-/** A message with no section of its own is `system`, or else `history`; `prompt` when it is the only one. */
-export type DiffSection = "system" | "tools" | "params" | "prompt" | Section;
+export type { DiffSection };
 
 export type Change = {
   section: DiffSection;
@@ -59,75 +59,32 @@ export type DiffOptions = {
   readBlob?: ReadBlob;
 };
 
-type Part = { message: Message; print: Print; section: DiffSection; label: string };
-
 export function diffTurns(a: Turn, b: Turn, { masked = false, readBlob }: DiffOptions = {}): TurnDiff {
-  const [left, right] = [partsOf(a), partsOf(b)];
-  const identical = levelOfTurns(a, b, [left.map(({ print }) => print), right.map(({ print }) => print)]) ?? null;
+  const [left, right] = partsOf(a.input.messages, b.input.messages);
+  const [before, after] = [contextOf(a.input, left), contextOf(b.input, right)];
+  const identical = levelBetween(before, after, a.reply) ?? null;
+  const world = worldBetween(a, b, readBlob);
   const masks: Mask[] | undefined = masked ? [] : undefined;
-  const settings = [
-    ...settingChange(
-      "tools",
-      a.input.tools?.length ? a.input.tools : undefined,
-      b.input.tools?.length ? b.input.tools : undefined,
-    ),
+  const changes = [
+    ...settingChange("tools", toolsOf(a), toolsOf(b)),
     ...settingChange("params", a.input.params, b.input.params),
+    ...alignParts(left, right).flatMap((pair) => messageChange(left, right, pair, masks)),
   ];
-  const changes = [...settings, ...alignParts(left, right).flatMap((pair) => messageChange(left, right, pair, masks))];
   return {
     from: a.turn,
     to: b.turn,
     identical,
-    sections: summarise(b, right, changes),
+    sections: summarise(b, changes),
     changes,
-    prefix: prefixOf(b, left, right, settings),
-    world: worldBetween(a, b, identical, readBlob),
+    prefix: prefixOf(b, left, right, changes),
+    world: world && {
+      changed: world.changed,
+      blind: identical !== null && isUnseen(world, before, after),
+      changes: world.changes,
+      pruner: b.world?.pruner,
+    },
     masks: masks && [...new Map(masks.map((found) => [found.text, found])).values()],
   };
-}
-
-// Turns read from one run share their message objects, so stepping through it digests each message once.
-const prints = new WeakMap<Message, Print>();
-
-function partsOf({ input: { messages } }: Turn): Part[] {
-  const isLone = messages.filter(({ role }) => role !== "system").length === 1;
-  return messages.map((message, at) => {
-    const print = prints.get(message) ?? printOf(message);
-    prints.set(message, print);
-    const { role, toolName } = message;
-    const section = message.section ?? (role === "system" ? role : isLone ? "prompt" : "history");
-    const isListed = section === "history" && !message.section;
-    return {
-      message,
-      print,
-      section,
-      label: isListed ? `message ${at + 1} (${toolName ? `${role} ${toolName}` : role})` : section,
-    };
-  });
-}
-
-/** By content first; what is left, by the call that it belongs to, then by masked content, then by role. */
-function alignParts(left: Part[], right: Part[]): Pair[] {
-  const roleOf = ({ message }: Part) => `${message.role} ${message.section}`;
-  const callOf = ({ message }: Part) => message.callId ?? message.toolCalls?.[0]?.id;
-  const looserKeys = [
-    (part: Part) => `${roleOf(part)} ${callOf(part) ?? part.print.masked}`,
-    (part: Part) => part.print.masked,
-    (part: Part) => `${roleOf(part)} ${callOf(part)}`,
-  ];
-  const { pairs } = align(
-    left.map(({ print }) => print.exact),
-    right.map(({ print }) => print.exact),
-  );
-  return looserKeys.reduce(
-    (loose, keyOf) =>
-      realign(
-        loose,
-        (at) => left[at] && keyOf(left[at]),
-        (at) => right[at] && keyOf(right[at]),
-      ),
-    pairs,
-  );
 }
 
 function messageChange(left: Part[], right: Part[], { from, to }: Pair, masks: Mask[] | undefined): Change[] {
@@ -142,7 +99,17 @@ function messageChange(left: Part[], right: Part[], { from, to }: Pair, masks: M
   // Laying out hides a change of spacing.
   if (lines.every(({ kind }) => kind === "same")) ({ lines, coarse } = diff(true));
   const kind = before && after ? (isTruncation(before, after) ? "truncated" : "changed") : before ? "dropped" : "added";
-  return [{ section: named.section, kind, label: named.label, from, to, lines, coarse: coarse || undefined }];
+  return [
+    {
+      section: named.section,
+      kind,
+      label: named.label,
+      from: old?.at,
+      to: now?.at,
+      lines,
+      coarse: coarse || undefined,
+    },
+  ];
 }
 
 const ELISION = /truncat|omitted|elided|cleared|pruned|removed|\.\.\.|…/i;
@@ -167,51 +134,44 @@ function settingChange(section: "tools" | "params", before: object | undefined, 
 
 const ORDER: DiffSection[] = ["system", "tools", "params", "prompt", "task", "plan", "history", "change", "page"];
 
-function summarise(b: Turn, right: Part[], changes: Change[]): SectionSummary[] {
+function summarise(b: Turn, changes: Change[]): SectionSummary[] {
+  const sectionOf = sectionsOf(b.input.messages);
+  const sizes: Partial<Record<DiffSection, number>> = toolsOf(b) ? { tools: toolTokens(b) } : {};
+  for (const message of b.input.messages) {
+    const section = sectionOf(message);
+    sizes[section] = (sizes[section] ?? 0) + tokensOf(message);
+  }
   return ORDER.flatMap((section) => {
+    const own = changes.filter((change) => change.section === section);
     const counts: SectionSummary["counts"] = {};
-    for (const change of changes) if (change.section === section) counts[change.kind] = (counts[change.kind] ?? 0) + 1;
-    const parts = right.filter((part) => part.section === section);
-    const tokens = section === "tools" ? toolTokens(b) : tokensIn(parts);
-    const isPresent = tokens > 0 || parts.length > 0 || Object.keys(counts).length > 0;
-    return isPresent ? { section, tokens, counts } : [];
+    for (const { kind } of own) counts[kind] = (counts[kind] ?? 0) + 1;
+    return section in sizes || own.length > 0 ? { section, tokens: sizes[section] ?? 0, counts } : [];
   });
 }
 
-function tokensIn(parts: Part[]): number {
-  return parts.reduce((sum, { print }) => sum + print.tokens, 0);
+function toolsOf({ input: { tools } }: Turn): Turn["input"]["tools"] {
+  return tools?.length ? tools : undefined;
 }
 
-function toolTokens({ input: { tools } }: Turn): number {
-  return tools?.length ? estimateTokens(JSON.stringify(tools)) : 0;
+function toolTokens(turn: Turn): number {
+  return estimateTokens(JSON.stringify(toolsOf(turn)) ?? "");
 }
 
 /** Providers put the tools ahead of the messages, so a change in them leaves nothing to reuse. */
-function prefixOf(b: Turn, left: Part[], right: Part[], settings: Change[]): TurnDiff["prefix"] {
-  const total = toolTokens(b) + tokensIn(right);
-  if (settings.some(({ section }) => section === "tools")) return { messages: 0, tokens: 0, total, endsAt: "tools" };
-  const { start } = sharedEnds(
-    left.map(({ print }) => print.exact),
-    right.map(({ print }) => print.exact),
-  );
-  const [old, now] = [left[start]?.message, right[start]?.message];
-  const partly = old && now?.role === old.role ? now.text.slice(0, sharedEnds(old.text, now.text).start) : "";
-  const tokens = toolTokens(b) + tokensIn(right.slice(0, start)) + estimateTokens(partly);
-  return { messages: start, tokens, total, endsAt: right[start]?.label ?? null };
-}
-
-function worldBetween(a: Turn, b: Turn, identical: IdenticalLevel | null, readBlob?: ReadBlob): TurnDiff["world"] {
-  const effect = b.previous === a.turn ? a.outcome?.effect : undefined;
-  const world = effect ?? (readBlob && compareWorlds(a.world, b.world, readBlob));
-  if (!world) return undefined;
-  const newest = ({ input: { messages } }: Turn) =>
-    messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1).filter(isObservation);
-  const signalled = newest(b).some(({ section, text }) => section === "change" && signalsChange(text));
-  const [before, after] = [a, b].map((turn) =>
-    newest(turn)
-      .map(({ text }) => text)
-      .join(),
-  );
-  const blind = identical !== null && isUnseen(world, { signalled, differsUnmasked: before !== after });
-  return { changed: world.changed, blind, changes: world.changes, pruner: b.world?.pruner };
+function prefixOf(b: Turn, left: Part[], right: Part[], changes: Change[]): TurnDiff["prefix"] {
+  const { messages } = b.input;
+  const tokensIn = (some: Message[]) => some.reduce((sum, message) => sum + tokensOf(message), toolTokens(b));
+  const total = tokensIn(messages);
+  if (changes[0]?.section === "tools") return { messages: 0, tokens: 0, total, endsAt: "tools" };
+  const at = right.findIndex(({ print }, position) => print.exact !== left[position]?.print.exact);
+  const [old, now] = [left[at]?.message, right[at]];
+  if (!now) return { messages: messages.length, tokens: total, total, endsAt: null };
+  const { role, text } = now.message;
+  const partly = old?.role === role ? text.slice(0, sharedEnds(old.text, text).start) : "";
+  return {
+    messages: now.at,
+    tokens: tokensIn(messages.slice(0, now.at)) + estimateTokens(partly),
+    total,
+    endsAt: now.label,
+  };
 }

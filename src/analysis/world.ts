@@ -1,8 +1,11 @@
 /** What really changed between two turns, and whether the model could see it. */
-import type { Effect, World, WorldChange } from "../trace/events.ts";
+import { compareSnapshots } from "../page/compare.ts";
+import { Snapshot } from "../page/snapshot.ts";
+import type { Effect, Turn, World, WorldChange } from "../trace/events.ts";
 import { align } from "./align.ts";
 import { canonical, isRecord, keepsake, parseJson } from "./digest.ts";
 import { htmlChanges } from "./html-changes.ts";
+import type { Context } from "./identical.ts";
 import { mask } from "./masks.ts";
 
 export type ReadBlob = (name: string) => Buffer | undefined;
@@ -11,6 +14,23 @@ export type WorldDiff = Pick<Effect, "changed" | "changes">;
 
 const MOST_CHANGES = 20;
 const VALUE_LENGTH = 120;
+
+/** The recorded effect is best, as it knows what changes by itself. Turns that are not neighbours have none. */
+export function worldBetween(a: Turn, b: Turn, read: ReadBlob | undefined): WorldDiff | undefined {
+  const isNext = b.previous === a.turn;
+  if (isNext && a.outcome?.effect) return a.outcome.effect;
+  if (!read) return undefined;
+  const [before, after] = [a, b].map(({ world }) =>
+    !isNext && world?.kind === "snapshot" && world.blob
+      ? Snapshot.safeParse(parseJson(String(read(world.blob)))).data
+      : undefined,
+  );
+  if (!before || !after) return compareWorlds(a.world, b.world, read);
+  const changes = compareSnapshots(before, after)
+    .filter((change) => !isNoise(change))
+    .slice(0, MOST_CHANGES);
+  return { changed: changes.length > 0, changes };
+}
 
 /** Compares two worlds that an agent logged. Undefined when either is missing, or is a snapshot, which has an effect. */
 export function compareWorlds(a: World | undefined, b: World | undefined, read: ReadBlob): WorldDiff | undefined {
@@ -30,7 +50,7 @@ export function compareWorlds(a: World | undefined, b: World | undefined, read: 
 }
 
 /** A clock, a counter or an id that would have changed whatever the agent did. */
-export function isNoise({ attribute, before, after }: WorldChange): boolean {
+function isNoise({ attribute, before, after }: WorldChange): boolean {
   if (before === undefined || after === undefined) return false;
   return mask(`${attribute}=${before}`, "user") === mask(`${attribute}=${after}`, "user");
 }
@@ -89,15 +109,12 @@ function shortened({ element, attribute, before, after }: WorldChange): WorldCha
   };
 }
 
-/** The change line of our own agent, when it has news. */
-export function signalsChange(line: string): boolean {
-  return /\bCHANGED\b/.test(line) && !/^[^\n]{0,40}\bUNCHANGED\b/.test(line);
-}
-
-/**
- * Whether a change in the world is missing from a context that is identical at some level. It is not if the change line
- * reported it, or if it shows in the very text that masking hid, as when a wizard goes from "Step 1" to "Step 2".
- */
-export function isUnseen(world: WorldDiff, seen: { signalled: boolean; differsUnmasked: boolean }): boolean {
-  return world.changed && !seen.signalled && !(seen.differsUnmasked && world.changes.some(isNoise));
+/** Whether a change in the world is missing from the second of two contexts that are identical at some level. */
+export function isUnseen({ changed, changes }: WorldDiff, before: Context, after: Context): boolean {
+  if (!changed || (before.briefing !== after.briefing && !after.prompt)) return false;
+  if (after.told.some(({ message }) => message.section === "change" && !message.text.includes("UNCHANGED")))
+    return false;
+  // It may show in the very text that masking hid, as when a wizard goes from "Step 1" to "Step 2".
+  const differs = after.told.some(({ message }, at) => message.text !== before.told[at]?.message.text);
+  return !(differs && changes.some(isNoise));
 }
