@@ -26,7 +26,7 @@ export async function handleModelCall(call: Admitted, client: ServerResponse, op
   const complete = startCapture();
   const scene = options.look?.();
   const chunks: Buffer[] = [];
-  const uploaded = new Promise((resolve) => incoming.on("close", resolve).on("end", resolve));
+  const uploaded = endOfUpload(incoming);
   incoming.on("data", (chunk: Buffer) => chunks.push(chunk));
   const outgoing = { ...call.outgoing, headers: call.outgoing.headers.map(acceptingOnlyReadable) };
   const forward = (body: Readable) => relay(body, outgoing, client, { keep: true, hold: scene });
@@ -46,8 +46,21 @@ export async function handleModelCall(call: Admitted, client: ServerResponse, op
   const ending = await (playback ? playBack(playback) : forward(incoming));
   if (!ending) return;
   // A provider can refuse a request, and a connection can fail, before all of it has come.
-  if (!client.destroyed) await uploaded;
+  await uploaded;
   onCall({ ...complete(requestOf(call, chunks), ending), scene: await scene });
+}
+
+/** Once it has been answered, a request no longer hears of its own connection closing. */
+function endOfUpload(incoming: IncomingMessage): Promise<void> {
+  const { socket } = incoming;
+  return new Promise((resolve) => {
+    function onEnd(): void {
+      socket.off("close", onEnd);
+      resolve();
+    }
+    incoming.once("end", onEnd);
+    socket.once("close", onEnd);
+  });
 }
 
 function acceptingOnlyReadable([name, value]: Header): Header {

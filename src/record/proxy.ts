@@ -9,7 +9,7 @@ import { isLoopback, type Refusal, refusalOf, refuse } from "./gate.ts";
 import { type Admitted, type CallOptions, handleModelCall } from "./model-call.ts";
 import { relay } from "./relay.ts";
 import { findRoute, type Route, upstreamTarget, variablesFor } from "./routes.ts";
-import { refuseTunnel, tunnel } from "./tunnel.ts";
+import { declineUpgrade, refuseTunnel, tunnel } from "./tunnel.ts";
 import { endToEnd, headersOf } from "./upstream.ts";
 
 export type ProxyOptions = CallOptions & { routes: Route[]; port?: number };
@@ -40,9 +40,10 @@ export async function startProxy(options: ProxyOptions): Promise<RunningProxy> {
   server.on("connection", (socket) => sockets.add(socket.on("close", () => sockets.delete(socket))));
   server.on("upgrade", (incoming, client, early) => {
     client.on("error", () => client.destroy()).unshift(early);
+    if (incoming.headers.upgrade?.toLowerCase() !== "websocket") return declineUpgrade(server, incoming, client);
     const admitted = admit(incoming, options);
     if ("status" in admitted) refuseTunnel(client, admitted);
-    else tunnel(client, admitted.outgoing, incoming.headers.upgrade ?? "");
+    else tunnel(client, admitted.outgoing);
   });
 
   const url = await listen(server, port);

@@ -1,6 +1,6 @@
 /** Passes one request on and its response back, byte for byte and as they come. */
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { Readable } from "node:stream";
+import { finished, type Readable } from "node:stream";
 import { codeOf, messageOf } from "../trace/errors.ts";
 import type { CallError } from "../trace/events.ts";
 import { type Ending, HUNG_UP } from "./capture.ts";
@@ -33,6 +33,10 @@ export function relay(
         body: { bytes: Buffer.concat(chunks), encoding: answer.headers["content-encoding"] },
       };
       resolve({ response, failure });
+      if (request.writableEnded) return;
+      // The rest of the upload has nowhere to go, but its sender may not listen until it has been read.
+      body.unpipe(request).resume();
+      request.destroy();
     }
 
     function fail(error: unknown): void {
@@ -40,13 +44,11 @@ export function relay(
       const message = `${outgoing.upstream.origin} ${what}: ${messageOf(error) || codeOf(error)}.`;
       finish({ kind: "network", message });
       if (client.headersSent) breakOff(client);
-      else refuse(client, { status: 502, message });
-      // The rest of an upload has nowhere to go, and its sender may not listen until it has been read.
-      body.resume();
+      else finished(body, () => client.headersSent || refuse(client, { status: 502, message }));
     }
 
     function passBack(response: IncomingMessage): void {
-      if (client.headersSent) return;
+      if (response.destroyed) return;
       client.sendDate = false;
       const headers = endToEnd(headersOf(response)).filter(([name]) => name.toLowerCase() !== "transfer-encoding");
       client.writeHead(response.statusCode ?? 502, response.statusMessage, headers.flat());

@@ -1,21 +1,23 @@
 /** Passes a WebSocket through, unrecorded: realtime APIs live under the same base URL as the calls that we read. */
-import { type IncomingMessage, STATUS_CODES } from "node:http";
+import { type IncomingMessage, type Server, STATUS_CODES } from "node:http";
 import { type Duplex, pipeline } from "node:stream";
 import { messageOf } from "../trace/errors.ts";
 import { errorBody, type Refusal } from "./gate.ts";
 import { endToEnd, type Header, headersOf, type Outgoing, requestUpstream } from "./upstream.ts";
 
-export function tunnel(client: Duplex, outgoing: Outgoing, protocol: string): void {
-  const headers: Header[] = [...outgoing.headers, ["Connection", "Upgrade"], ["Upgrade", protocol]];
+const CLOSE: Header = ["Connection", "close"];
+
+export function tunnel(client: Duplex, outgoing: Outgoing): void {
+  const headers: Header[] = [...outgoing.headers, ["Connection", "Upgrade"], ["Upgrade", "websocket"]];
   const request = requestUpstream({ ...outgoing, headers });
   request.on("upgrade", (response, upstream, early) => {
-    client.write(headOf(response, headersOf(response)));
+    client.write(headOf(statusLine(response), headersOf(response)));
     client.write(early);
     pipeline(client, upstream, client, () => upstream.destroy());
   });
   request.on("response", (response) => {
     const kept = endToEnd(headersOf(response)).filter(([name]) => name.toLowerCase() !== "transfer-encoding");
-    client.write(headOf(response, [...kept, ["Connection", "close"]]));
+    client.write(headOf(statusLine(response), [...kept, CLOSE]));
     pipeline(response, client, () => client.destroy());
   });
   request.on("error", (error) => refuseTunnel(client, { status: 502, message: messageOf(error) }));
@@ -24,13 +26,20 @@ export function tunnel(client: Duplex, outgoing: Outgoing, protocol: string): vo
 }
 
 export function refuseTunnel(client: Duplex, refusal: Refusal): void {
-  const head = headOf({ statusCode: refusal.status, statusMessage: STATUS_CODES[refusal.status] }, [
-    ["Connection", "close"],
-  ]);
-  client.end(head + errorBody(refusal));
+  client.end(headOf(`HTTP/1.1 ${refusal.status} ${STATUS_CODES[refusal.status]}`, [CLOSE]) + errorBody(refusal));
 }
 
-function headOf(status: Pick<IncomingMessage, "statusCode" | "statusMessage">, headers: Header[]): string {
-  const lines = headers.map(([name, value]) => `${name}: ${value}\r\n`);
-  return `HTTP/1.1 ${status.statusCode} ${status.statusMessage}\r\n${lines.join("")}\r\n`;
+/** Java's client offers HTTP/2 with every plain request. This serves the request anew, without the offer. */
+export function declineUpgrade(server: Server, incoming: IncomingMessage, client: Duplex): void {
+  const headers = headersOf(incoming).filter(([name]) => !/^(?:upgrade|connection|http2-settings)$/i.test(name));
+  client.unshift(headOf(`${incoming.method} ${incoming.url} HTTP/1.1`, [...headers, CLOSE]), "latin1");
+  server.emit("connection", client);
+}
+
+function statusLine({ statusCode, statusMessage }: IncomingMessage): string {
+  return `HTTP/1.1 ${statusCode} ${statusMessage}`;
+}
+
+function headOf(firstLine: string, headers: Header[]): string {
+  return `${[firstLine, ...headers.map((header) => header.join(": "))].join("\r\n")}\r\n\r\n`;
 }
