@@ -43,6 +43,7 @@ export const nodeBundle = {
 
 const entryPoints = {
   turnscope: "src/cli/main.ts",
+  index: "src/index.ts",
   "record-thread": "src/record/thread-main.ts",
 };
 
