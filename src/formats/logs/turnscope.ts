@@ -12,8 +12,8 @@ import {
   type TurnEvent,
   type World,
 } from "../../trace/events.ts";
-import { writtenMessages } from "../../trace/history.ts";
 import type { Message, Tool } from "../../trace/message.ts";
+import { isRange, numberedMessages } from "../../trace/pieces.ts";
 import { parseEvent } from "../../trace/reader.ts";
 import { anyRecord, type Format, type LogReader, type ReadContext } from "../format.ts";
 
@@ -82,13 +82,10 @@ function startRun(context: ReadContext, { type, version, id, pid, ...header }: R
   }
 
   function resolve(stored: StoredInput): Message[] {
-    const entries = stored.messages.map((entry) => ("ref" in entry ? entry : withImages(entry)));
-    const { firstMessage } = stored;
-    if (firstMessage)
-      for (const [at, message] of writtenMessages({ messages: entries }).entries())
-        messages.set(firstMessage + at, message);
+    const entries = stored.messages.map((entry) => (isRange(entry) ? entry : withImages(entry)));
+    for (const [number, message] of numberedMessages({ ...stored, messages: entries })) messages.set(number, message);
     return entries.flatMap((entry) => {
-      if (!("ref" in entry)) return entry;
+      if (!isRange(entry)) return entry;
       const [first, last] = entry.ref;
       if (last < first || last - first >= messages.size) return LOST;
       return Array.from({ length: last - first + 1 }, (_, at) => messages.get(first + at) ?? LOST);
