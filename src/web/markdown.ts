@@ -7,14 +7,15 @@ import { describeModel, describeTrials } from "../replay/wording.ts";
 import type { Run } from "../runs/run.ts";
 import { compact, counted, excerpt, printable } from "../trace/text.ts";
 import type { Overview, Replay } from "./protocol.ts";
-import { overviewOf, turnViewOf } from "./views.ts";
+import { keyRemover, overviewOf, turnViewOf } from "./views.ts";
 import { factsOf, headlineOf, remarksOn, verdictOf } from "./wording.ts";
 
 // Together these keep any run's report well inside the 65,536 characters that a GitHub issue takes.
 const MOST = { findings: 6, warnings: 5, evidence: 8, changes: 4, lines: 10, width: 160, prose: 600 };
 
 export function markdownReport(run: Run): string {
-  const overview = overviewOf(run);
+  const withoutKeys = keyRemover();
+  const overview = withoutKeys(overviewOf(run));
   const findings = overview.findings.toSorted((a, b) => Number(isFault(b)) - Number(isFault(a)));
   const diffed = new Set<number>();
 
@@ -22,7 +23,7 @@ export function markdownReport(run: Run): string {
   function diffAt(turn: number): string[] {
     if (diffed.has(turn) || turn > run.turnCount) return [];
     diffed.add(turn);
-    const { diff, row } = turnViewOf(run, run.turn(turn));
+    const { diff, row } = withoutKeys(turnViewOf(run, run.turn(turn)));
     return diff ? diffBlocks(diff, row?.action) : [];
   }
 

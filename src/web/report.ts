@@ -6,10 +6,11 @@ import type { Message } from "../trace/message.ts";
 import { outlineOf } from "../trace/predecessor.ts";
 import { viewerPage } from "./page.ts";
 import type { Archive, History } from "./protocol.ts";
-import { overviewOf, pictureOf, rowsOf, turnViewOf } from "./views.ts";
+import { keyRemover, overviewOf, pictureOf, rowsOf, turnViewOf } from "./views.ts";
 
 export function htmlReport(run: Run, { screenshots }: { screenshots: boolean }): string {
   const [views, histories, settings] = [createDeltaChain(), createDeltaChain(), createDeltaChain()];
+  const withoutKeys = keyRemover();
   const pictureNames = new Set<string | undefined>();
   let last: Turn | undefined;
 
@@ -20,17 +21,17 @@ export function htmlReport(run: Run, { screenshots }: { screenshots: boolean }):
     const base = turn.previous && turn.previous < number - 1 ? run.turn(turn.previous) : last;
     const parts = shareWith(base?.input.messages ?? [], messages);
     last = turn;
-    views.add(turnViewOf(run, turn));
-    histories.add({ base: base?.turn, parts } satisfies History);
-    settings.add(rest);
+    views.add(withoutKeys(turnViewOf(run, turn)));
+    histories.add(withoutKeys<History>({ base: base?.turn, parts }));
+    settings.add(withoutKeys(rest));
     pictureNames.add(turn.world?.screenshot);
     for (const part of parts)
       if (!Array.isArray(part)) for (const { blob } of part.images ?? []) pictureNames.add(blob);
   }
 
   return viewerPage({
-    overview: overviewOf(run),
-    rows: rowsOf(run, 1, run.turnCount),
+    overview: withoutKeys(overviewOf(run)),
+    rows: withoutKeys(rowsOf(run, 1, run.turnCount)),
     views: views.deltas,
     histories: histories.deltas,
     settings: settings.deltas,

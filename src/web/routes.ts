@@ -3,7 +3,6 @@ import { upgradeWebSocket } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import type { WebSocket } from "ws";
 import { UserError } from "../trace/errors.ts";
-import { createRedactor, keysIn } from "../trace/redact.ts";
 import { guard } from "./guard.ts";
 import { viewerPage } from "./page.ts";
 import { type Lobby, ROWS_PER_PAGE } from "./protocol.ts";
@@ -11,7 +10,7 @@ import type { Shelf } from "./shelf.ts";
 import { attend } from "./socket.ts";
 import { problemOf, type Stage } from "./stage.ts";
 import { type Launcher, launch, parseTask } from "./task.ts";
-import { overviewOf, pictureOf, rowsOf, turnViewOf } from "./views.ts";
+import { keyRemover, overviewOf, pictureOf, rowsOf, turnViewOf } from "./views.ts";
 
 type Parts = { token: string; shelf: Shelf; stage: Stage; launcher?: Launcher };
 
@@ -20,9 +19,8 @@ export function createApp({ token, shelf, stage, launcher }: Parts): Hono {
   const app = new Hono().use(guard(token));
   app.onError((error, context) => context.json(problemOf(error), error instanceof UserError ? 400 : 500));
 
-  // Our writer has removed the keys already, but anything may have put a trace in the folder.
-  const redact = createRedactor(keysIn(process.env));
-  const send = (context: Context, value: object) => context.json(redact.value(value));
+  const withoutKeys = keyRemover();
+  const send = (context: Context, value: object) => context.json(withoutKeys(value));
 
   app.get("/", (context) => context.html(page));
   app.get("/api/runs", (context) => send(context, { runs: shelf.list(), models: launcher?.models } satisfies Lobby));

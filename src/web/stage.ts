@@ -1,8 +1,8 @@
 /** The one task that this process is running, as its viewers see it. */
 import { EventEmitter, once } from "node:events";
 import { messageOf, UserError } from "../trace/errors.ts";
-import { createRedactor, keysIn } from "../trace/redact.ts";
 import type { Problem, Task } from "./protocol.ts";
+import { keyRemover } from "./views.ts";
 
 /** Whoever runs the agent spreads `hooks` into its options, and calls `end` when it returns or throws. */
 export type Watch = {
@@ -75,8 +75,8 @@ export function createStage(): Stage {
   };
 }
 
-/** An error as the page may see it. A provider's message can quote the key that it refused. */
+/** An error as the page may see it. */
 export function problemOf(error: unknown): Problem {
   const problem = { error: messageOf(error), cure: error instanceof UserError ? error.cure : undefined };
-  return createRedactor(keysIn(process.env)).value(problem);
+  return keyRemover()(problem);
 }

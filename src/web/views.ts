@@ -6,7 +6,13 @@ import { resultOf } from "../replay/result.ts";
 import type { Run, RunSummary } from "../runs/run.ts";
 import { imageExtension } from "../trace/blobs.ts";
 import type { Turn } from "../trace/events.ts";
+import { createRedactor, keysIn } from "../trace/redact.ts";
 import type { ListedRun, Overview, TurnView } from "./protocol.ts";
+
+/** Our writer has removed the keys already, but anything may have written a trace, and errors can quote one. */
+export function keyRemover(): <T>(value: T) => T {
+  return createRedactor(keysIn(process.env)).value;
+}
 
 const labelled = (model: string | undefined) => model && labelOf(model);
 

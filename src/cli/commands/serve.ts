@@ -1,3 +1,17 @@
 import type { Command } from "commander";
+import { commandOnRun, type RunFlags, wholeNumber } from "../arguments.ts";
 
-export function addServeCommands(_program: Command): void {}
+export type ServeFlags = RunFlags & { port?: number };
+
+export function addServeCommands(program: Command): void {
+  commandOnRun(
+    program,
+    "serve [RUN]",
+    "start tasks, watch them live and read runs, in your browser",
+    "serve",
+    "serve last",
+    "serve their-log.jsonl --port 4000",
+  )
+    .option("--port <n>", "listen on this port of 127.0.0.1 (default: a free one)", wholeNumber)
+    .action(async (ref: string | undefined, flags: ServeFlags) => (await import("../serve.ts")).serve(ref, flags));
+}

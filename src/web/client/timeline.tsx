@@ -1,5 +1,5 @@
 /** The run from end to end: a map of all its turns, and a page of them as a list. */
-import { type ReactNode, useCallback } from "react";
+import { type ReactNode, useCallback, useLayoutEffect, useRef } from "react";
 import { isFault, type TurnRow } from "../../analysis/report.ts";
 import { compact } from "../../trace/text.ts";
 import { type Overview, ROWS_PER_PAGE } from "../protocol.ts";
@@ -13,11 +13,16 @@ type Props = { run: Overview; source: RunSource; turn: number; canFollow?: boole
 export function Timeline({ run, source, turn, canFollow, isLive }: Props): ReactNode {
   const first = Math.floor(Math.max(turn - 1, 0) / ROWS_PER_PAGE) * ROWS_PER_PAGE + 1;
   const { value: rows = [] } = useLoaded(useCallback(() => source.rows(first), [source, first]));
+  const list = useRef<HTMLOListElement>(null);
+  // The row in focus is about to go. The list holds the focus until the next page has loaded.
+  useLayoutEffect(() => {
+    if (list.current?.contains(document.activeElement)) list.current.focus({ preventScroll: true });
+  }, [first]);
   const linkTo = (to?: number) => hrefOf({ run: run.id, turn: to });
   return (
     <nav className="timeline" aria-label="Turns">
       <RunMap run={run} turn={turn} />
-      <ol>
+      <ol ref={list} tabIndex={-1}>
         {first > 1 && (
           <li>
             <a className="fold" href={linkTo(first - 1)}>
@@ -81,7 +86,7 @@ function reveal(link: HTMLElement | null): void {
   if (!link || !list) return;
   if (list.contains(document.activeElement)) link.focus({ preventScroll: true });
   // `scrollIntoView` would also move the page, and the place from which Tab starts.
-  const top = link.offsetTop - list.offsetTop;
+  const top = link.offsetTop;
   const margin = Math.min(2 * link.offsetHeight, list.clientHeight / 4);
   const lowest = top + link.offsetHeight + margin - list.clientHeight;
   list.scrollTop = Math.max(lowest, Math.min(list.scrollTop, top - margin));
