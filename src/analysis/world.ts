@@ -1,5 +1,5 @@
 /** What really changed between two turns, and whether the model could see it. */
-import { compareSnapshots } from "../page/compare.ts";
+import { effectBetween } from "../page/effect.ts";
 import { Snapshot } from "../page/snapshot.ts";
 import type { Effect, Turn, World, WorldChange } from "../trace/events.ts";
 import { align } from "./align.ts";
@@ -26,8 +26,8 @@ export function worldBetween(a: Turn, b: Turn, read: ReadBlob | undefined): Worl
       : undefined,
   );
   if (!before || !after) return compareWorlds(a.world, b.world, read);
-  const changes = compareSnapshots(before, after)
-    .filter((change) => !isNoise(change))
+  const changes = effectBetween(before, after)
+    .changes.filter((change) => !isNoise(change))
     .slice(0, MOST_CHANGES);
   return { changed: changes.length > 0, changes };
 }
