@@ -2,6 +2,10 @@ import type { Command } from "commander";
 import { command, commandOnRun, listOf, wholeNumber } from "../arguments.ts";
 
 export function addAgentCommands(program: Command): void {
+  command(program, "demo", "watch an agent loop, see why, and see it fixed; needs no key", "demo").action(
+    async (flags) => (await import("../demo.ts")).demo(flags),
+  );
+
   const run = command(
     program,
     "run <task>",
