@@ -1,14 +1,23 @@
 /** Lets a turn point at messages that earlier turns wrote, so that a trace grows with what is new. */
 import { deltaBetween } from "./delta.ts";
-import type { Exchange, MessageRange, StoredInput } from "./events.ts";
+import type { Exchange, StoredInput } from "./events.ts";
 import { hashOf } from "./hash.ts";
 import type { Input, Message, Tool } from "./message.ts";
+import { firstOf, isRange, lengthOf, numbersOf, type Piece, pushRange } from "./pieces.ts";
 import { extendOutline, findPredecessor, isExtension, type Outline, outlineOf } from "./predecessor.ts";
 
-type Range = MessageRange["ref"];
-
 /** What is remembered of a turn while later ones may continue it. */
-type Remembered = Outline & { turn: number; ranges: Range[]; body?: string };
+type Remembered = Outline & {
+  turn: number;
+  /** Its input as the next turn may repeat it. */
+  pieces: Piece[];
+  /** The positions of the messages that it wrote out. */
+  written: number[];
+  body?: string;
+};
+
+/** `replaced` are the positions of the messages that the predecessor wrote out and this turn has dropped already. */
+type Shared = { outline: Outline; pieces: Piece[]; replaced: number[] };
 
 export type Unpacked = { turn: number; input: Input; previous?: number | null; keep?: number; body?: string };
 
@@ -27,10 +36,10 @@ export type Packer = {
 // Enough for this many conversations at once.
 const REMEMBERED_TURNS = 128;
 
-export function createPacker(firstMessage = 1): Packer {
+export function createPacker(firstNumber = 1): Packer {
   const recent: Remembered[] = [];
   const packTools = createToolPacker();
-  let nextMessage = firstMessage;
+  let nextMessage = firstNumber;
 
   function forget(turn: Remembered): void {
     recent.splice(recent.indexOf(turn), 1);
@@ -42,38 +51,74 @@ export function createPacker(firstMessage = 1): Packer {
   }
 
   /** Cuts the predecessor to `keep` messages and extends it in place, so that the work is only what is new. */
-  function extend(before: Remembered, keep: number, added: Message[]) {
+  function extend(before: Remembered, keep: number, added: Message[]): Shared {
     forget(before);
     before.keys.length = Math.min(keep, before.keys.length);
-    const kept = firstOf(before.ranges, before.keys.length).map((ref) => ({ ref }));
-    return { outline: extendOutline(before, added), entries: [...kept, ...added] };
+    return {
+      outline: extendOutline(before, added),
+      pieces: [...firstOf(before.pieces, keep), ...added],
+      replaced: before.written.filter((position) => position >= keep),
+    };
   }
 
-  function share(before: Remembered | undefined, messages: Message[]) {
+  function share(before: Remembered | undefined, messages: Message[]): Shared {
     const outline = outlineOf(messages);
-    if (before && isExtension(before, outline)) forget(before);
-    return { outline, entries: before ? shareWith(before, outline.keys, messages) : messages };
+    if (!before) return { outline, pieces: messages, replaced: [] };
+    if (isExtension(before, outline)) forget(before);
+    const replaced = before.written.filter((position) => !outline.keys.includes(before.keys[position] ?? ""));
+    return { outline, pieces: shareWith(before, outline.keys, messages), replaced };
+  }
+
+  /** Numbers the messages that are written out, but for those at the positions in `fleeting`. */
+  function number(pieces: Piece[], fleeting: Set<number>) {
+    const numbered = { pieces: [] as Piece[], written: [] as number[], unnumbered: [] as number[] };
+    let position = 0;
+    for (const [at, piece] of pieces.entries()) {
+      if (isRange(piece)) pushRange(numbered.pieces, ...piece.ref);
+      else if (!fleeting.has(position)) pushRange(numbered.pieces, nextMessage++);
+      else {
+        numbered.pieces.push(piece);
+        numbered.unnumbered.push(at);
+      }
+      if (!isRange(piece)) numbered.written.push(position);
+      position += lengthOf(piece);
+    }
+    return numbered;
   }
 
   function pack(unpacked: Unpacked): Packed {
     const { turn, input, keep, body } = unpacked;
     const before = predecessorOf(unpacked);
-    const { outline, entries } = keep && before ? extend(before, keep, input.messages) : share(before, input.messages);
+    const lengthBefore = before?.keys.length ?? 0;
+    const shared = keep && before ? extend(before, keep, input.messages) : share(before, input.messages);
 
-    const first = nextMessage;
-    const ranges: Range[] = [];
-    for (const entry of entries) addRange(ranges, "ref" in entry ? entry.ref : [nextMessage, nextMessage++]);
-
-    recent.push({ ...outline, turn, ranges, body });
+    const firstMessage = nextMessage;
+    const { pieces, written, unnumbered } = number(shared.pieces, fleetingIn(shared, lengthBefore));
+    recent.push({ ...shared.outline, turn, pieces, written, body });
     if (recent.length > REMEMBERED_TURNS) recent.shift();
     return {
       previous: unpacked.previous === undefined ? (before?.turn ?? null) : unpacked.previous,
-      input: { messages: entries, firstMessage: first, ...packTools(turn, input.tools), params: input.params },
+      input: {
+        messages: shared.pieces,
+        firstMessage,
+        unnumbered: unnumbered.length > 0 ? unnumbered : undefined,
+        ...packTools(turn, input.tools),
+        params: input.params,
+      },
       body: body === undefined ? undefined : packBody(before, body),
     };
   }
 
   return { pack, predecessorOf: (input) => predecessorOf({ input })?.turn ?? null };
+}
+
+/**
+ * Where a message lasted one turn, such as a system prompt with a clock or a closing note of state, its successor
+ * will too. A number for it would split the history into one range a turn. A wrong guess costs one more copy.
+ */
+function fleetingIn({ outline, replaced }: Shared, lengthBefore: number): Set<number> {
+  const growth = outline.keys.length - lengthBefore;
+  return new Set(replaced.map((position) => (position < lengthBefore / 2 ? position : position + growth)));
 }
 
 function packBody(before: Remembered | undefined, body: string): Packed["body"] {
@@ -100,52 +145,17 @@ function createToolPacker(): (turn: number, tools?: Tool[]) => Pick<StoredInput,
  * Replaces the messages that `before` also had by ranges. Matches only ever move forward:
  * pointing back at each earlier copy of a repeated message would add a range a turn, for ever.
  */
-function shareWith(before: Remembered, keys: string[], messages: Message[]): StoredInput["messages"] {
-  const numbers = numbersIn(before.ranges);
-  const known = new Set(before.keys);
-  const entries: StoredInput["messages"] = [];
+function shareWith(before: Remembered, keys: string[], messages: Message[]): Piece[] {
+  const numbers = numbersOf(before.pieces);
+  const pieces: Piece[] = [];
   let cursor = 0;
   messages.forEach((message, position) => {
-    const key = keys[position] ?? "";
-    const at = known.has(key) ? before.keys.indexOf(key, cursor) : -1;
+    const at = before.keys.indexOf(keys[position] ?? "", cursor);
+    if (at >= 0) cursor = at + 1;
     const number = numbers[at];
-    if (number === undefined) {
-      entries.push(message);
-      return;
-    }
-    cursor = at + 1;
-    const last = entries.at(-1);
-    if (last && "ref" in last && last.ref[1] + 1 === number) last.ref[1] = number;
-    else entries.push({ ref: [number, number] });
+    if (number) pushRange(pieces, number);
+    else pieces.push(message);
   });
-  return entries;
+  return pieces;
 }
 
-function numbersIn(ranges: Range[]): number[] {
-  const numbers: number[] = [];
-  for (const [first, last] of ranges) for (let number = first; number <= last; number++) numbers.push(number);
-  return numbers;
-}
-
-function addRange(ranges: Range[], [first, last]: Range): void {
-  const tail = ranges.at(-1);
-  if (tail && tail[1] + 1 === first) tail[1] = last;
-  else ranges.push([first, last]);
-}
-
-/** The ranges that cover the first `count` messages. */
-function firstOf(ranges: Range[], count: number): Range[] {
-  const kept: Range[] = [];
-  let left = count;
-  for (const [first, last] of ranges) {
-    if (left <= 0) break;
-    kept.push([first, Math.min(last, first + left - 1)]);
-    left -= last - first + 1;
-  }
-  return kept;
-}
-
-/** The messages that a turn writes out in full. They are numbered from `input.firstMessage`. */
-export function writtenMessages(input: StoredInput): Message[] {
-  return input.messages.filter((entry): entry is Message => !("ref" in entry));
-}

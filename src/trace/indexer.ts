@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, relative } from "node:path";
 import type { Database } from "./database.ts";
 import { type EndEvent, previousOf, type RunEvent, TRACE_FILE, type TraceEvent, type TurnEvent } from "./events.ts";
 import { hashOf } from "./hash.ts";
-import { writtenMessages } from "./history.ts";
+import { isRange, numberedMessages } from "./pieces.ts";
 import { readLines, readSpan, type Span, type TraceLine, withFile } from "./reader.ts";
 
 /** A trace file, and the key of its rows. */
@@ -113,7 +113,7 @@ function addTurn(state: TraceState, { turn, reply, usage, model, input }: TurnEv
   state.model ??= model;
   // An interrupted run that is taken up again has not ended after all.
   state.end = undefined;
-  if (input.firstMessage) state.messages = input.firstMessage + writtenMessages(input).length - 1;
+  state.messages = numberedMessages(input).at(-1)?.[0] ?? state.messages;
   if (usage?.input !== undefined || usage?.output !== undefined) {
     state.tokens = (state.tokens ?? 0) + (usage.input ?? 0) + (usage.output ?? 0);
   }
@@ -144,11 +144,11 @@ function rowWriter(db: Database, key: string, event: TraceEvent, { offset, lengt
 
 function turnColumns(event: TurnEvent): unknown[] {
   const { turn, timestamp, provider, model, reply, usage, latencyMs, error, input } = event;
-  const written = writtenMessages(input).length;
+  const firstMessage = numberedMessages(input)[0]?.[0];
   const calls = JSON.stringify(reply?.toolCalls.map(({ name, args }) => ({ name, args })) ?? []);
-  const inputHash = written === input.messages.length ? hashOf(JSON.stringify(input.messages)) : undefined;
+  const inputHash = input.messages.some(isRange) ? undefined : hashOf(JSON.stringify(input.messages));
   return [
     ...[turn, previousOf(event), timestamp, provider, model, inputHash, hashOf(calls), calls],
-    ...[usage?.input, usage?.output, latencyMs, error?.kind, undefined, written > 0 ? input.firstMessage : undefined],
+    ...[usage?.input, usage?.output, latencyMs, error?.kind, undefined, firstMessage],
   ];
 }

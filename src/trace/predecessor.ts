@@ -68,8 +68,7 @@ export function findPredecessor<T extends Outline>(recent: T[], messages: Messag
   const peers = recent.filter((earlier) => earlier.voice === next.voice);
   if (next.hasHistory) {
     // A sliding window, or an edit further up, still holds the newest message of the turn before.
-    const held = new Set(next.keys);
-    const slid = peers.findLast((earlier) => held.has(earlier.keys.at(-1) ?? ""));
+    const slid = peers.findLast((earlier) => next.keys.lastIndexOf(earlier.keys.at(-1) ?? "") >= 0);
     if (slid) return slid;
   }
   if (next.opening !== next.keys.at(-1)) {

@@ -3,9 +3,9 @@ import type { Database } from "./database.ts";
 import { applyDelta } from "./delta.ts";
 import { UserError } from "./errors.ts";
 import { type Delta, type MessageRange, previousOf, type Turn, type TurnEvent } from "./events.ts";
-import { writtenMessages } from "./history.ts";
 import type { TraceFile } from "./indexer.ts";
 import type { Message } from "./message.ts";
+import { numberedMessages } from "./pieces.ts";
 import { parseLine, readSpan, type Span, withFile } from "./reader.ts";
 
 export type TurnReader = {
@@ -42,9 +42,9 @@ export function createTurnReader({ key, path }: TraceFile): TurnReader {
     );
     for (const span of holders.all({ key, first, last })) {
       const input = turnAt(fd, span)?.input;
-      if (!input?.firstMessage) continue;
+      if (!input) continue;
       keptBytes += span.length;
-      for (const [at, message] of writtenMessages(input).entries()) kept.set(input.firstMessage + at, message);
+      for (const [number, message] of numberedMessages(input)) kept.set(number, message);
     }
   }
 

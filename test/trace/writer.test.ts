@@ -54,6 +54,16 @@ test("a growing history is stored once, and so are its tools", async () => {
   expect(statSync(run.path).size).toBeLessThan(1.5 * JSON.stringify(drafts.at(-1)).length);
 });
 
+test("a history around a message that changes every turn does not grow with turns squared", async () => {
+  const withClock = (count: number) =>
+    growingTurns(count).map(({ input }, at) =>
+      turnWith(input.messages.with(0, say("system", `You sort mail. Step ${at}.`))),
+    );
+  const [short, long] = [await roundTrip(withClock(100)), await roundTrip(withClock(1000))];
+  expect(long.turns.at(-1)?.input.messages).toEqual(withClock(1000).at(-1)?.input.messages);
+  expect(statSync(long.run.path).size).toBeLessThan(11 * statSync(short.run.path).size);
+});
+
 test("a turn of our own agent stands alone on its line", () => {
   const drafts = growingTurns(3);
   const { path } = writeRun(tempFolder(), drafts, { source: "agent" });
