@@ -64,8 +64,9 @@ function findingBlocks(finding: Finding): string[] {
 }
 
 function replayBlocks(replay: Replay): string[] {
+  // A conclusion states its own counts.
   const counts = replay.models.flatMap((model) =>
-    model.trials.length > 0 ? `${describeModel(model)} repeats ${describeTrials(model)}.` : [],
+    model.trials.length > 0 && !model.conclusion ? `${describeModel(model)} repeats ${describeTrials(model)}.` : [],
   );
   const lines = capped([...counts, ...remarksOn(replay)], MOST.lines, "line");
   return [

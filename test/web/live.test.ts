@@ -111,7 +111,20 @@ test("a run that another writer is making is followed, also across a lost connec
   expect(await page.getByRole("alert").count()).toBe(0);
 });
 
-test("a watched run opens by itself, and its Stop button reaches the command", async () => {
+test("run --watch shows the run that it started, and the page can stop it", async () => {
+  const { page } = await newPage();
+  const args = ["--url", await site(DEAD_BUTTON), "--model", "offline", "--no-guard", "--watch", "--json"];
+  const { child, output, finished } = workspace().start(["run", 'Click "Order"', ...args]);
+  onTestFinished(() => void child.kill("SIGINT"));
+  await expect.poll(() => output.stderr, { timeout: 60_000 }).toMatch(/token=\S+\n/);
+
+  await page.goto(/http\S+token=\S+/.exec(output.stderr)[0]);
+  await page.locator("img[src^='blob:']").waitFor();
+  await page.getByRole("button", { name: "Stop" }).click();
+  expect(JSON.parse((await finished).stdout).status).toBe("cancelled");
+});
+
+test("a page that only watches has no form, and opens on the run once it starts", async () => {
   const { server, store } = await serving();
   const watch = server.watch(() => watch.end());
   const { page } = await newPage();

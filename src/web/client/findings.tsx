@@ -46,7 +46,7 @@ function FindingItem({ run, finding }: { run: string; finding: Finding }): React
           ))}
         </ul>
         <p>
-          <strong>Try next</strong> {advice}
+          <strong>Try next:</strong> {advice}
         </p>
       </details>
       <aside>

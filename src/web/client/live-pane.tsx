@@ -3,7 +3,7 @@ import { type ReactNode, useCallback, useEffect, useState } from "react";
 import { printable } from "../../trace/text.ts";
 import type { Task, TurnView } from "../protocol.ts";
 import { Callout } from "./bits.tsx";
-import { Outcome } from "./outcome.tsx";
+import { ChangeLine, Troubles } from "./outcome.tsx";
 import type { RunSource } from "./source.ts";
 import { useLoaded } from "./use-loaded.ts";
 
@@ -32,7 +32,7 @@ export function LivePane({ source, turn, control }: { source: RunSource; turn: n
         {latest?.plan && (
           <section className="card padded" aria-label="Plan">
             <h3>Plan</h3>
-            <p className="prose">{printable(latest.plan)}</p>
+            <p className="prose">{printable(latest.plan.replace(/^Your plan:\s*/, ""))}</p>
           </section>
         )}
         {views.map((view) => (
@@ -51,7 +51,8 @@ function Step({ view }: { view: TurnView }): ReactNode {
         <h3>Turn {view.turn}</h3>
         <code>{view.row?.action}</code>
       </div>
-      <Outcome view={view} />
+      <ChangeLine view={view} />
+      <Troubles view={view} />
     </section>
   );
 }

@@ -1,12 +1,22 @@
 import type { ReactNode } from "react";
-import { excerpt } from "../../trace/text.ts";
+import { excerpt, printable } from "../../trace/text.ts";
 import type { TurnView } from "../protocol.ts";
 import { Callout, keyed } from "./bits.tsx";
 
-/** What came of a turn, in brief: any error, the change line and the guard's warning. */
-export function Outcome({ view: { error, outcome } }: { view: TurnView }): ReactNode {
+export function ChangeLine({ view }: { view: TurnView }): ReactNode {
+  const effect = view.outcome?.effect;
+  if (!effect) return null;
+  const [, verdict, rest = ""] = /^(\w*)\W?(.*)/s.exec(effect.summary) ?? [];
+  return (
+    <p className="facts">
+      <span className={`badge ${effect.changed ? "good" : "warn"}`}>{verdict}</span> {printable(rest)}
+    </p>
+  );
+}
+
+/** Whatever went wrong in a turn: the call, the action, or the guard's warning. */
+export function Troubles({ view: { error, outcome } }: { view: TurnView }): ReactNode {
   const failures = outcome?.results.filter(({ isError, refused }) => isError || refused);
-  const [, verdict = "", rest] = /^(\w+)\W?(.*)/s.exec(outcome?.effect?.summary ?? "") ?? [];
   return (
     <>
       {error && (
@@ -19,11 +29,6 @@ export function Outcome({ view: { error, outcome } }: { view: TurnView }): React
           {excerpt(text, 600)}
         </Callout>
       ))}
-      {outcome?.effect && (
-        <Callout tone={outcome.effect.changed ? "plain" : "warn"} title={verdict}>
-          {rest}
-        </Callout>
-      )}
       {outcome?.warning && (
         <Callout tone="warn" title="Repetition guard">
           {outcome.warning}

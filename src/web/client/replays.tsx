@@ -55,7 +55,7 @@ function Counts({ turn, models }: { turn: number; models: ModelResult[] }): Reac
               <td>{at === 0 && describeModel(model)}</td>
               <td>{VARIANT_LABELS[trial.variant]}</td>
               <td>
-                <meter value={trial.repeated} max={trial.samples} /> {describeShare(trial)}
+                <span className={`badge ${trial.repeated > 0 ? "warn" : "plain"}`}>{describeShare(trial)}</span>
               </td>
               <td>{describeInterval(trial)}</td>
               <td>

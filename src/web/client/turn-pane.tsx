@@ -6,7 +6,7 @@ import { verdictOf } from "../wording.ts";
 import { Callout, Facts, Failure } from "./bits.tsx";
 import { InputDiff } from "./diff.tsx";
 import { InputTab, ReplyTab } from "./messages.tsx";
-import { Outcome } from "./outcome.tsx";
+import { ChangeLine, Troubles } from "./outcome.tsx";
 import { ChangeTable, Shots } from "./shots.tsx";
 import type { RunSource } from "./source.ts";
 import { useKeys } from "./use-keys.ts";
@@ -72,9 +72,10 @@ function ChangesTab({ view, source }: { view: TurnView; source: RunSource }): Re
           {verdict.detail}
         </Callout>
       )}
-      <Outcome view={view} />
-      <ChangeTable key={`changes ${view.turn}`} changes={changes} />
+      <Troubles view={view} />
       <Shots view={view} source={source} />
+      <ChangeLine view={view} />
+      <ChangeTable key={`changes ${view.turn}`} changes={changes} />
       {diff ? (
         <InputDiff key={view.turn} diff={diff} />
       ) : (
