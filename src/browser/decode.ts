@@ -1,10 +1,11 @@
 /** Builds the tree of a snapshot from what Chromium captured. */
-import { labelsIn, nameOf } from "../page/names.ts";
-import { isControl, isFormField, roleOf } from "../page/roles.ts";
+import { interpret, type Pressable } from "../page/interpret.ts";
+import { isChoice, isFormField, roleOf } from "../page/roles.ts";
 import type { Box, PageElement } from "../page/snapshot.ts";
-import { abridge, childElements, elementsOf, squash } from "../page/tree.ts";
+import { abridge, squash } from "../page/tree.ts";
 import { ALL_HIDDEN, type Clipping, clip, clippingOfPage, isScrolling } from "./clipping.ts";
-import { type Dom, type DomTable, ELEMENT_NODE, readTable, STYLES, TEXT_NODE } from "./dom-table.ts";
+import { type Dom, ELEMENT_NODE, readTable, STYLES, TEXT_NODE } from "./dom-table.ts";
+import { dotsFor, noteOverflow, optionNodes, propertiesOf } from "./properties.ts";
 
 /** All that was captured from one process. */
 export type Capture = {
@@ -33,7 +34,13 @@ const NEVER_SHOWN = /^(?:head|script|style|template|noscript|link|meta|source|tr
 const LONGEST_ATTRIBUTE = 500;
 const NO_STYLE: Record<string, string> = {};
 
-export function decode(capture: Capture, index: number, viewport: Box, harvest: Harvest, isHidden = false) {
+export function decode(
+  capture: Capture,
+  index: number,
+  viewport: Box,
+  harvest: Harvest,
+  isHidden = false,
+): PageElement | undefined {
   const document = capture.dom.documents[index];
   if (!document) return undefined;
   const { scale, dom } = capture;
@@ -42,7 +49,7 @@ export function decode(capture: Capture, index: number, viewport: Box, harvest: 
   const originY = viewport[1] - (document.scrollOffsetY ?? 0) / scale;
   const styleIndexes = new Map<string, number>();
   const elements: PageElement[] = [];
-  const pressable = new Set<PageElement>();
+  const pressable: Pressable = new Map();
   const { round } = Math;
 
   const boxOf = ([x, y, width, height]: Box): Box => [
@@ -57,7 +64,10 @@ export function decode(capture: Capture, index: number, viewport: Box, harvest: 
     const key = values?.join() ?? "";
     const known = styleIndexes.get(key);
     if (known !== undefined) return known;
-    const entries = values?.map((value, at) => [STYLES[at], abridge(harvest.conceal(dom.strings[value] ?? ""), 200)]);
+    const entries = values?.map((index, at) => {
+      const value = dom.strings[index] ?? "";
+      return [STYLES[at], abridge(value.includes("url(") ? safe(value) : value, 200)];
+    });
     styleIndexes.set(key, harvest.styles.length);
     return harvest.styles.push(Object.fromEntries(entries ?? [])) - 1;
   }
@@ -71,7 +81,11 @@ export function decode(capture: Capture, index: number, viewport: Box, harvest: 
 
   function create(node: number, box: Box): PageElement {
     const attributes = table.attributesOf(node);
-    for (const name in attributes) attributes[name] = abridge(safe(attributes[name] ?? ""), LONGEST_ATTRIBUTE);
+    for (const name in attributes)
+      attributes[name] = abridge(
+        safe(attributes[name] ?? "", name === "placeholder" ? box : undefined),
+        LONGEST_ATTRIBUTE,
+      );
     const element: PageElement = {
       ref: "",
       tag: table.tagOf(node),
@@ -84,7 +98,10 @@ export function decode(capture: Capture, index: number, viewport: Box, harvest: 
     if (role) element.role = role;
     const identity = `${capture.key}:${table.idOf(node)}`;
     harvest.identities.set(element, identity);
-    const own = propertiesOf(element, node, table, harvest.passwordFields.has(identity), (text) => safe(text, box));
+    const isPassword = harvest.passwordFields.has(identity);
+    if (isPassword) delete attributes.value;
+    if (isPassword && attributes.type !== "password") harvest.masks.push(box);
+    const own = isPassword ? dotsFor(node, table) : propertiesOf(element, node, table, (text) => safe(text, box));
     const facts = capture.facts.get(table.idOf(node));
     if (own || facts) element.properties = { ...own, ...facts };
     elements.push(element);
@@ -114,7 +131,8 @@ export function decode(capture: Capture, index: number, viewport: Box, harvest: 
       element.children = element.children.filter((child) => typeof child !== "string" && isChoice(child));
     }
     const isPointer = style.cursor === "pointer" && harvest.styles[parent?.style ?? -1]?.cursor !== "pointer";
-    if (isPointer || table.hasListener(node) || isOperable(element)) pressable.add(element);
+    if (isPointer || isOperable(element)) pressable.set(element, "looks");
+    else if (table.hasListener(node)) pressable.set(element, "listens");
     if (isScrolling(style["overflow-y"]) && tag !== "html" && tag !== "body") noteOverflow(element);
     return element;
   }
@@ -135,11 +153,12 @@ export function decode(capture: Capture, index: number, viewport: Box, harvest: 
     if (after) element.children.push(after);
   }
 
-  function addText(node: number, { children }: PageElement): void {
+  function addText(node: number, { children, box }: PageElement): void {
     const bounds = table.boundsOf(node);
     if (!bounds) return;
     const text = safe(table.textOf(node), boxOf(bounds)).replace(/\s+/g, " ");
-    if (typeof children.at(-1) === "string") children[children.length - 1] += text;
+    const earlier = children.at(-1);
+    if (typeof earlier === "string") children.splice(-1, 1, safe(earlier + text, box));
     else children.push(text);
   }
 
@@ -177,82 +196,8 @@ export function decode(capture: Capture, index: number, viewport: Box, harvest: 
     undefined,
     isHidden ? ALL_HIDDEN : clippingOfPage(viewport, [originX, originY], isRightToLeft),
   );
-  interpret(elements, pressable, (id) => safe(table.textById(id)), harvest);
+  interpret(elements, pressable, (id) => safe(table.textById(id)));
   return root;
 }
 
-function optionNodes(node: number, table: DomTable): number[] {
-  return table
-    .childrenOf(node)
-    .flatMap((child) => (table.tagOf(child) === "option" ? [child] : optionNodes(child, table)));
-}
-
-const isChoice = ({ tag, attributes }: PageElement) =>
-  tag === "input" && /^(?:checkbox|radio|file)$/.test(attributes.type ?? "");
 const isOperable = ({ attributes }: PageElement) => attributes.draggable === "true" || "ondblclick" in attributes;
-
-function propertiesOf(
-  element: PageElement,
-  node: number,
-  table: DomTable,
-  isPassword: boolean,
-  safe: (text: string) => string,
-): PageElement["properties"] {
-  const { tag, role, attributes } = element;
-  if (tag === "img") return { src: abridge(safe(table.sourceOf(node) || (attributes.src ?? "")), LONGEST_ATTRIBUTE) };
-  if (tag === "progress" || tag === "meter") return { value: attributes.value ?? "" };
-  if (tag === "select") {
-    const chosen = optionNodes(node, table).filter(table.isChecked);
-    return { value: safe(chosen.map((option) => squash(table.allText(option))).join(", ")) };
-  }
-  if (tag !== "input" && tag !== "textarea") return undefined;
-  if (/^(?:checkbox|radio)$/i.test(attributes.type ?? "")) return { checked: String(table.isChecked(node)) };
-  if (role === "button" && attributes.type !== "file") return { value: attributes.value ?? "" };
-  const value = table.valueOf(node);
-  if (!isPassword) return { value: safe(value).replace(/^C:\\fakepath\\/, "") };
-  delete attributes.value;
-  return { value: "•".repeat(Math.min(value.length, 64)) };
-}
-
-/** A box that has not been scrolled yet is unknown to the probe, but a model needs to know that it can be. */
-function noteOverflow(element: PageElement): void {
-  const bottomOf = ({ box }: PageElement) => box[1] + box[3];
-  const beyond = childElements(element).reduce((most, child) => Math.max(most, bottomOf(child) - bottomOf(element)), 0);
-  if (beyond > 4) element.properties = { scroll: `0 of ${beyond} px`, ...element.properties };
-}
-
-/** Works out what needs the whole document: labels, names, and which plain elements act as controls. */
-function interpret(
-  elements: PageElement[],
-  pressable: Set<PageElement>,
-  textById: (id: string) => string,
-  { styles }: Harvest,
-) {
-  const labels = labelsIn(elements);
-  for (const [field, label] of labels) {
-    pressable.delete(label);
-    if (isChoice(field) && !label.hidden && (field.hidden || field.box[2] < 2)) {
-      delete field.hidden;
-      field.box = label.box;
-    }
-  }
-  for (const element of elements) {
-    if (!element.role && !element.attributes["aria-label"] && !pressable.has(element)) continue;
-    const name = nameOf(element, labels.get(element), textById);
-    if (name) element.name = name;
-  }
-  const covered = new Set(elements.filter(isControl).flatMap((control) => elementsOf(control)));
-  // Inner elements come first, so that one which only listens on behalf of its children is passed over.
-  for (const element of pressable) {
-    if (covered.has(element) || /^(?:html|body|iframe|canvas|::.*)$/.test(element.tag)) continue;
-    if (
-      element.role &&
-      !/^(?:listitem|paragraph|img|cell|row|heading|article|region|gridcell|columnheader)$/.test(element.role)
-    )
-      continue;
-    const isPointer = styles[element.style]?.cursor === "pointer";
-    if (!isPointer && elementsOf(element).some(isControl)) continue;
-    element.role = "clickable";
-    if (!element.name && element.attributes.title) element.name = element.attributes.title;
-  }
-}

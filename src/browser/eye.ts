@@ -13,14 +13,15 @@ export type Eye = {
   main: Target;
   /** While a dialog blocks the page, this is the last sighting with the dialog added. */
   look(): Promise<Sighting>;
-  /** Starts a period of evidence. What changed by itself in the last `keepMs` is part of it. */
-  begin(keepMs?: number): Promise<void>;
+  /** Starts a period of evidence. With `sinceLast`, what has changed by itself since the last start is part of it. */
+  begin(sinceLast?: boolean): Promise<void>;
   /** Says that the action starts now. Real input says so too. */
   open(): Promise<void>;
   status(): Promise<Status & { isNavigating: boolean }>;
   /** Gives up on work, without failing, when a dialog blocks the page, and fails if the page hangs. */
   unlessBlocked<T>(work: Promise<T>): Promise<T | undefined>;
   dialog(): Snapshot["dialog"];
+  hasCrashed(): boolean;
   /** Dialogs that came and went since the last call. */
   takeHappenings(): Happening[];
   close(): Promise<void>;
@@ -42,10 +43,15 @@ export async function openEye(page: Page, memory: Memory, { isolated = false } =
   let dialog: Snapshot["dialog"];
   let last: Sighting | undefined;
   let isMainLoading = false;
+  let hasCrashed = false;
 
   const onRequest = (request: Request) => AWAITED_RESOURCES.test(request.resourceType()) && loading.add(request);
   const onDone = (request: Request) => loading.delete(request);
-  page.on("request", onRequest).on("requestfinished", onDone).on("requestfailed", onDone);
+  const onCrash = () => {
+    hasCrashed = true;
+    for (const release of waiters) release();
+  };
+  page.on("crash", onCrash).on("request", onRequest).on("requestfinished", onDone).on("requestfailed", onDone);
   main.cdp.on("Page.frameStartedLoading", ({ frameId }) => (isMainLoading ||= frameId === main.frameId));
   main.cdp.on("Page.frameStoppedLoading", ({ frameId }) => (isMainLoading &&= frameId !== main.frameId));
   const isNavigating = () =>
@@ -70,8 +76,9 @@ export async function openEye(page: Page, memory: Memory, { isolated = false } =
 
   function unlessBlocked<T>(work: Promise<T>): Promise<T | undefined> {
     return new Promise((resolve, reject) => {
-      const release = () => resolve(undefined);
+      const release = () => (hasCrashed ? reject(new Error("The tab crashed.")) : resolve(undefined));
       waiters.add(release);
+      if (hasCrashed) release();
       // A page does not answer while the next one is on its way.
       within(PATIENCE_MS, work)
         .catch((error) => (isNavigating() ? within(LOAD_PATIENCE_MS - PATIENCE_MS, work) : Promise.reject(error)))
@@ -94,10 +101,10 @@ export async function openEye(page: Page, memory: Memory, { isolated = false } =
       last = fresh ?? last ?? blankSighting(memory.secrets.conceal(page.url()));
       return fresh ?? { ...last, snapshot: { ...last.snapshot, dialog } };
     },
-    async begin(keepMs = 0) {
+    async begin(sinceLast = false) {
       loading.clear();
       isMainLoading = false;
-      await ask((all) => tell(all, `begin(${keepMs})`));
+      await ask((all) => tell(all, `begin(${sinceLast})`));
     },
     open: async () => ask((all) => tell(all, "open()")),
     async status() {
@@ -113,10 +120,11 @@ export async function openEye(page: Page, memory: Memory, { isolated = false } =
       };
     },
     dialog: () => dialog,
+    hasCrashed: () => hasCrashed,
     takeHappenings: () => happenings.splice(0),
     async close() {
       clearTimeout(opening?.timer);
-      page.off("request", onRequest).off("requestfinished", onDone).off("requestfailed", onDone);
+      page.off("crash", onCrash).off("request", onRequest).off("requestfinished", onDone).off("requestfailed", onDone);
       await targets.detach();
     },
   };

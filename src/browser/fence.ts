@@ -22,7 +22,7 @@ export function startUrlOf(given: string): string {
 }
 
 export function withScheme(url: string): string {
-  if (/^(?:localhost|[\d.]+|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)/i.test(url)) return `http://${url}`;
+  if (/^(?:localhost|\d+(?:\.\d+){3}|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)/i.test(url)) return `http://${url}`;
   return /^[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?#]|$)/.test(url) ? `https://${url}` : url;
 }
 
@@ -72,11 +72,16 @@ function isBeside(url: URL, start: URL): boolean {
  * Stops each document request that crosses the fence, before it is sent. Playwright's routes are not shown redirects,
  * and a new tab has made its first request before it can be reached, so this is done for the browser as a whole.
  */
-export async function enforce(browser: Browser, fence: Fence, onBlocked: (url: string, frameId: string) => void) {
+export async function enforce(
+  browser: Browser,
+  fence: Fence,
+  ownTab: string,
+  onBlocked: (url: string, frameId: string) => void,
+): Promise<void> {
   const cdp = await browser.newBrowserCDPSession();
-  // In a browser that the user lent us, the tabs that were already open are theirs.
+  // In a browser that the user lent us, the other tabs that are open now are theirs.
   const { targetInfos } = await cdp.send("Target.getTargets");
-  const theirs = new Set(targetInfos.map(({ targetId }) => targetId));
+  const theirs = new Set(targetInfos.map(({ targetId }) => targetId).filter((id) => id !== ownTab));
   cdp.on("Fetch.requestPaused", ({ requestId, request, frameId }) => {
     if (theirs.has(frameId) || !fence(request.url))
       return cdp.send("Fetch.continueRequest", { requestId }).catch(ignore);

@@ -24,8 +24,6 @@ export type Observer = {
 const POLL_MS = 150;
 const CONNECT_MS = 5000;
 const MOST_SAMPLES = 8;
-// Noise that comes between a look and the start of the next period must not lose its mark.
-const OVERLAP_MS = 1000;
 
 /** The browser may start later, or start again: it is looked for until `close`. */
 export function observeBrowser(cdpUrl: string, { onSecret }: { onSecret?(value: string): void } = {}): Observer {
@@ -93,7 +91,7 @@ export function observeBrowser(cdpUrl: string, { onSecret }: { onSecret?(value: 
     const eye = all.at(-1);
     if (!eye) return undefined;
     const sighting = await eye.look();
-    await Promise.all(all.map((each) => each.begin(OVERLAP_MS).catch(ignore)));
+    await Promise.all(all.map((each) => each.begin().catch(ignore)));
     const happenings = all.flatMap((each) => each.takeHappenings());
     const effect = previous && signal.judge(previous, [...samples, sighting], happenings);
     samples = [];

@@ -42,8 +42,46 @@ async function paintOver(jpeg: string, boxes: Box[]): Promise<string | undefined
   return canvas.toDataURL("image/jpeg", 0.6).split(",")[1];
 }
 
+export type LiveView = {
+  follow(eye: Eye): void;
+  subscribe(viewer: (jpeg: Buffer) => void): () => void;
+  offerMasked(jpeg: Buffer): void;
+};
+
+/** Frames cannot be masked, so once there is a secret the viewers get screenshots instead. */
+export function createLiveView(secrets: Secrets): LiveView {
+  const viewers = new Set<(jpeg: Buffer) => void>();
+  let followed: Eye | undefined;
+  let stop: (() => void) | undefined;
+
+  function show(jpeg: Buffer): void {
+    for (const viewer of viewers) viewer(jpeg);
+  }
+
+  function follow(eye = followed): void {
+    stop?.();
+    followed = eye;
+    stop = eye && viewers.size > 0 ? screencast(eye, (jpeg) => secrets.isEmpty() && show(jpeg)) : undefined;
+  }
+
+  return {
+    follow,
+    subscribe(viewer) {
+      viewers.add(viewer);
+      follow();
+      return () => {
+        viewers.delete(viewer);
+        follow();
+      };
+    },
+    offerMasked(jpeg) {
+      if (!secrets.isEmpty()) show(jpeg);
+    },
+  };
+}
+
 /** Sends frames as the page paints them, until the returned function is called. The page never waits for a viewer. */
-export function screencast({ main: { cdp } }: Eye, onFrame: (jpeg: Buffer) => void): () => void {
+function screencast({ main: { cdp } }: Eye, onFrame: (jpeg: Buffer) => void): () => void {
   const FRAME_GAP_MS = 100;
   const listener = ({ data, sessionId }: { data: string; sessionId: number }) => {
     // The next frame is not encoded until this one is acknowledged, which keeps the rate down.

@@ -13,10 +13,10 @@ export type Tabs = Required<Scene> & {
   activate(eye: Eye): Promise<void>;
   /** Puts a blank tab in place of one that has crashed or hung. */
   replace(eye: Eye): Promise<Eye>;
-  hasCrashed(eye: Eye): boolean;
   openDialog(): Dialog | undefined;
-  /** No tab is coming after all. */
-  expectNothing(): void;
+  /** Notes that a frame was not let through the fence. */
+  refuse(frameId: string, reason: string): void;
+  takeRefusals(): string[];
   takeHappenings(): Happening[];
 };
 
@@ -24,7 +24,7 @@ type Options = { downloadDir?: string; onSwitch(eye: Eye): void };
 
 export async function openTabs(context: BrowserContext, memory: Memory, options: Options): Promise<Tabs> {
   const eyes: Eye[] = [];
-  const crashed = new WeakSet<Page>();
+  const refusals = new Set<string>();
   const dialogs = new WeakMap<Page, Dialog>();
   const happenings: Happening[] = [];
   const chores = new Set<Promise<unknown>>();
@@ -42,7 +42,6 @@ export async function openTabs(context: BrowserContext, memory: Memory, options:
   }
 
   async function adopt(page: Page): Promise<Eye> {
-    page.on("crash", () => crashed.add(page));
     page.on("dialog", (dialog) => {
       if (/confirm|prompt/.test(dialog.type()) && eyes.some((eye) => eye.page === page)) dialogs.set(page, dialog);
       else dialog.accept().catch(ignore);
@@ -56,6 +55,7 @@ export async function openTabs(context: BrowserContext, memory: Memory, options:
       const previous = eyes.at(-1);
       if (active === eye && previous) switchTo(previous);
     });
+    if (page.isClosed()) return eye;
     eyes.push(eye);
     switchTo(eye);
     return eye;
@@ -88,7 +88,17 @@ export async function openTabs(context: BrowserContext, memory: Memory, options:
     eye: () => active,
     all: () => [...eyes],
     isExpecting: () => isTabComing || chores.size > 0,
-    expectNothing: () => (isTabComing = false),
+    refuse(frameId, reason) {
+      // A frame that a page loads for itself, such as an advertisement, is kept out without a word.
+      if (frameId === active.main.frameId || isTabComing || chores.size > 0) refusals.add(reason);
+      isTabComing = false;
+    },
+    takeRefusals() {
+      const taken = [...refusals];
+      refusals.clear();
+      isTabComing = false;
+      return taken;
+    },
     async activate(eye) {
       switchTo(eye);
       await eye.page.bringToFront();
@@ -97,7 +107,6 @@ export async function openTabs(context: BrowserContext, memory: Memory, options:
       await eye.page.close().catch(ignore);
       return adopt(await context.newPage());
     },
-    hasCrashed: ({ page }) => crashed.has(page),
     openDialog: () => (active.dialog() ? dialogs.get(active.page) : undefined),
     takeHappenings: () => [...eyes.flatMap((eye) => eye.takeHappenings()), ...happenings.splice(0)],
   };

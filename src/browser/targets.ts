@@ -1,7 +1,7 @@
 /** DevTools sessions for a page: one for itself, and one for each frame that has a process of its own. */
 import type { CDPSession, Frame, Page } from "playwright";
 import { ignore, within } from "./errors.ts";
-import { PROBE_SCRIPT } from "./probe/script.ts";
+import { probeScript } from "./probe/script.ts";
 
 export type Target = {
   cdp: CDPSession;
@@ -69,7 +69,11 @@ async function attach(page: Page, subject: Page | Frame, isolated: boolean): Pro
   });
   cdp.on("Runtime.executionContextDestroyed", ({ executionContextId }) => target.contexts.delete(executionContextId));
   cdp.on("Runtime.executionContextsCleared", () => target.contexts.clear());
-  const script = { source: PROBE_SCRIPT, runImmediately: true, worldName: isolated ? OWN_WORLD : undefined };
+  const script = {
+    source: probeScript({ isolated }),
+    runImmediately: true,
+    worldName: isolated ? OWN_WORLD : undefined,
+  };
   await Promise.all([
     cdp.send("Page.enable"),
     cdp.send("Runtime.enable"),

@@ -59,7 +59,7 @@ function wordsOf(attribute: string, before: PageElement, after: PageElement): st
 
 function isEvident(attribute: string, words: string[], before: PageElement, after: PageElement): boolean {
   if (attribute === "style") return words.some((word) => OTHER_PAINT.test(word) && !PAINT_STYLES.includes(word));
-  if (attribute === "aria-label") return before.name !== after.name;
+  if (attribute === "aria-label" || attribute === "value") return before.name !== after.name;
   if (attribute === "placeholder") return !after.properties?.value;
   if (attribute === "type") return after.tag === "input";
   if (attribute === "aria-activedescendant") return before.ref === after.ref;

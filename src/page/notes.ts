@@ -69,7 +69,11 @@ function currentValue(name: string, words: Set<string>, element: PageElement, pa
   if (name === "focused") return page.focus === element.ref ? "true" : undefined;
   if (name === "size") return element.box.slice(2).join("×");
   if (name === "position") return `${element.box[0] + page.scroll.x}×${element.box[1] + page.scroll.y}`;
-  if (name === "aria-label" || name.replace(/^aria-/, "") in stateOf({ ...element, noted: undefined }))
+  if (
+    name === "aria-label" ||
+    name === "value" ||
+    name.replace(/^aria-/, "") in stateOf({ ...element, noted: undefined })
+  )
     return undefined;
   const value = element.properties?.[name] ?? element.attributes[name] ?? page.styles[element.style]?.[name];
   return value === undefined ? "false" : abridge(value || "true", 80);

@@ -44,3 +44,8 @@ export function isFormField({ tag }: PageElement): boolean {
 export function isNamedByContent({ role = "" }: PageElement): boolean {
   return PRESSABLE.has(role) || role === "heading";
 }
+
+/** The inputs that pages hide, and work through a label that they can style. */
+export function isChoice({ tag, attributes }: PageElement): boolean {
+  return tag === "input" && /^(?:checkbox|radio|file)$/.test(attributes.type ?? "");
+}

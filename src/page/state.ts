@@ -29,7 +29,20 @@ export function stateClassesOf(element: PageElement): string[] {
 /** An inline style, by property. */
 export function declarationsOf(style = ""): Record<string, string> {
   const found = style.matchAll(/([\w-]+)\s*:\s*((?:\([^)]*\)|[^;])+)/g);
-  return Object.fromEntries([...found].map(([, name, value = ""]) => [name, value.trim()]));
+  return Object.fromEntries([...found].map(([, name, value = ""]) => [name, normalised(value)]));
+}
+
+/** A script that sets one property has the browser write all the others again, in its own spelling. */
+function normalised(value: string): string {
+  const asRgb = (_: string, hex: string) => {
+    const channels = hex.length === 3 ? [...hex].map((digit) => digit + digit) : (hex.match(/../g) ?? []);
+    return `rgb(${channels.map((channel) => Number.parseInt(channel, 16)).join(", ")})`;
+  };
+  return value
+    .trim()
+    .replace(/#([\da-f]{6}|[\da-f]{3})\b/gi, asRgb)
+    .replace(/, */g, ", ")
+    .replace(/^0$/, "0px");
 }
 
 /** An element's state as a view shows it: `{ expanded: "false", class: "done" }`. */

@@ -19,6 +19,8 @@ export type Tracer = {
   isOpen(): boolean;
   /** The action's unfinished work: when each timer is due, and how many requests are out. */
   pending(): { timers: number[]; requests: number };
+  /** Hears events on their way down, ahead of the page's own listeners. */
+  on(types: string, listener: (event: Event) => void): void;
   /** Runs `before` ahead of each call of a method or setter. */
   spy(owner: object | undefined, names: string[], before: (self: never, args: unknown[]) => void): void;
 };
@@ -148,10 +150,20 @@ export function traceCauses(flush: () => void): Tracer {
     port2.addEventListener("message", () => enter(posted.get(port1) ?? current()));
   });
 
+  const listeners: [string, (event: Event) => void][] = [];
+  function arm(): void {
+    for (const [type, listener] of listeners) addEventListener(type, listener, { capture: true, passive: true });
+  }
+  // `document.open`, and so Playwright's `setContent`, removes every listener but keeps the window.
+  new MutationObserver(arm).observe(document, { childList: true });
+  const on: Tracer["on"] = (types, listener) => {
+    for (const type of types.split(" ")) listeners.push([type, listener]);
+    arm();
+  };
+
   function listen(types: string, listener: (event: Event) => void): void {
     // An event that a script dispatches is part of whatever that script is doing.
-    const filtered = (event: Event) => (event.isTrusted || !running) && listener(event);
-    for (const type of types.split(" ")) addEventListener(type, filtered, { capture: true, passive: true });
+    on(types, (event) => (event.isTrusted || !running) && listener(event));
   }
   listen(
     "pointerdown mousedown pointerup mouseup click dblclick keydown keyup beforeinput input change wheel drop",
@@ -172,9 +184,11 @@ export function traceCauses(flush: () => void): Tracer {
 
   return {
     current,
+    on,
     spy,
     begin() {
       flush();
+      arm();
       epoch++;
       isOpen = hasSent = false;
       timers.clear();

@@ -45,7 +45,7 @@ async function ask<T>(target: Target, call: `${ProbeCommand}(${string})`, answer
   return settled.filter((each) => each !== undefined);
 }
 
-export async function tell(targets: Target[], call: `begin(${number})` | "open()"): Promise<void> {
+export async function tell(targets: Target[], call: `begin(${boolean})` | "open()"): Promise<void> {
   await Promise.all(targets.map((target) => ask(target, call, z.null())));
 }
 

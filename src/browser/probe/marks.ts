@@ -12,15 +12,15 @@ export type Ledger = {
   /** Grows with every change that may be the action's. */
   revision(): number;
   hasDoubts(): boolean;
-  /** Forgets every mark but those of ambient changes in the last `keepMs`. */
-  clear(keepMs: number): void;
+  /** Forgets the marks, except of the latest noise, which may not have been painted yet. */
+  clear(keepsAmbient: boolean): void;
 };
 
 /**
  * Judges each change. Where the tracer knows the origin, that decides. Where it does not, the node's history does:
  * what kept changing before the action is noise. A change that neither explains is doubted until it has been watched.
  */
-export function keepLedger(tracer: Tracer, isLate: boolean, isTarget: (node: Node) => boolean): Ledger {
+export function keepLedger(tracer: Tracer, missesTimers: boolean, isTarget: (node: Node) => boolean): Ledger {
   type History = { ticks: number; at: number; isNumeric: boolean };
   const RANK: Cause[] = ["action", "attention", "background", "noise"];
   const CLOCK = /\d:\d\d/;
@@ -28,6 +28,7 @@ export function keepLedger(tracer: Tracer, isLate: boolean, isTarget: (node: Nod
   // A doubted node is noise if it is still changing after the first of these times, and is cleared at the second.
   const STILL_CHANGING_MS = 700;
   const DOUBT_MS = 1300;
+  const LINGER_MS = 700;
   const MOST_MARKS = 5000;
 
   const marks: Ledger["marks"] = new Map();
@@ -53,13 +54,15 @@ export function keepLedger(tracer: Tracer, isLate: boolean, isTarget: (node: Nod
     // A counter that turns into words has news.
     if (ticks > 1 && wasNumeric && !isNumeric) return { cause: "action" };
     if (!tracer.isOpen()) return ambient();
-    const isRestless = ticks > (isLate || origin.kind === "background" ? 0 : 1) || (isLate && isClock);
+    const isRestless =
+      ticks > (origin.kind === "background" || (missesTimers && aspect === "text") ? 0 : 1) ||
+      (missesTimers && isClock);
     if (isRestless && !(origin.kind === "unknown" && isTarget(node))) return ambient();
 
     // A fast loop may be drawing what the action set, and a timer from before the probe is not known at all.
     const isFastLoop = origin.depth > 1 && (origin.delay ?? Number.POSITIVE_INFINITY) <= FAST_TIMER_MS;
     if (origin.kind === "background" && (!isFastLoop || isClock)) return ambient();
-    if (origin.kind === "unknown" && !isLate) return { cause: "action" };
+    if (origin.kind === "unknown" && !missesTimers) return { cause: "action" };
     const doubt = marks.get(node)?.get(aspect) ?? { cause: "action", doubtedAt: performance.now() };
     if (doubt.doubtedAt === undefined) return doubt;
     doubts.add(doubt);
@@ -92,10 +95,12 @@ export function keepLedger(tracer: Tracer, isLate: boolean, isTarget: (node: Nod
     },
     revision: () => revision,
     hasDoubts: () => [...doubts].some(({ doubtedAt = 0 }) => performance.now() - doubtedAt < DOUBT_MS),
-    clear(keepMs) {
+    clear(keepsAmbient) {
       for (const [node, aspects] of marks) {
         for (const [aspect, { cause, at = 0 }] of aspects) {
-          if (cause === "action" || cause === "attention" || performance.now() - at >= keepMs) aspects.delete(aspect);
+          const isAmbient = cause === "noise" || cause === "background";
+          const isKept = keepsAmbient ? isAmbient : cause === "noise" && performance.now() - at < LINGER_MS;
+          if (!isKept) aspects.delete(aspect);
         }
         if (aspects.size === 0) marks.delete(node);
       }

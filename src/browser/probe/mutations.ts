@@ -11,7 +11,7 @@ export type Mutations = {
 };
 
 /** Reports to the ledger each write that changes the document or the value of a field. */
-export function watchMutations(tracer: Tracer, ledger: Ledger, onRoot: (root: Node) => void): Mutations {
+export function watchMutations(tracer: Tracer, ledger: Ledger, onRoot: (root: ShadowRoot) => void): Mutations {
   const roots = new Set<Document | ShadowRoot>();
   const words = new Set<string>();
   const observer = new MutationObserver(digest);
@@ -24,7 +24,7 @@ export function watchMutations(tracer: Tracer, ledger: Ledger, onRoot: (root: No
     if (roots.has(root)) return;
     roots.add(root);
     observer.observe(root, { subtree: true, childList: true, attributeOldValue: true, characterDataOldValue: true });
-    onRoot(root);
+    if (root instanceof ShadowRoot) onRoot(root);
   }
 
   function onText(parent: Node, before: string, after: string): void {
@@ -88,6 +88,10 @@ export function watchMutations(tracer: Tracer, ledger: Ledger, onRoot: (root: No
       });
     }
   }
+  tracer.on("input", (event) => {
+    const [field] = event.composedPath();
+    if (field instanceof Node) for (const aspect of ["@value", "@checked"]) ledger.record(field, aspect);
+  });
   tracer.spy(Element.prototype, ["animate"], (element: Element) => ledger.record(element, "@animation"));
 
   Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {

@@ -10,12 +10,12 @@ const PARTS = { traceCauses, keepLedger, watchMutations, installSensors, createS
 export type ProbeCommand = keyof ReturnType<typeof createProbe>;
 
 /** Runs in the page. Each command answers with JSON, and then the nodes that the JSON refers to by index. */
-function createProbe(parts: typeof PARTS) {
+function createProbe(parts: typeof PARTS, isIsolated: boolean) {
   let mutations: Mutations | undefined;
   let pressed: EventTarget | undefined;
-  const isLate = document.readyState !== "loading" && document.URL !== "about:blank";
+  const missesTimers = isIsolated || (document.readyState !== "loading" && document.URL !== "about:blank");
   const tracer = parts.traceCauses(() => mutations?.flush());
-  const ledger = parts.keepLedger(tracer, isLate, (node) => node === pressed);
+  const ledger = parts.keepLedger(tracer, missesTimers, (node) => node === pressed);
   const sensors = parts.installSensors(tracer, ledger);
   const readSheets = parts.createSheetReader();
   mutations = parts.watchMutations(tracer, ledger, sensors.listenTo);
@@ -27,18 +27,14 @@ function createProbe(parts: typeof PARTS) {
   let complaints: string[] = [];
   const animations = () => roots.flatMap((root) => root.getAnimations()).filter((each) => each.playState === "running");
 
-  addEventListener("pointerdown", (event) => ([pressed] = event.composedPath()), { capture: true, passive: true });
-  addEventListener(
-    "invalid",
-    (event) => {
-      const field = event.target as HTMLInputElement;
-      // The browser's bubble goes to the field that it focuses; a script's own `checkValidity` shows nothing.
-      setTimeout(() => {
-        if (!event.defaultPrevented && field.matches(":focus")) complaints.push(field.validationMessage);
-      });
-    },
-    true,
-  );
+  tracer.on("pointerdown", (event) => ([pressed] = event.composedPath()));
+  tracer.on("invalid", (event) => {
+    const field = event.target as HTMLInputElement;
+    // The browser's bubble goes to the field that it focuses; a script's own `checkValidity` shows nothing.
+    setTimeout(() => {
+      if (!event.defaultPrevented && field.matches(":focus")) complaints.push(field.validationMessage);
+    });
+  });
 
   function refresh(): void {
     flush();
@@ -56,11 +52,11 @@ function createProbe(parts: typeof PARTS) {
   }
 
   return {
-    /** Marks the start of a period. What changed by itself in the last `keepMs` belongs to it. */
-    begin(keepMs: number) {
+    /** Marks the start of a period. With `sinceLast`, what has changed by itself since the last start belongs to it. */
+    begin(sinceLast: boolean) {
       refresh();
       tracer.begin();
-      ledger.clear(keepMs);
+      ledger.clear(sinceLast);
       words.clear();
       complaints = [];
       sheetsAtStart = readSheets(roots).text;
@@ -119,7 +115,9 @@ export const PROBE = 'globalThis[Symbol.for("turnscope.probe")]';
 const partsSource = Object.entries(PARTS).map(([name, part]) => `${name}: ${part}`);
 
 /** Installs the probe, once. Compilers that keep the names of functions leave calls of `__name` in their source. */
-export const PROBE_SCRIPT = `(() => {
-  const __name = (named) => named;
-  ${PROBE} ??= (${createProbe})({ ${partsSource.join(", ")} });
-})()`;
+export function probeScript({ isolated }: { isolated: boolean }): string {
+  return `(() => {
+    const __name = (named) => named;
+    ${PROBE} ??= (${createProbe})({ ${partsSource.join(", ")} }, ${isolated});
+  })()`;
+}

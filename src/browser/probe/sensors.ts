@@ -1,11 +1,13 @@
 /** Runs in the page, as source text: it can use nothing from outside itself. */
+import type { Cause } from "../../page/evidence.ts";
 import type { Origin, Tracer } from "./causes.ts";
 import type { Ledger } from "./marks.ts";
 
 export type Fact = [node: Node, property: string, value: string];
 
 export type Sensors = {
-  listenTo(root: Node): void;
+  /** Some events do not leave the shadow root that they start in. */
+  listenTo(root: ShadowRoot): void;
   /** Looks for changes that no event or mutation announces. */
   poll(roots: ParentNode[]): void;
   facts(roots: ParentNode[]): Fact[];
@@ -14,10 +16,11 @@ export type Sensors = {
 /** Senses the state that is neither in the document nor in its styles: pixels, scrolling, playback, selection. */
 export function installSensors(tracer: Tracer, ledger: Ledger): Sensors {
   const THUMBNAIL = 256;
+  const SMOOTH_SCROLL_MS = 700;
   const pixels = new WeakMap<Element, string>();
   const painters = new WeakMap<object, Origin>();
   const scrollers = new Set<Element>();
-  const scrolledBy = new WeakMap<Element, Origin>();
+  const scrollsItselfUntil = new WeakMap<Element, number>();
   const offsetsAtPress = new WeakMap<Element, string>();
 
   const all = <T extends Element>(roots: ParentNode[], selector: string) =>
@@ -53,37 +56,33 @@ export function installSensors(tracer: Tracer, ledger: Ledger): Sensors {
   }
 
   tracer.spy(Element.prototype, ["scrollTop", "scrollLeft", "scrollTo", "scrollBy", "scroll"], (element: Element) =>
-    scrolledBy.set(element, tracer.current()),
+    scrollsItselfUntil.set(element, tracer.current().kind === "background" ? performance.now() + SMOOTH_SCROLL_MS : 0),
   );
+
+  /** Only the latest word on a scroll position stands, since each scroll undoes the one before. */
+  function blameScroll(element: Element, cause: Cause): void {
+    ledger.marks.get(element)?.delete("@scroll");
+    if (cause === "action") ledger.record(element, "@scroll", undefined, { ...tracer.current(), kind: cause });
+    else ledger.put(element, "@scroll", { cause });
+  }
 
   function onScroll({ target }: Event): void {
     const element = target instanceof Element ? target : document.documentElement;
     if (target === element) scrollers.add(element);
-    // Automation scrolls its target into view before it presses it, and that is no effect of the press.
     if (offsetsAtPress.get(element) === offsetOf(element)) return;
-    const origin = scrolledBy.get(element);
-    const isOwnDoing = origin !== undefined && (origin.kind === "background" || origin.epoch < tracer.current().epoch);
-    const cause = isOwnDoing && (origin.depth > 1 || origin.kind === "background") ? "noise" : "action";
-    ledger.record(element, "scrolled", undefined, { ...tracer.current(), kind: isOwnDoing ? "background" : "action" });
-    ledger.marks.get(element)?.delete("@scroll");
-    ledger.put(element, "@scroll", { cause });
+    blameScroll(element, performance.now() < (scrollsItselfUntil.get(element) ?? 0) ? "noise" : "action");
   }
+  const onToggle = ({ target }: Event) => ledger.record(target as Node, "@popover-open");
+  tracer.on("scroll", onScroll);
+  tracer.on("beforetoggle", onToggle);
 
-  function onPress(event: Event): void {
+  // Automation scrolls its target into view before it presses it, and that is no effect of the press.
+  tracer.on("pointerdown", (event) => {
     for (const element of event.composedPath().filter((target) => target instanceof Element)) {
       offsetsAtPress.set(element, offsetOf(element));
-      ledger.marks.get(element)?.delete("@scroll");
-      ledger.put(element, "@scroll", { cause: "background" });
+      blameScroll(element, "background");
     }
-  }
-  addEventListener("pointerdown", onPress, { capture: true, passive: true });
-  addEventListener(
-    "wheel",
-    (event) => {
-      for (const target of event.composedPath()) if (target instanceof Element) scrolledBy.delete(target);
-    },
-    { capture: true, passive: true },
-  );
+  });
   for (const element of all([document], "body *")) if (offsetOf(element) !== "0 0") scrollers.add(element);
 
   function scrollOf({ scrollTop, scrollLeft, scrollHeight, clientHeight }: Element): string {
@@ -111,7 +110,7 @@ export function installSensors(tracer: Tracer, ledger: Ledger): Sensors {
   return {
     listenTo(root) {
       root.addEventListener("scroll", onScroll, { capture: true, passive: true });
-      root.addEventListener("beforetoggle", ({ target }) => ledger.record(target as Node, "@popover-open"), true);
+      root.addEventListener("beforetoggle", onToggle, true);
     },
     poll(roots) {
       for (const canvas of all<HTMLCanvasElement>(roots, "canvas").filter((each) => each.checkVisibility())) {
