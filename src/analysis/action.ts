@@ -100,7 +100,10 @@ export function describeAction({ call: { name, args, target } }: Action): string
 
 /** The path to an element is left out when it has a name, and otherwise says most at its end. */
 function shortTarget(target: string): string {
-  return target.replace(/(?<=") at \S+\/\S+$/, "").replace(/\S+(\/\S{30,})$/, "…$1");
+  return target
+    .slice(0, 4 * LABEL_LENGTH)
+    .replace(/(?<=") at \S+\/\S+$/, "")
+    .replace(/\S+(\/\S{30,})$/, "…$1");
 }
 
 /** What the model decided, on one short line. */

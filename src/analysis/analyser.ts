@@ -42,6 +42,7 @@ export function createAnalyser(readBlob: ReadBlob): Analyser {
   let isLinted = true;
   let isReplay = false;
   let isStuck = false;
+  let isEstimated = false;
 
   function close(turn: OpenTurn, next?: ReadTurn): Settlement {
     const settlement = turn.conversation.settle(turn, next);
@@ -63,7 +64,9 @@ export function createAnalyser(readBlob: ReadBlob): Analyser {
     const { turn, reply, error, world, usage } = event;
     const context = readContext(turn, event.input);
     const actions = actionsIn(event);
-    const tokens = (usage?.input ?? 0) + (usage?.output ?? 0) || undefined;
+    const contextTokens = usage?.input ?? context.tokens;
+    const tokens = reply ? contextTokens + (usage?.output ?? 0) : 0;
+    if (reply && usage?.input === undefined) isEstimated = true;
     const read: ReadTurn = { turn, reply, error, world, context, actions, tokens };
     const action = error && !reply ? keepsake(`${error.kind}: ${error.message}`, 80) : describeActions(actions);
     const at =
@@ -72,7 +75,7 @@ export function createAnalyser(readBlob: ReadBlob): Analyser {
         action,
         mark: error ? "error" : "none",
         identical: undefined,
-        contextTokens: usage?.input ?? context.tokens,
+        contextTokens,
       }) - 1;
     const failure = outage(event);
     if (failure) gather(ledger, failure);
@@ -126,7 +129,10 @@ export function createAnalyser(readBlob: ReadBlob): Analyser {
     for (const turn of open.values()) {
       enter(draft, rows, turn, turn.conversation.settle(turn, undefined, isStuck && turn.at === rows.length - 1));
     }
-    return { findings: findingsIn(draft), identical: groups.list(), timeline: rows };
+    const findings = findingsIn(draft).map((each) =>
+      isEstimated && each.tokensWasted ? { ...each, estimated: true } : each,
+    );
+    return { findings, identical: groups.list(), timeline: rows };
   }
 
   return { add, report };

@@ -47,7 +47,7 @@ export function createConversation(readBlob: ReadBlob): Conversation {
         turn,
         fetchedAt: delivery.moment.turn,
         action: describeAction(step.action),
-        tokens: tokens && Math.round(tokens / steps.length),
+        tokens: Math.round(tokens / steps.length),
       });
     });
   }

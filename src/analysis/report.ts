@@ -15,8 +15,10 @@ export type Finding = {
   evidence: string[];
   /** What to try next. */
   advice: string;
-  /** Spent on the turns that brought nothing new. Absent when the trace has no counts. */
+  /** Spent on the turns that brought nothing new. */
   tokensWasted?: number;
+  /** The trace lacks some token counts, so `tokensWasted` rests on the size of the inputs. */
+  estimated?: boolean;
   /** For a loop: the turn at which it came round for the third time. */
   establishedAt?: number;
   /** For a loop of calls that differ in their arguments: the tool that they all go to. */

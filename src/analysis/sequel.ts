@@ -14,8 +14,8 @@ import { compareWorlds, isUnseen, type ReadBlob } from "./world.ts";
 export type ReadTurn = Pick<TurnEvent, "turn" | "reply" | "error" | "world"> & {
   context: StoredContext;
   actions: Action[];
-  /** As reported, in and out. */
-  tokens?: number;
+  /** In and out: as reported, or else estimated. */
+  tokens: number;
   outcome?: OutcomeEvent;
 };
 

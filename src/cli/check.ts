@@ -68,8 +68,8 @@ function pointerTo(faults: Finding[], ref: string, { run, map }: RunFlags): stri
 /** Each after a blank line. */
 export function printFindings(findings: Finding[], say: typeof print = print): void {
   for (const finding of findings) {
-    const { kind, summary, evidence, advice, tokensWasted } = finding;
-    const cost = tokensWasted ? `, ${compact(tokensWasted)} tokens wasted` : "";
+    const { kind, summary, evidence, advice, tokensWasted, estimated } = finding;
+    const cost = tokensWasted ? `, ${estimated ? "about " : ""}${compact(tokensWasted)} tokens wasted` : "";
     say("\n", styled(isFault(finding) ? "red" : "yellow", kind), styled("bold", `  ${describeTurns(finding)}`), cost);
     say(`  ${summary}`);
     for (const line of evidence) say(styled("dim", `    ${line}`));

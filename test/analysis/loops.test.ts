@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import type { Draft, TurnDraft } from "../../src/trace/draft.ts";
+import type { Message } from "../../src/trace/message.ts";
 import { say, turnWith } from "../support/traces.ts";
 import { analyse, chat, clicks, effectOf, findingsOf, type Move, times } from "./scripts.ts";
 
@@ -132,6 +133,41 @@ describe("a loop", () => {
     expect(loop?.summary).toBe("Repeated read_file notes.txt 5 times with the same answer.");
     expect(loop?.evidence).toEqual(["read_file notes.txt → Buy paint. Call the roofer."]);
     expect(loop?.advice).toContain("replay");
+  });
+
+  it("has an estimated cost when the trace has no counts", () => {
+    const [loop] = analyse(chat(times(3, () => [NOTES])).map(({ usage: _, ...turn }) => turn)).findings;
+    expect(loop).toMatchObject({ estimated: true, tokensWasted: expect.closeTo(60, -2) });
+  });
+
+  it("is not found while the system prompt shows progress", () => {
+    const edit = ([, ...rest]: Message[], turn: number) => [
+      say("system", `You use tools. Page: ${WORDS[turn]}`),
+      ...rest,
+    ];
+    expect(
+      findingsOf(
+        chat(
+          times(5, () => [["click", { text: "Next" }, "ok"]]),
+          { edit },
+        ),
+      ),
+    ).toEqual([]);
+  });
+
+  it("is found under a system prompt with a clock in it", () => {
+    const edit = ([, ...rest]: Message[], turn: number) => [
+      say("system", `You use tools. It is 10:00:0${turn}.`),
+      ...rest,
+    ];
+    expect(
+      findingsOf(
+        chat(
+          times(7, () => [["click", { text: "Next" }, "ok"]]),
+          { edit },
+        ),
+      ),
+    ).toEqual(["loop 1-7"]);
   });
 
   it("counts a last call whose result was never seen", () => {

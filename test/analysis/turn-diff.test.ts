@@ -103,6 +103,18 @@ describe("the turn diff", () => {
     });
   });
 
+  it("is the same whether or not two turns share their message objects", () => {
+    const before = [...OPENING, ...times(9, (at) => exchange(at, "a.txt"))];
+    for (const after of [
+      before,
+      [...before, ...exchange(9, "a.txt")],
+      before.with(14, say("user", "Stop.")),
+      before.slice(0, 9),
+    ]) {
+      expect(diff(before, after)).toEqual(diff(before, structuredClone(after)));
+    }
+  });
+
   it("lays JSON and minified markup out so that one change is one line", () => {
     const json = (open: boolean) =>
       JSON.stringify({ title: "Checkout page of the shop", rows: ["first", "second"], open });
