@@ -2,7 +2,7 @@
  * How the built program copes with big logs: npx tsx bench/logs.ts
  *
  * Every figure is a whole process, on logs that are written here. "First" runs get an empty trace folder, so they
- * read, convert, index and analyse. Times are medians of 5, taken in turn with their baseline.
+ * read, convert, index and analyse. Times are medians of 3, taken in turn with their baseline.
  *
  * - The growing log has a line per OpenAI call, each resending the history, with results of about 600 bytes.
  *   Its baselines are a Node script that reads the file and parses each line, and `jq -c .`.
@@ -18,7 +18,7 @@ import { build } from "../scripts/build.mjs";
 
 const BIN = join(import.meta.dirname, "../dist/turnscope.js");
 const MB = 1e6;
-const ROUNDS = 5;
+const ROUNDS = 3;
 const BARE = `for (const line of require("fs").readFileSync(process.argv[1], "utf8").split("\\n")) if (line) JSON.parse(line)`;
 const REPORT_PEAK = `data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))`;
 

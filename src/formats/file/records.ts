@@ -4,7 +4,8 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { peek, readBytes } from "./bytes.ts";
 import { isTooDeep, tooDeep } from "./limits.ts";
-import { type Piece, splitterFor } from "./split.ts";
+import { skippingRepeats } from "./repeats.ts";
+import { splitterFor } from "./split.ts";
 
 export type LogRecord = {
   /** Undefined when the text was not JSON. */
@@ -45,15 +46,22 @@ function isFolder(path: string): boolean {
 
 async function readFile(source: string, suffix: string, emit: (record: LogRecord) => void, progress?: Progress) {
   const [head, chunks] = await peek(readBytes(source, progress), HEAD_BYTES);
-  const splitter = splitterFor(head, ({ bytes, line, list }: Piece) => {
-    const text = decode(bytes).trim();
-    if (text === "") return;
-    const record = { value: parse(text), place: `line ${line}${suffix}`, list, size: bytes.length };
-    if (isTooDeep(record.value)) throw tooDeep(record.place);
-    emit(record);
+  let place = "";
+  const parseNext = skippingRepeats((bytes) => {
+    const value = parse(decode(bytes).trim());
+    if (isTooDeep(value)) throw tooDeep(place);
+    return value;
+  });
+  const splitter = splitterFor(head, ({ bytes, line, list }) => {
+    place = `line ${line}${suffix}`;
+    if (!isBlank(bytes)) emit({ value: parseNext(bytes), place, list, size: bytes.length });
   });
   for await (const chunk of chunks) splitter.push(chunk);
   splitter.end();
+}
+
+function isBlank(bytes: Buffer): boolean {
+  return bytes.at(0) !== "{".charCodeAt(0) && bytes.toString().trim() === "";
 }
 
 /** What is not UTF-8 was most likely saved by Windows, in its Western code page. */

@@ -1,6 +1,6 @@
 /** ATIF, the Agent Trajectory Interchange Format: a document of steps by the system, the user and the agent. */
 
-import { z } from "zod";
+import * as z from "zod";
 import type { Message, Reply, ToolCall } from "../../trace/message.ts";
 import { counted } from "../../trace/text.ts";
 import { readArguments, readTools } from "../../wire/content.ts";

@@ -1,5 +1,5 @@
 /** browser-use histories: a step for each call, with the page as it was before the step's actions. */
-import { z } from "zod";
+import * as z from "zod";
 import type { WorldDraft } from "../../trace/draft.ts";
 import type { ToolResult } from "../../trace/events.ts";
 import type { Message, Reply, Section } from "../../trace/message.ts";

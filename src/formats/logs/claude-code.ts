@@ -1,5 +1,5 @@
 /** Claude Code sessions: a line for each block of a message, linked into a tree by `uuid` and `parentUuid`. */
-import { z } from "zod";
+import * as z from "zod";
 import type { Attempt } from "../../trace/events.ts";
 import { DECODERS } from "../../wire/decode.ts";
 import { asObject, asString, asText, type JsonObject, nonEmpty } from "../../wire/json.ts";

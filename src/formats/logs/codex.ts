@@ -1,5 +1,5 @@
 /** Codex CLI sessions: Responses API items, wrapped as `{timestamp, type, payload}` or, in early versions, bare. */
-import { z } from "zod";
+import * as z from "zod";
 import type { Message } from "../../trace/message.ts";
 import { DECODERS } from "../../wire/decode.ts";
 import { asList, asObject, asString, asText, type JsonObject } from "../../wire/json.ts";

@@ -1,6 +1,6 @@
 /** Gemini CLI sessions: one document of `messages`, or lines that append, rewrite (`$set`, `$patch`) and rewind them. */
 
-import { z } from "zod";
+import * as z from "zod";
 import type { Message, Reply } from "../../trace/message.ts";
 import { readCall } from "../../wire/content.ts";
 import { DECODERS, replyAsMessage } from "../../wire/decode.ts";

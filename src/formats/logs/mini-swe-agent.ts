@@ -1,5 +1,5 @@
 /** mini-swe-agent: chat messages, with a `bash` tool or with one fenced command in each reply. */
-import { z } from "zod";
+import * as z from "zod";
 import type { Tool, ToolCall } from "../../trace/message.ts";
 import { decodeReply } from "../../wire/decode.ts";
 import { asObject, asObjects, asString, asText, type JsonObject } from "../../wire/json.ts";

@@ -1,5 +1,5 @@
 /** SWE-agent: `trajectory` has a step for each call, and `history` the messages, which leave out rejected replies. */
-import { z } from "zod";
+import * as z from "zod";
 import type { ToolResult } from "../../trace/events.ts";
 import type { Message, Reply } from "../../trace/message.ts";
 import { asList, asObject, asObjects, asString, asText, defined, type JsonObject, parseJson } from "../../wire/json.ts";

@@ -1,5 +1,5 @@
 /** tau-bench: a record for each run with its messages under `traj`, or tau2's one document of `simulations`. */
-import { z } from "zod";
+import * as z from "zod";
 import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from "../../wire/json.ts";
 import { anyRecord, type Format, type ReadContext } from "../format.ts";
 import { createConversation } from "../shared/conversation.ts";

@@ -1,6 +1,6 @@
 /** Our own traces, when they were saved some other way or are being imported. */
 import { dirname } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { readBlob } from "../../trace/blobs.ts";
 import { applyDelta } from "../../trace/delta.ts";
 import type { TurnDraft, WorldDraft } from "../../trace/draft.ts";

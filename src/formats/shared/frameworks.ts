@@ -17,16 +17,24 @@ export function inChatShape(raw: JsonObject): JsonObject {
   // One message of the AI SDK holds several results, as one of Anthropic's user messages does.
   const holdsResults = role === "tool" && asObject(asList(blocks)[0]).type === "tool_result";
   return {
-    ...fields,
     role: holdsResults ? "user" : role,
-    content: blocks,
+    content: blocks ?? fields.refusal,
+    reasoning: fields.reasoning ?? fields.reasoning_content ?? fields.thinking,
     tool_calls:
-      fields.tool_calls ?? fields.toolCalls ?? fields.functionCall ?? asObject(fields.additional_kwargs).tool_calls,
+      fields.tool_calls ??
+      fields.toolCalls ??
+      fields.function_call ??
+      fields.functionCall ??
+      asObject(fields.additional_kwargs).tool_calls,
     // SWE-agent lists the one call that a result answers.
-    tool_call_id: fields.tool_call_id ?? fields.toolCallId ?? asList(fields.tool_call_ids)[0],
+    tool_call_id: fields.tool_call_id ?? fields.toolCallId ?? fields.tool_use_id ?? asList(fields.tool_call_ids)[0],
     name: fields.name ?? fields.toolName ?? fields.tool_name,
     is_error: fields.is_error ?? fields.isError ?? fields.status === "error",
   };
+}
+
+export function hasRole(raw: JsonObject): boolean {
+  return typeof raw.role === "string" || unwrap(raw).role !== undefined;
 }
 
 function unwrap(raw: JsonObject): { role?: string; fields: JsonObject } {

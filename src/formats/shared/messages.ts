@@ -3,7 +3,7 @@ import type { Message, Reply } from "../../trace/message.ts";
 import { readContent } from "../../wire/content.ts";
 import { DECODERS } from "../../wire/decode.ts";
 import { asObject, asString, defined, isObject } from "../../wire/json.ts";
-import { inChatShape } from "./frameworks.ts";
+import { hasRole, inChatShape } from "./frameworks.ts";
 
 const RESPONSES_ITEM = /^reasoning$|_call(?:_output)?$/;
 
@@ -21,9 +21,7 @@ export function isResponsesItem(raw: unknown): boolean {
 
 /** Whether this is a message of some shape that `readMessage` knows. */
 export function isMessage(raw: unknown): boolean {
-  return (
-    isObject(raw) && (Array.isArray(raw.parts) || isResponsesItem(raw) || typeof inChatShape(raw).role === "string")
-  );
+  return isObject(raw) && (Array.isArray(raw.parts) || isResponsesItem(raw) || hasRole(raw));
 }
 
 /** The text of a string, or of a list of content blocks. */

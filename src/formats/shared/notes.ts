@@ -2,7 +2,7 @@
  * What our exports say beside another tool's shape, which has no place for it, so that a run comes back with the same
  * diagnosis. Other tools ignore it.
  */
-import { z } from "zod";
+import * as z from "zod";
 import type { TurnDraft } from "../../trace/draft.ts";
 import { Attempt, CallError, EndEvent, OutcomeEvent, RunEvent, type Turn, World } from "../../trace/events.ts";
 import { type Message, Reply, Section } from "../../trace/message.ts";

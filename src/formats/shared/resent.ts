@@ -11,7 +11,7 @@ export type History = {
   keep?: number;
 };
 
-type Sent = { raws: unknown[]; decoded: Message[][]; length: number };
+type Sent = { raws: unknown[]; decoded: Message[][]; length: number; hasItems: boolean };
 
 const INTERLEAVED_CONVERSATIONS = 16;
 
@@ -25,6 +25,7 @@ export function createHistoryReader(decode: (raw: unknown) => Message[] = readMe
     const { base, shared } = closest(recent, raws);
     const decoded = base?.decoded.slice(0, shared) ?? [];
     let cursor = shared;
+    const hasItems = (shared > 0 && base?.hasItems) || raws.slice(shared).some(isResponsesItem);
     for (const raw of raws.slice(shared)) {
       const at = base ? findFrom(base.raws, raw, cursor) : -1;
       if (at >= 0) cursor = at + 1;
@@ -33,13 +34,13 @@ export function createHistoryReader(decode: (raw: unknown) => Message[] = readMe
 
     const flat: Message[] = [];
     for (const group of decoded) for (const message of group) flat.push(message);
-    const messages = raws.some(isResponsesItem) ? joinAssistantItems(flat) : flat;
+    const messages = hasItems ? joinAssistantItems(flat) : flat;
 
     const isContinued =
       base !== undefined && shared === base.raws.length && messages[base.length]?.role === "assistant";
     const keep = isContinued && base === recent.at(-1) ? base.length : undefined;
     if (base && (isContinued || cursor === base.raws.length)) recent.splice(recent.indexOf(base), 1);
-    recent.push({ raws, decoded, length: messages.length });
+    recent.push({ raws, decoded, length: messages.length, hasItems });
     if (recent.length > INTERLEAVED_CONVERSATIONS) recent.shift();
     return { messages, keep };
   };

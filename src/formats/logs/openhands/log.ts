@@ -1,6 +1,6 @@
 /** OpenHands: the events of a conversation, bare, in a folder, or under `history` in an evaluation's records. */
 
-import { z } from "zod";
+import * as z from "zod";
 import type { Message } from "../../../trace/message.ts";
 import { replyAsMessage } from "../../../wire/decode.ts";
 import { asList, asObject, asObjects, asString, type JsonObject } from "../../../wire/json.ts";

@@ -1,5 +1,5 @@
 /** OpenTelemetry traces. Spans come in no order, so the model calls among them are held until the end. */
-import { z } from "zod";
+import * as z from "zod";
 import type { ToolResult } from "../../../trace/events.ts";
 import { anyRecord, type Format, type LogReader, type ReadContext } from "../../format.ts";
 import { applyNotes } from "../../shared/notes.ts";
