@@ -158,4 +158,3 @@ function shareWith(before: Remembered, keys: string[], messages: Message[]): Pie
   });
   return pieces;
 }
-

@@ -1,0 +1,87 @@
+/**
+ * The cost of recording a turn, and of listing many runs: npx tsx bench/store.ts
+ *
+ * - Recording: 500 turns of our own agent, each with a full 3,000-token view, through the writer (redact, append, sync,
+ *   index), in turn with a bare append and sync of the same line. Page capture and its blobs are left aside. Medians.
+ * - Listing: the built `ls` on 1,000 runs of 10 turns that it has seen before, in turn with `node -e 0`. Medians of 15.
+ */
+import { spawnSync } from "node:child_process";
+import { fdatasyncSync, mkdtempSync, openSync, rmSync, writeSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { build } from "../scripts/build.mjs";
+import { offeredTools } from "../src/agent/tools.ts";
+import { layOut } from "../src/prompt/layout.ts";
+import { SYSTEM_PROMPT } from "../src/prompt/system.ts";
+import type { TurnDraft } from "../src/trace/draft.ts";
+import { createRun } from "../src/trace/writer.ts";
+
+const BIN = join(import.meta.dirname, "../dist/turnscope.js");
+const scratch = mkdtempSync(join(tmpdir(), "turnscope-bench-"));
+const header = { source: "agent", fidelity: "exact", task: "Find the wool blanket." } as const;
+const tools = offeredTools({ canUpload: false });
+
+function turnOf(number: number, lines: number): TurnDraft {
+  const view = Array.from({ length: lines }, (_, at) => `[e${at}] link "Product ${at} on page ${number} of the shop"`);
+  const input = layOut(SYSTEM_PROMPT, tools, { task: header.task, notes: [], steps: [], view: view.join("\n") });
+  return { type: "turn", reply: { text: "", toolCalls: [{ name: "click", args: { ref: `e${number}` } }] }, input };
+}
+
+/** The median milliseconds of each piece of work, done in turn so that they share the machine's moods. */
+function medians(rounds: number, ...works: ((round: number) => unknown)[]): number[] {
+  const times = works.map((): number[] => []);
+  for (let round = 0; round < rounds; round++) {
+    works.forEach((work, at) => {
+      const started = performance.now();
+      work(round);
+      times[at].push(performance.now() - started);
+    });
+  }
+  return times.map((each) => each.sort((a, b) => a - b)[rounds >> 1]);
+}
+
+function recording() {
+  const turns = Array.from({ length: 500 }, (_, at) => turnOf(at, 240));
+  const writer = createRun("bench", header, { dir: join(scratch, "recording") });
+  const bare = openSync(join(scratch, "bare.jsonl"), "a");
+  const [ours, baseline] = medians(
+    turns.length,
+    (at) => writer.append(turns[at]),
+    (at) => {
+      writeSync(bare, `${JSON.stringify(turns[at])}\n`);
+      fdatasyncSync(bare);
+    },
+  );
+  writer.close();
+  const more = (ours - baseline).toFixed(2);
+  console.log(
+    `Recording a turn: ${ours.toFixed(2)} ms, bare append and sync ${baseline.toFixed(2)} ms: ${more} ms more (target 1)`,
+  );
+}
+
+function listing() {
+  const dir = join(scratch, "listing");
+  for (let run = 0; run < 1000; run++) {
+    const writer = createRun(`run ${run}`, header, { dir, bulk: true });
+    for (let turn = 0; turn < 10; turn++) writer.append(turnOf(turn, 5));
+    writer.close();
+  }
+  const node = (...args: string[]) => {
+    const { status, stderr } = spawnSync(process.execPath, args, { env: { ...process.env, TURNSCOPE_DIR: dir } });
+    if (status !== 0) throw new Error(String(stderr));
+  };
+  node(BIN, "ls");
+  const [ours, baseline] = medians(
+    15,
+    () => node(BIN, "ls"),
+    () => node("-e", "0"),
+  );
+  console.log(
+    `ls with 1,000 runs: ${ours.toFixed(0)} ms, node -e 0 ${baseline.toFixed(0)} ms: ${(ours / baseline).toFixed(1)}× (target 4)`,
+  );
+}
+
+await build();
+recording();
+listing();
+rmSync(scratch, { recursive: true });
