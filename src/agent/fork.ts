@@ -1,5 +1,5 @@
 /** Redoes a run's recorded actions in a real browser, with no model calls, then goes on live. */
-import { z } from "zod";
+import * as z from "zod";
 import type { Guard } from "../analysis/guard.ts";
 import type { Call } from "../model/chain.ts";
 import { Snapshot } from "../page/snapshot.ts";

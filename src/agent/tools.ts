@@ -1,5 +1,5 @@
 /** The tools that the model is offered, and what a reply asks of them. */
-import { z } from "zod";
+import * as z from "zod";
 import { ACTIONS, type Action, isActionName } from "../page/actions.ts";
 import type { Reply, Tool, ToolCall } from "../trace/message.ts";
 import { excerpt } from "../trace/text.ts";

@@ -1,5 +1,5 @@
 /** All that an agent can do to a page. The descriptions are what a model reads. */
-import { z } from "zod";
+import * as z from "zod";
 
 const ref = z.string().describe("An element's ref, such as e12");
 

@@ -1,5 +1,5 @@
 /** The page as it really was. Snapshots are stored in traces: add optional fields, change none. */
-import { z } from "zod";
+import * as z from "zod";
 
 const Strings = z.record(z.string(), z.string());
 

@@ -1,5 +1,5 @@
 /** An input as plain text that a person can edit: a heading over each message, and no escaping. */
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../trace/errors.ts";
 import { type Input, Message, Tool, ToolCall } from "../trace/message.ts";
 import { parseJson } from "../wire/json.ts";

@@ -1,5 +1,5 @@
 /** What a replay found. Plain JSON: it is stored in the replay's end event, and printed by `replay --json`. */
-import { z } from "zod";
+import * as z from "zod";
 import type { EndEvent } from "../trace/events.ts";
 
 /** The ways in which a turn is sent. */

@@ -2,7 +2,7 @@
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Index } from "../trace/database.ts";
 import { TRACE_FILE } from "../trace/events.ts";
 import { hashOf } from "../trace/hash.ts";

@@ -1,5 +1,5 @@
 /** The lines of `llm_calls.jsonl`. Stored traces must open forever: add optional fields, change none. */
-import { z } from "zod";
+import * as z from "zod";
 import { type Input, Message, Params, Reply, Tool, Usage } from "./message.ts";
 
 export const FORMAT_VERSION = 1;

@@ -1,5 +1,5 @@
 /** What is said to and by a model, in one shape for every provider. */
-import { z } from "zod";
+import * as z from "zod";
 
 /** Held as base64 `data` in memory and as a `blob` on disk. An image sent by address has only a `url`. */
 export const Image = z.object({

@@ -1,5 +1,5 @@
 /** What the page may ask the agent to do. Code, files, keys and where keys are sent stay with the command line. */
-import { z } from "zod";
+import * as z from "zod";
 import { UserError } from "../trace/errors.ts";
 import type { Stage, Watch } from "./stage.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { z } from "zod";
+import * as z from "zod";
 import { CallError } from "../../src/trace/events.ts";
 import { type Input, Message, Params, Reply, Tool, Usage } from "../../src/trace/message.ts";
 import { DECODERS, decodeReply, decodeRequest } from "../../src/wire/decode.ts";

@@ -1,5 +1,5 @@
 /** Talks to the probes. They live in untrusted pages, so what they answer is checked. */
-import { z } from "zod";
+import * as z from "zod";
 import { CAUSES } from "../../page/evidence.ts";
 import { ignore, within } from "../errors.ts";
 import { FRAME_PATIENCE_MS, type Target } from "../targets.ts";
