@@ -8,13 +8,11 @@
  */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { Agent, createServer, request } from "node:http";
 import type { AddressInfo } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { BIN, median, scratchFolder } from "./measure.ts";
 
-const BIN = join(import.meta.dirname, "../dist/turnscope.js");
 const WARM_UP = 100;
 const CALLS = 400;
 const AT_ONCE = 50;
@@ -61,13 +59,9 @@ function time(base: string, body: string, stream: boolean): Promise<number> {
   });
 }
 
-function median(times: number[]): number {
-  return times.toSorted((a, b) => a - b)[times.length >> 1] ?? Number.NaN;
-}
-
 await once(upstream.listen(0, "127.0.0.1"), "listening");
 const direct = `http://127.0.0.1:${(upstream.address() as AddressInfo).port}`;
-const dir = mkdtempSync(join(tmpdir(), "turnscope-bench-"));
+const dir = scratchFolder();
 const bases = ["OPENAI_BASE_URL", "GROQ_BASE_URL", "ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL"];
 const proxy = spawn(process.execPath, [BIN, "proxy", "--json"], {
   cwd: dir,
@@ -106,4 +100,3 @@ console.log(
 
 agent.destroy();
 upstream.close();
-rmSync(dir, { recursive: true });

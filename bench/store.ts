@@ -6,8 +6,7 @@
  * - Listing: the built `ls` on 1,000 runs of 10 turns that it has seen before, in turn with `node -e 0`. Medians of 15.
  */
 import { spawnSync } from "node:child_process";
-import { fdatasyncSync, mkdtempSync, openSync, rmSync, writeSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { fdatasyncSync, openSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "../scripts/build.mjs";
 import { offeredTools } from "../src/agent/tools.ts";
@@ -15,9 +14,9 @@ import { layOut } from "../src/prompt/layout.ts";
 import { SYSTEM_PROMPT } from "../src/prompt/system.ts";
 import type { TurnDraft } from "../src/trace/draft.ts";
 import { createRun } from "../src/trace/writer.ts";
+import { BIN, medians, scratchFolder } from "./measure.ts";
 
-const BIN = join(import.meta.dirname, "../dist/turnscope.js");
-const scratch = mkdtempSync(join(tmpdir(), "turnscope-bench-"));
+const scratch = scratchFolder();
 const header = { source: "agent", fidelity: "exact", task: "Find the wool blanket." } as const;
 const tools = offeredTools({ canUpload: false });
 
@@ -25,19 +24,6 @@ function turnOf(number: number, lines: number): TurnDraft {
   const view = Array.from({ length: lines }, (_, at) => `[e${at}] link "Product ${at} on page ${number} of the shop"`);
   const input = layOut(SYSTEM_PROMPT, tools, { task: header.task, notes: [], steps: [], view: view.join("\n") });
   return { type: "turn", reply: { text: "", toolCalls: [{ name: "click", args: { ref: `e${number}` } }] }, input };
-}
-
-/** The median milliseconds of each piece of work, done in turn so that they share the machine's moods. */
-function medians(rounds: number, ...works: ((round: number) => unknown)[]): number[] {
-  const times = works.map((): number[] => []);
-  for (let round = 0; round < rounds; round++) {
-    works.forEach((work, at) => {
-      const started = performance.now();
-      work(round);
-      times[at].push(performance.now() - started);
-    });
-  }
-  return times.map((each) => each.sort((a, b) => a - b)[rounds >> 1]);
 }
 
 function recording() {
@@ -84,4 +70,3 @@ function listing() {
 await build();
 recording();
 listing();
-rmSync(scratch, { recursive: true });

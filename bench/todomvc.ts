@@ -6,9 +6,7 @@
  */
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
 import type { AddressInfo } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { serve } from "@hono/node-server";
 import { serveStatic } from "@hono/node-server/serve-static";
@@ -16,12 +14,13 @@ import { Hono } from "hono";
 import { runAgent } from "../src/agent/run-agent.ts";
 import { readContext } from "../src/prompt/layout.ts";
 import { openStore } from "../src/runs/store.ts";
+import { scratchFolder } from "./measure.ts";
 
 const add = (item: string) => `Type "${item}" into "What needs to be done?". Press Enter.`;
 const TASK = `${add("milk")} ${add("bread")} Check "milk". Click "Completed". Click "Active"`;
 const MODES = { "all defences": {}, "pruner alone": { signal: false, guard: false } };
 
-const scratch = mkdtempSync(join(tmpdir(), "turnscope-todomvc-"));
+const scratch = scratchFolder();
 const tarball = execFileSync("npm", ["pack", "todomvc@0.1.1", "--silent"], { cwd: scratch, encoding: "utf8" }).trim();
 execFileSync("tar", ["xzf", tarball], { cwd: scratch });
 const app = new Hono().use(serveStatic({ root: join(scratch, "package/examples") }));
@@ -53,4 +52,3 @@ for (const name of asked.length > 0 ? asked : ["vanillajs", "react", "vue", "bac
 }
 server.close();
 store.close();
-rmSync(scratch, { recursive: true });

@@ -11,8 +11,6 @@
  * change tabs. The baseline is an Ink app that only scrolls 48 ready-made rows of <Text>. Target: p95 under 33 ms.
  */
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import * as esbuild from "esbuild";
@@ -21,8 +19,8 @@ import { build, nodeBundle } from "../scripts/build.mjs";
 import type { Message } from "../src/trace/message.ts";
 import { createRun } from "../src/trace/writer.ts";
 import { blindClick, progress, writeRun } from "../test/tui/runs.ts";
+import { BIN, median, percentile, scratchFolder } from "./measure.ts";
 
-const BIN = join(import.meta.dirname, "../dist/turnscope.js");
 // Ink brackets each frame as a synchronised update.
 const FRAME = "│.*\x1b\\[\\?2026l";
 const LOOP_TURNS = 40;
@@ -30,7 +28,7 @@ const STARTS = 15;
 // Each of these changes the screen.
 const KEYS = "kkkkkkkkkk2k3k4k1bbjjjjgjjjjGk".repeat(10);
 
-const dir = mkdtempSync(join(tmpdir(), "turnscope-bench-"));
+const dir = scratchFolder();
 const env = { PATH: process.env.PATH, TURNSCOPE_DIR: dir };
 
 function listing(seed: number, lines: number) {
@@ -114,10 +112,6 @@ async function timeKeys(args: string[], ready: string) {
   return percentile(times, 0.95);
 }
 
-function percentile(times: number[], share: number) {
-  return times.toSorted((a, b) => a - b)[Math.floor(times.length * share)] ?? 0;
-}
-
 function report(name: string, baseline: number, ...times: number[]) {
   const figures = times.map((ms) => `${ms.toFixed(1).padStart(8)} ms  ${(ms / baseline).toFixed(2)}×`);
   console.log(`  ${name.padEnd(30)}${figures.join("")}`);
@@ -137,10 +131,10 @@ async function firstFrames(runs: Subject[]) {
       keys.push(key);
     }
   }
-  const baseline = percentile(baselines, 0.5);
+  const baseline = median(baselines);
   console.log("First frame, and first key answered");
   report("empty Ink app", baseline, baseline);
-  for (const { name, frames, keys } of timed) report(name, baseline, percentile(frames, 0.5), percentile(keys, 0.5));
+  for (const { name, frames, keys } of timed) report(name, baseline, median(frames), median(keys));
 }
 
 async function keyToFrame(runs: Subject[]) {
@@ -159,15 +153,11 @@ async function keyToFrame(runs: Subject[]) {
   for (const { name, args } of runs) report(name, baseline, await timeKeys(args, " quit"));
 }
 
-try {
-  await build();
-  const runs = [100, 10_000].flatMap((turns) => [
-    { name: `agent, ${turns} turns`, args: [BIN, "view", agentRun(turns)] },
-    { name: `growing history, ${turns} turns`, args: [BIN, "view", growingRun(turns)] },
-  ]);
-  execFileSync(process.execPath, [BIN, "ls"], { env });
-  await firstFrames(runs);
-  await keyToFrame(runs);
-} finally {
-  rmSync(dir, { recursive: true, force: true });
-}
+await build();
+const runs = [100, 10_000].flatMap((turns) => [
+  { name: `agent, ${turns} turns`, args: [BIN, "view", agentRun(turns)] },
+  { name: `growing history, ${turns} turns`, args: [BIN, "view", growingRun(turns)] },
+]);
+execFileSync(process.execPath, [BIN, "ls"], { env });
+await firstFrames(runs);
+await keyToFrame(runs);
