@@ -1,5 +1,5 @@
 // Bundles the program and the library into dist/. Whatever a command imports lazily becomes a chunk of its own.
-import { chmodSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
@@ -48,7 +48,9 @@ const entryPoints = {
 };
 
 export async function build() {
-  rmSync(outdir, { recursive: true, force: true });
+  // The type declarations come from `prepare`, which takes longer, and stay.
+  const stale = existsSync(outdir) ? readdirSync(outdir).filter((name) => name !== "types") : [];
+  for (const name of stale) rmSync(join(outdir, name), { recursive: true });
   await Promise.all([esbuild.build({ ...nodeBundle, entryPoints }), buildViewer()]);
   chmodSync(join(outdir, "turnscope.js"), 0o755);
 }

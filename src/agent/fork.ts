@@ -1,10 +1,12 @@
 /** Redoes a run's recorded actions in a real browser, with no model calls, then goes on live. */
+import { resolve, sep } from "node:path";
 import * as z from "zod";
 import type { Guard } from "../analysis/guard.ts";
 import type { Call } from "../model/chain.ts";
 import { Snapshot } from "../page/snapshot.ts";
 import { UserError } from "../trace/errors.ts";
 import type { Turn } from "../trace/events.ts";
+import { traceDir } from "../trace/files.ts";
 import type { ToolCall } from "../trace/message.ts";
 import type { StoredRun } from "../trace/run.ts";
 import type { Agent, Ending } from "./loop.ts";
@@ -27,7 +29,7 @@ const Inherited = z
 
 export type ForkOptions = AgentSettings & { url?: string };
 
-export type Fork = { url: string; redone: Turn[]; start(hooks: AgentHooks): Promise<AgentResult> };
+export type Fork = { url: string; signal?: boolean; redone: Turn[]; start(hooks: AgentHooks): Promise<AgentResult> };
 
 /** Checks all that can be checked without a browser. Nothing has happened until `start` is called. */
 export function prepareFork(source: StoredRun, from: number, given: ForkOptions): Fork {
@@ -37,6 +39,16 @@ export function prepareFork(source: StoredRun, from: number, given: ForkOptions)
     throw new UserError(
       `${source.id} was not made by Turnscope's own agent, so its actions cannot be redone.`,
       "Use `replay` to resend its inputs.",
+    );
+  }
+  if (
+    !given.url &&
+    !/^https?:/i.test(url) &&
+    !resolve(source.path).startsWith(resolve(given.dir ?? traceDir()) + sep)
+  ) {
+    throw new UserError(
+      `${source.id} is not from your trace folder, and starts at a file: ${url}.`,
+      "If the model may read that file and those beside it, name it with --url.",
     );
   }
   const system = source.turn(from).input.messages.find(({ role }) => role === "system")?.text;
@@ -51,6 +63,7 @@ export function prepareFork(source: StoredRun, from: number, given: ForkOptions)
   const adapt = (agent: Agent) => following(turns, pages, agent);
   return {
     url,
+    signal: options.signal,
     redone: turns.slice(0, -1),
     start: (hooks) => startRun({ ...options, ...hooks }, { parent: { run: source.id, turn: from }, adapt }),
   };

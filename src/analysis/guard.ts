@@ -117,6 +117,7 @@ function reasonOf({ pattern, step, times }: Repeat): string {
 }
 
 function describeStep({ action, changed, failed, text }: Step): string {
-  const outcome = changed === undefined || failed ? keepsake(text, 80) : changed ? "changed, to no avail" : "no change";
+  const outcome =
+    changed === undefined || failed ? keepsake(text, 80) : changed ? "back to a state already seen" : "no change";
   return `${describeAction(action)}: ${outcome}`;
 }

@@ -6,12 +6,28 @@ import type { Box } from "../page/snapshot.ts";
 const LAYOUT_STYLES = ["display", "visibility", "position", "overflow-x", "overflow-y", "cursor", "content-visibility"];
 export const STYLES = [...LAYOUT_STYLES, ...PAINT_STYLES];
 
-export async function captureDom(cdp: CDPSession) {
+export function captureDom(cdp: CDPSession): Promise<Dom> {
   return cdp.send("DOMSnapshot.captureSnapshot", { computedStyles: STYLES });
 }
 
-export type Dom = Awaited<ReturnType<typeof captureDom>>;
-export type DomDocument = Dom["documents"][number];
+/** The part of Chromium's answer that is read. Any text in it is an index into `strings`. */
+export type Dom = { documents: DomDocument[]; strings: string[] };
+
+export type DomDocument = {
+  documentURL: number;
+  title: number;
+  scrollOffsetX?: number;
+  scrollOffsetY?: number;
+  contentHeight?: number;
+  nodes: Partial<
+    Record<"parentIndex" | "nodeType" | "nodeName" | "nodeValue" | "backendNodeId", number[]> &
+      Record<"pseudoType" | "inputValue" | "textValue" | "currentSourceURL" | "contentDocumentIndex", SparseColumn> &
+      Record<"inputChecked" | "optionSelected" | "isClickable", { index: number[] }> & { attributes: number[][] }
+  >;
+  layout: { nodeIndex: number[]; text: number[]; bounds: number[][]; styles: number[][] };
+};
+
+type SparseColumn = { index: number[]; value: number[] };
 export type DomTable = ReturnType<typeof readTable>;
 
 export const TEXT_NODE = 3;
@@ -19,8 +35,7 @@ export const ELEMENT_NODE = 1;
 
 export function readTable({ nodes, layout }: DomDocument, strings: string[]) {
   const string = (index: number | undefined) => strings[index ?? -1] ?? "";
-  const sparse = (column?: { index: number[]; value: number[] }) =>
-    new Map(column?.index.map((node, at) => [node, column.value[at] ?? -1]));
+  const sparse = (column?: SparseColumn) => new Map(column?.index.map((node, at) => [node, column.value[at] ?? -1]));
   const count = nodes.parentIndex?.length ?? 0;
 
   const children: number[][] = Array.from({ length: count }, () => []);

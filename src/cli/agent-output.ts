@@ -1,7 +1,7 @@
 /** How a run of our agent looks in a terminal: one line a turn, then how it ended. */
 import type { AgentOptions, AgentResult } from "../agent/options.ts";
 import { describeFailed } from "../model/failure.ts";
-import { labelOf } from "../model/models.ts";
+import { labelOf } from "../model/label.ts";
 import type { OutcomeEvent, TurnEvent } from "../trace/events.ts";
 import type { ToolCall } from "../trace/message.ts";
 import { counted, excerpt } from "../trace/text.ts";
@@ -12,7 +12,8 @@ export type AgentPrinter = Required<Pick<AgentOptions, "onEvent" | "onAttempt" |
 const ACTION_WIDTH = 46;
 const OUTCOME_WIDTH = 110;
 
-export function createAgentPrinter(say: (...pieces: Styled[]) => void): AgentPrinter {
+/** Without the change `signal`, a line must not read as if the model knew what its action did. */
+export function createAgentPrinter(say: (...pieces: Styled[]) => void, signal = true): AgentPrinter {
   let pending: TurnEvent | undefined;
   let model: string | undefined;
 
@@ -23,7 +24,7 @@ export function createAgentPrinter(say: (...pieces: Styled[]) => void): AgentPri
     say(
       styled("dim", String(pending.turn).padStart(3)),
       "  ",
-      ...(outcome ? [action.padEnd(ACTION_WIDTH + 2), describeOutcome(outcome)] : [action]),
+      ...(outcome ? [action.padEnd(ACTION_WIDTH + 2), describeOutcome(outcome, signal)] : [action]),
     );
     pending = undefined;
   }
@@ -53,9 +54,10 @@ function describeAction({ name, args, target }: ToolCall): string {
   return [name, ...(name === "done" ? [] : shown), ...(target ? [target] : [])].join(" ");
 }
 
-function describeOutcome({ results: [result], effect }: OutcomeEvent): Styled {
+function describeOutcome({ results: [result], effect }: OutcomeEvent, signal: boolean): Styled {
   if (result?.isError)
     return styled("red", excerpt(result.refused ? "refused by the guard" : `error: ${result.text}`, OUTCOME_WIDTH));
+  if (effect && !signal) return styled("dim", excerpt(`(not told) ${effect.summary}`, OUTCOME_WIDTH));
   return styled(effect?.changed ? "green" : "yellow", excerpt(effect?.summary ?? "", OUTCOME_WIDTH));
 }
 

@@ -75,7 +75,7 @@ async function makeRuns(store: Store, say: Say): Promise<Made> {
 
   async function make(title: string, recipe: Omit<AgentOptions, "url">): Promise<Run> {
     say(styled("bold", `\n${title}`));
-    const { onEvent } = createAgentPrinter(say);
+    const { onEvent } = createAgentPrinter(say, recipe.signal);
     const progress = progressBar("     still clicking");
     const result = await runAgent({
       ...recipe,

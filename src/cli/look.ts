@@ -1,7 +1,7 @@
 import { diffLines } from "diff";
 import { loadPruner } from "../browser/load-pruner.ts";
 import { openBrowser, type Session } from "../browser/session.ts";
-import { estimateTokens } from "../page/budget.ts";
+import { tokensAtMost } from "../page/budget.ts";
 import { DEFAULT_BUDGET } from "../page/pruners.ts";
 import { elementNamed } from "../page/search.ts";
 import type { Snapshot } from "../page/snapshot.ts";
@@ -27,10 +27,10 @@ export async function look(url: string, flags: Flags): Promise<void> {
     const snapshot = await session.snapshot();
     const view = viewOf(snapshot);
     const click = flags.click === undefined ? undefined : await tryClick(session, snapshot, flags.click, viewOf);
-    if (flags.json) return printJson({ view, tokens: estimateTokens(view), ...click });
+    if (flags.json) return printJson({ view, tokens: tokensAtMost(view), ...click });
     print(view);
     if (click) printClick(click, flags.pruner);
-    else note(styled("dim", `About ${counted(estimateTokens(view), "token")}.`));
+    else note(styled("dim", `About ${counted(tokensAtMost(view), "token")}.`));
   } finally {
     await session.close();
   }

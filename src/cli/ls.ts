@@ -1,4 +1,5 @@
 import { isFault } from "../analysis/report.ts";
+import { labelOf } from "../model/label.ts";
 import type { RunSummary } from "../runs/run.ts";
 import { openStore } from "../runs/store.ts";
 import { age, compact, excerpt } from "../trace/text.ts";
@@ -25,7 +26,7 @@ function rowOf({ id, status, model, turns, tokens, timestamp, findings, task, so
   return [
     styled("bold", id),
     status,
-    model?.startsWith("offline") ? `${model} (stand-in)` : excerpt(model ?? "-", 40),
+    excerpt(labelOf(model ?? "-"), 40),
     String(turns),
     tokens === undefined ? "-" : compact(tokens),
     age(timestamp) || "-",

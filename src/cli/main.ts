@@ -65,7 +65,8 @@ try {
   if (!(error instanceof CommanderError && error.exitCode === 0)) {
     const problem = explain(error);
     note(styled("red", problem.error), problem.cure ? `\n${problem.cure}` : "");
-    if (program.args.includes("--json")) printJson(problem);
+    // What follows `--` belongs to a recorded program.
+    if (process.argv.find((word) => word === "--json" || word === "--") === "--json") printJson(problem);
     process.exitCode = 2;
   }
 }

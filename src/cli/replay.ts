@@ -1,5 +1,6 @@
 import { describeFailed } from "../model/failure.ts";
-import { labelOf, type Model, parseModels, resolveModels } from "../model/models.ts";
+import { labelOf } from "../model/label.ts";
+import { type Model, parseModels, resolveModels } from "../model/models.ts";
 import { requestFor } from "../model/request.ts";
 import { planReplay, type ReplayOptions, type ReplayPlan } from "../replay/plan.ts";
 import type { ReplayResult } from "../replay/result.ts";

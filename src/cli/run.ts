@@ -52,14 +52,15 @@ function secretNamed(name: string): string {
 }
 
 export async function drive(
-  { json, watch }: AgentFlags,
+  { json, watch, signal }: AgentFlags,
   start: (hooks: AgentHooks) => Promise<AgentResult>,
 ): Promise<void> {
   const stop = new AbortController();
   const stopListening = onInterrupt(() => stop.abort());
   const page = watch ? await (await import("./watch.ts")).startWatching(stop) : undefined;
   try {
-    const result = await start({ ...createAgentPrinter(json ? note : print), ...page?.hooks, abort: stop.signal });
+    const printer = createAgentPrinter(json ? note : print, signal);
+    const result = await start({ ...printer, ...page?.hooks, abort: stop.signal });
     if (json) printJson(result);
     else printResult(result);
     process.exitCode = result.status === "done" ? 0 : 1;

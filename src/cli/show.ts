@@ -1,3 +1,4 @@
+import { answererOf } from "../model/label.ts";
 import type { Run } from "../runs/run.ts";
 import { UserError } from "../trace/errors.ts";
 import type { Attempt, Turn } from "../trace/events.ts";
@@ -47,10 +48,11 @@ function printPart(title: string, body: string): void {
   print("\n", styled("cyan", `── ${title}`), "\n", body);
 }
 
-function factsOf({ timestamp, provider, model, modelVersion, usage, latencyMs }: Turn): string {
+function factsOf(turn: Turn): string {
+  const { timestamp, usage, latencyMs } = turn;
   return [
     timestamp,
-    provider === "offline" ? `${model} (stand-in)` : [provider, modelVersion ?? model].filter(Boolean).join(" "),
+    answererOf(turn),
     usage?.input !== undefined && `${counted(usage.input, "token")} in`,
     usage?.output !== undefined && `${usage.output} out`,
     latencyMs !== undefined && `${Math.round(latencyMs)} ms`,

@@ -44,11 +44,6 @@ export function providersWithKeys(env: Env = process.env): RemoteProvider[] {
     .filter((provider) => keyOf(provider, env));
 }
 
-/** A model's name for people, which never lets the stand-in pass for a real model. */
-export function labelOf(name: string): string {
-  return /^offline(?::|$)/.test(name) ? `${name} (stand-in)` : name;
-}
-
 function parseModel(entry: string, env: Env): Model {
   // An id may hold colons of its own, as Ollama's do.
   const [prefix = "", ...rest] = entry.split(":");

@@ -11,7 +11,7 @@ const FOOTER_TOKENS = 45;
 const GAP_TOKENS = 5;
 
 /** A little above what the tokenizers of current models count. */
-export function estimateTokens(text: string): number {
+export function tokensAtMost(text: string): number {
   const pieces = text.match(/[A-Z]?[a-z]{1,7}|[A-Z]{1,3}|\d{1,3}|[!-/:-@[-`{-~]{1,2}|\n *|\S/gu)?.length ?? 0;
   return Math.max(pieces, Math.ceil(text.length / 4));
 }
@@ -80,7 +80,7 @@ function flatten(lines: Line[], screen: Box): Row[] {
 }
 
 const print = ({ line, depth }: Row) => "  ".repeat(depth) + formatLine(line);
-const costOf = (row: Row) => estimateTokens(`\n${print(row)}`);
+const costOf = (row: Row) => tokensAtMost(`\n${print(row)}`);
 const withEnclosing = (row: Row): Row[] => (row.parent ? [...withEnclosing(row.parent), row] : [row]);
 
 function fitsWhole(rows: Row[], budget: number): boolean {

@@ -1,4 +1,4 @@
-import { estimateTokens, fit } from "./budget.ts";
+import { fit, tokensAtMost } from "./budget.ts";
 import { linesOf } from "./lines.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { abridge, quoted } from "./tree.ts";
@@ -24,7 +24,7 @@ export const state: Pruner = (snapshot, { budget }) => {
 export const naive: Pruner = (snapshot, { budget }) => viewOf(snapshot, headOf(snapshot), budget, false);
 
 function viewOf(snapshot: Snapshot, head: string[], budget: number, withState: boolean): string {
-  const room = budget - estimateTokens(head.join("\n"));
+  const room = budget - tokensAtMost(head.join("\n"));
   return [...head, ...fit(linesOf(snapshot, { withState }), snapshot, room)].join("\n");
 }
 

@@ -1,6 +1,7 @@
 /** Works out what a replay would send, without sending or writing anything. */
 import type { Finding } from "../analysis/report.ts";
-import { labelOf, type Model } from "../model/models.ts";
+import { labelOf } from "../model/label.ts";
+import type { Model } from "../model/models.ts";
 import { tokensOf } from "../model/shrink.ts";
 import { UserError } from "../trace/errors.ts";
 import { hashOf } from "../trace/hash.ts";

@@ -1,4 +1,5 @@
-/** A replay's counts in words, the same in every front end. It imports only types, so a browser can load it. */
+/** A replay's counts in words, the same in every front end. A browser can load it. */
+import { labelOf } from "../model/label.ts";
 import type { Count, Decision, ModelResult, Variant } from "./result.ts";
 
 export const VARIANT_LABELS: Record<Variant, string> = {
@@ -8,9 +9,8 @@ export const VARIANT_LABELS: Record<Variant, string> = {
   edited: "edited",
 };
 
-/** The stand-in never passes for a real model. */
-export function describeModel({ model, standIn }: Pick<ModelResult, "model" | "standIn">): string {
-  return standIn ? `${model} (stand-in)` : model;
+export function describeModel({ model }: Pick<ModelResult, "model">): string {
+  return labelOf(model);
 }
 
 /** `5/5`. */

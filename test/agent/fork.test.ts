@@ -69,3 +69,12 @@ test("only a run of our own agent can be forked, and a trace never chooses code 
     stderr: expect.stringContaining("--pruner"),
   });
 });
+
+test("someone else's trace cannot choose a file to open", async () => {
+  const header = { source: "agent", task: "Go.", url: "file:///home/someone/notes.html" } as const;
+  const { path } = writeRun(workspace().dir, growingTurns(1), header);
+  expect(await workspace().run(["fork", path, "--from", "1", "--model", "offline"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("name it with --url"),
+  });
+});

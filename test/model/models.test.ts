@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { labelOf, resolveModels } from "../../src/model/models.ts";
+import { labelOf } from "../../src/model/label.ts";
+import { resolveModels } from "../../src/model/models.ts";
 
 const names = (spec: string | undefined, env = {}) => resolveModels(spec, env).map(({ name }) => name);
 

@@ -48,7 +48,7 @@ describe("a run", () => {
 
   it("shows a turn in each tab", async () => {
     const { tui } = await openBroken({ columns: 120, rows: 40 });
-    expect(await tui.press("l", "You drive a browser.")).toMatch(/page +\d+ ▇/);
+    expect(await tui.press("l", "You drive a browser.")).toMatch(/page +~\d+ ▇/);
     expect(await tui.press("l", "Next comes e7.")).toContain("Clicked.");
     expect(await tui.press("l", "What really changed")).toContain("None of it");
     await tui.press("l", "Not replayed yet.");

@@ -52,7 +52,7 @@ export function keepLedger(tracer: Tracer, missesTimers: boolean, isTarget: (nod
     const ambient = (): Mark => ({ cause: remember(node, aspect, isNumeric) > 1 || isClock ? "noise" : "background" });
 
     // A counter that turns into words has news.
-    if (ticks > 1 && wasNumeric && !isNumeric) return { cause: "action" };
+    if (ticks > 0 && wasNumeric && !isNumeric) return { cause: "action" };
     if (!tracer.isOpen()) return ambient();
     const isRestless =
       ticks > (origin.kind === "background" || (missesTimers && aspect === "text") ? 0 : 1) ||

@@ -6,7 +6,7 @@ export type ServeFlags = RunFlags & { port?: number };
 export function addServeCommands(program: Command): void {
   commandOnRun(
     program,
-    "serve [RUN]",
+    "serve [run]",
     "start tasks, watch them live and read runs, in your browser",
     "serve",
     "serve last",

@@ -1,5 +1,5 @@
 /** An open run: its title, diagnosis and map, then the timeline beside the selected turn. */
-import { labelOf } from "../../model/models.ts";
+import { labelOf } from "../../model/label.ts";
 import type { Run } from "../../runs/run.ts";
 import { compact, counted, excerpt } from "../../trace/text.ts";
 import { type RunView, type State, TABS } from "../state/state.ts";

@@ -1,5 +1,5 @@
 /** The list of runs. */
-import { labelOf } from "../../model/models.ts";
+import { labelOf } from "../../model/label.ts";
 import type { RunSummary } from "../../runs/run.ts";
 import { age, compact, counted, excerpt } from "../../trace/text.ts";
 import { cursorOf, type Listed, listed } from "../state/run-list.ts";

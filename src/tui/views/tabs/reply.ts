@@ -1,5 +1,5 @@
 /** The Reply tab: what the model answered, how many tries that took, and what came of it. */
-import { labelOf } from "../../../model/models.ts";
+import { answererOf } from "../../../model/label.ts";
 import type { Run } from "../../../runs/run.ts";
 import type { Attempt, CallError, ToolResult, Turn } from "../../../trace/events.ts";
 import { counted } from "../../../trace/text.ts";
@@ -8,9 +8,9 @@ import { accent, bad, faint, good, line, strong, warn } from "../../text/cells.t
 import { type Rows, wrap } from "../../text/flow.ts";
 import { callRows, duration, heading } from "./parts.ts";
 
-function facts({ provider, model, modelVersion, usage = {}, latencyMs, reply }: Turn, width: number): Rows {
-  const name =
-    provider === "offline" ? labelOf(model ?? provider) : [provider, modelVersion ?? model].filter(Boolean).join(" ");
+function facts(turn: Turn, width: number): Rows {
+  const { usage = {}, latencyMs, reply } = turn;
+  const name = answererOf(turn);
   const figures = [
     usage.input !== undefined && `${counted(usage.input, "token")} in`,
     usage.cached && `${usage.cached} cached`,
