@@ -12,17 +12,16 @@
  */
 import { spawnSync } from "node:child_process";
 import { closeSync, mkdtempSync, openSync, readdirSync, rmSync, statSync, writeSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "../scripts/build.mjs";
+import { BIN, medians, scratchFolder } from "./measure.ts";
 
-const BIN = join(import.meta.dirname, "../dist/turnscope.js");
 const MB = 1e6;
 const ROUNDS = 3;
 const BARE = `for (const line of require("fs").readFileSync(process.argv[1], "utf8").split("\\n")) if (line) JSON.parse(line)`;
 const REPORT_PEAK = `data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))`;
 
-const scratch = mkdtempSync(join(tmpdir(), "turnscope-bench-"));
+const scratch = scratchFolder();
 const emptyFolder = () => mkdtempSync(join(scratch, "traces-"));
 
 function listing(seed: number, lines: number) {
@@ -92,18 +91,6 @@ const node = (...args: string[]) => run(process.execPath, args);
 const turnscope = (dir: string, ...args: string[]) => run(process.execPath, [BIN, ...args], dir);
 const firstCheck = (path: string) => () => turnscope(emptyFolder(), "check", path);
 
-function medians(...works: (() => unknown)[]) {
-  const times = works.map((): number[] => []);
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const [at, work] of works.entries()) {
-      const start = performance.now();
-      work();
-      times[at].push(performance.now() - start);
-    }
-  }
-  return times.map((all) => all.sort((a, b) => a - b)[ROUNDS >> 1]);
-}
-
 function report(work: string, [figure, baseline]: number[], unit: string, against: string, target: number) {
   const ratio = figure / baseline;
   const amounts = `${Math.round(figure)} ${unit} against ${Math.round(baseline)} ${unit} (${against})`;
@@ -124,15 +111,17 @@ function sizeOf(folder: string) {
 function measureGrowingLog() {
   const { path, lastLine } = writeLog("growing", growingCalls(), 100 * MB);
   const tenth = writeLog("tenth", growingCalls(), 10 * MB).path;
-  const [check, bare, small] = medians(firstCheck(path), () => node("-e", BARE, path), firstCheck(tenth));
+  const [check, bare, small] = medians(ROUNDS, firstCheck(path), () => node("-e", BARE, path), firstCheck(tenth));
   report("first check, 100 MB", [check, bare], "ms", "read and parse", 2.5);
   if (spawnSync("jq", ["--version"]).error) console.log("jq is not installed, so that baseline is left out.");
-  else report("first check, 100 MB", [check, ...medians(() => run("jq", ["-c", ".", path]))], "ms", "jq -c .", 1);
+  else
+    report("first check, 100 MB", [check, ...medians(ROUNDS, () => run("jq", ["-c", ".", path]))], "ms", "jq -c .", 1);
   report("ten times the bytes", [check, small], "ms", "10 MB", 11);
 
   const dir = emptyFolder();
   turnscope(dir, "check", path);
   const [diff, show, idle] = medians(
+    ROUNDS,
     () => turnscope(dir, "diff", path, "400"),
     () => turnscope(dir, "show", path, "400"),
     () => node("-e", "0"),
@@ -148,7 +137,7 @@ function measureGrowingLog() {
 
 function measureTurns() {
   const [many, few] = [100_000, 10_000].map((turns) => firstCheck(writeLog(`chat-${turns}`, chatMessages(turns)).path));
-  report("ten times the turns", medians(many, few), "ms", "10,000 turns", 11);
+  report("ten times the turns", medians(ROUNDS, many, few), "ms", "10,000 turns", 11);
 }
 
 function measureMemory(name: string, lines: Iterable<string>) {
@@ -161,12 +150,8 @@ function measureMemory(name: string, lines: Iterable<string>) {
   for (const big of [path, dir]) rmSync(big, { recursive: true });
 }
 
-try {
-  await build();
-  measureGrowingLog();
-  measureTurns();
-  measureMemory("growing", growingCalls());
-  measureMemory("all new", freshPrompts());
-} finally {
-  rmSync(scratch, { recursive: true, force: true });
-}
+await build();
+measureGrowingLog();
+measureTurns();
+measureMemory("growing", growingCalls());
+measureMemory("all new", freshPrompts());

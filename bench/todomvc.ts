@@ -5,16 +5,12 @@
  * A run is right if it ends as done, `check` would find no fault, and the last page shows the open item only.
  */
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { serve } from "@hono/node-server";
-import { serveStatic } from "@hono/node-server/serve-static";
-import { Hono } from "hono";
 import { runAgent } from "../src/agent/run-agent.ts";
 import { readContext } from "../src/prompt/layout.ts";
 import { openStore } from "../src/runs/store.ts";
 import { scratchFolder } from "./measure.ts";
+import { serveFolder } from "./serve-folder.ts";
 
 const add = (item: string) => `Type "${item}" into "What needs to be done?". Press Enter.`;
 const TASK = `${add("milk")} ${add("bread")} Check "milk". Click "Completed". Click "Active"`;
@@ -23,15 +19,13 @@ const MODES = { "all defences": {}, "pruner alone": { signal: false, guard: fals
 const scratch = scratchFolder();
 const tarball = execFileSync("npm", ["pack", "todomvc@0.1.1", "--silent"], { cwd: scratch, encoding: "utf8" }).trim();
 execFileSync("tar", ["xzf", tarball], { cwd: scratch });
-const app = new Hono().use(serveStatic({ root: join(scratch, "package/examples") }));
-const server = serve({ fetch: app.fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false });
-await once(server, "listening");
+const server = await serveFolder(join(scratch, "package/examples"));
 
 const store = openStore(process.env.TURNSCOPE_DIR ?? join(scratch, "traces"));
 const asked = process.argv.slice(2);
 for (const name of asked.length > 0 ? asked : ["vanillajs", "react", "vue", "backbone", "angularjs", "knockoutjs"]) {
   for (const [mode, settings] of Object.entries(MODES)) {
-    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/${name}/index.html`;
+    const url = `${server.url}/${name}/index.html`;
     const options = {
       task: TASK,
       url,
