@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -6,6 +7,8 @@ export default defineConfig({
     exclude: ["test/live/**"],
     globalSetup: "test/support/global-setup.ts",
     setupFiles: "test/support/setup.ts",
+    // Most tests wait for a browser or a child process, so even a small machine can run several.
+    maxWorkers: Math.min(8, Math.max(3, availableParallelism())),
     // No test is timed; these only end one that hangs.
     testTimeout: 120_000,
     hookTimeout: 120_000,

@@ -42,11 +42,12 @@ export async function demo({ json }: JsonFlag): Promise<void> {
   );
   await printReplay(replay);
   if (hasTerminal()) await viewRun(runs.broken.path);
+  const turnscope = process.env.npm_lifecycle_event === "start" ? "npm start --" : "turnscope";
   print(
     "\nLook again with ",
-    styled("cyan", `turnscope view ${runs.broken.id}`),
+    styled("cyan", `${turnscope} view ${runs.broken.id}`),
     ", or in a browser with ",
-    styled("cyan", "turnscope serve"),
+    styled("cyan", `${turnscope} serve`),
     ".",
   );
 }

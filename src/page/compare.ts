@@ -10,6 +10,11 @@ export type Change = Pick<Difference, "element" | "parent" | "place" | "attribut
   paint?: Difference;
 };
 
+/** What happened, such as `added` or `text`. A page may have attributes of those names too, and `hidden` is one. */
+export const kindOf = ({ edit, attribute }: Change): string => (edit ? "edit" : attribute);
+export const isArrival = (change: Change): boolean => /^(?:added|shown)$/.test(kindOf(change));
+export const isDeparture = (change: Change): boolean => /^(?:removed|hidden)$/.test(kindOf(change));
+
 /** The most telling first: where the page is, then state, then content, then mere looks. */
 export function changesBetween(before: Snapshot, after: Snapshot, evidence: Evidence): Change[] {
   const ofPage = pageChanges(before, after, evidence);

@@ -1,10 +1,10 @@
 /** Changes, put into words for a model and into fields for a trace. */
 import type { Effect, WorldChange } from "../trace/events.ts";
 import { hashOf } from "../trace/hash.ts";
-import { type Change, changesBetween, isAnotherPage } from "./compare.ts";
+import { type Change, changesBetween, isAnotherPage, isArrival, isDeparture, kindOf } from "./compare.ts";
 import { noEvidence } from "./evidence.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { declarationsOf } from "./state.ts";
+import { classesOf, declarationsOf } from "./state.ts";
 import { abridge, describe, quoted, textOf } from "./tree.ts";
 
 /** Something that a person would have seen outside the page: an alert, a download, a validation bubble. */
@@ -23,9 +23,9 @@ export type Outcome = { lasting: Change[]; brief: Change[]; happenings: Happenin
 
 export function effectOf(outcome: Outcome): Effect {
   const { lasting, brief, happenings } = outcome;
-  const phrases = [...happenings.map(happeningPhrase), ...lasting.slice(0, MOST_CHANGES).map(phraseOf)];
+  const phrases = [...happenings.map(happeningPhrase), ...phrasesOf(lasting.slice(0, MOST_CHANGES))];
   const said = [...phrases.slice(0, MOST_IN_SUMMARY), ...brief.slice(0, 1).map(briefPhrase)];
-  const rest = happenings.length + lasting.length - MOST_IN_SUMMARY;
+  const rest = Math.max(0, phrases.length - MOST_IN_SUMMARY) + Math.max(0, lasting.length - MOST_CHANGES);
   const changes = [
     ...happenings.map(({ what, text }) => ({ element: "page", attribute: what, after: text })),
     ...lasting.slice(0, MOST_CHANGES).map(worldChangeOf),
@@ -43,17 +43,45 @@ export function noticesOf({ brief, happenings }: Outcome): string[] {
 const happeningPhrase = ({ what, text }: Happening) => `${what} ${quoted(text, 200)}`;
 const briefPhrase = (change: Change) => `for a moment, ${phraseOf(change)}`;
 
+/** An element is named once for all its edits: `button "Ship" aria-expanded false → true, class +open`. */
+function phrasesOf(changes: Change[]): string[] {
+  const isAboutWhole = (change: Change) => change.edit || isArrival(change) || isDeparture(change);
+  return changes.flatMap((change) => {
+    if (!isAboutWhole(change)) return phraseOf(change);
+    const own = changes.filter((each) => each.element.ref === change.element.ref && isAboutWhole(each));
+    if (change !== own[0]) return [];
+    const edits = own
+      .filter(({ edit }) => edit)
+      .slice(0, MOST_IN_SUMMARY)
+      .map(valuePhrase)
+      .join(", ");
+    const cameOrWent = own.find(({ edit }) => !edit);
+    if (!cameOrWent) return `${describe(change.element)} ${edits}`;
+    return edits ? `${phraseOf(cameOrWent)} (${edits})` : phraseOf(cameOrWent);
+  });
+}
+
 function phraseOf(change: Change): string {
-  const { attribute, paint } = change;
   const { element, before, after } = worldChangeOf(change);
-  if (attribute === "added" || attribute === "shown") return `${subjectOf(change, 120)} appeared`;
-  if (attribute === "removed" || attribute === "hidden") return `${element} disappeared`;
-  if (attribute === "order") return `the order changed in ${element}`;
-  if (attribute === "focused") return `the focus moved to ${element}`;
-  if (attribute === "dialog") return after === undefined ? "the dialog closed" : `a dialog asks ${shown(after)}`;
-  if (attribute === "text") return `text ${shown(before)} → ${shown(after)}`;
+  if (isArrival(change)) return `${subjectOf(change, 120)} appeared`;
+  if (isDeparture(change)) return `${element} disappeared`;
+  const kind = kindOf(change);
+  if (kind === "order") return `the order changed in ${element}`;
+  if (kind === "focused") return `the focus moved to ${element}`;
+  if (kind === "dialog") return after === undefined ? "the dialog closed" : `a dialog asks ${shown(after)}`;
+  if (kind === "text") return `text ${shown(before)} → ${shown(after)}`;
+  return `${element} ${valuePhrase(change)}`;
+}
+
+function valuePhrase(change: Change): string {
+  const { attribute, edit, element, paint } = change;
   const looks = paint?.kind === "paint" && attribute !== "style" ? ` (${paint.attribute} ${shown(paint.after)})` : "";
-  return `${element} ${attribute.replace(/[^\w:-]/g, "")} ${shown(before)} → ${shown(after)}${looks}`;
+  if (edit && attribute === "class") {
+    const signed = edit.words.map((word) => (classesOf(element).includes(word.slice(1)) ? "+" : "-") + word.slice(1));
+    return `class ${quoted(signed.join(" "), LONGEST_VALUE)}${looks}`;
+  }
+  const [before, after] = valuesOf(change);
+  return `${attribute.replace(/[^\w:-]/g, "")} ${shown(before)} → ${shown(after)}${looks}`;
 }
 
 function subjectOf({ element }: Change, length: number): string {
@@ -71,7 +99,7 @@ function worldChangeOf(change: Change): WorldChange {
   const [before, after] = valuesOf(change);
   const values = { attribute, ...(before !== undefined && { before }), ...(after !== undefined && { after }) };
   if (element.tag === "html" && change.place === "" && !change.edit) return { element: "page", ...values };
-  const isThere = attribute !== "removed" && attribute !== "hidden" && !element.hidden;
+  const isThere = !isDeparture(change) && !element.hidden;
   return { element: describe(element), ref: element.ref, ...values, ...(isThere && { box: element.box }) };
 }
 
@@ -109,11 +137,12 @@ const numberFor = (text: string) => Number.parseInt(hashOf(text).slice(0, 12), 1
 export function stateAfter(state: number | undefined, before: Snapshot, after: Snapshot, changes: Change[]): number {
   const onArrival = ({ url, root }: Snapshot) => numberFor(`${url} ${textOf(root)}`);
   if (isAnotherPage(before, after)) return onArrival(after);
-  return changes.reduce((sum, { place, attribute, element, ...values }) => {
-    const key = /^(?:added|removed|shown|hidden)$/.test(attribute) ? element.tag : `${place} ${attribute}`;
+  return changes.reduce((sum, change) => {
+    const { place, attribute, element } = change;
+    const key = isArrival(change) || isDeparture(change) ? element.tag : `${place} ${attribute}`;
     const worth = (value?: string) =>
       value === undefined || (value === "" && attribute === "class") ? 0 : numberFor(`${key} ${value}`);
-    return (sum + STATES + worth(values.after) - worth(values.before)) % STATES;
+    return (sum + STATES + worth(change.after) - worth(change.before)) % STATES;
   }, state ?? onArrival(before));
 }
 
@@ -121,7 +150,7 @@ export function stateAfter(state: number | undefined, before: Snapshot, after: S
 export function briefChanges(onTheWay: Change[], lasting: Change[]): Change[] {
   const keyOf = ({ element, attribute }: Change) => `${element.ref} ${attribute}`;
   const seen = new Set(lasting.map(keyOf));
-  const isMessage = ({ attribute, after }: Change) => /^(?:added|shown|text)$/.test(attribute) && Boolean(after);
+  const isMessage = (change: Change) => (isArrival(change) || kindOf(change) === "text") && Boolean(change.after);
   // The ripple under a pointer answers every click, dead or not.
   const isRipple = ({ attribute, element, parent }: Change) =>
     attribute === "added" && textOf(element) === "" && parent?.role === "button";

@@ -2,7 +2,7 @@
  * No list of attributes is ever complete. So whatever was seen to change an element's looks is remembered,
  * and written into that element in every later snapshot, where a pruner will find it.
  */
-import type { Change } from "./compare.ts";
+import { type Change, isDeparture } from "./compare.ts";
 import type { PageElement, Snapshot } from "./snapshot.ts";
 import { classesOf, declarationsOf, stateClassesOf, stateOf } from "./state.ts";
 import { abridge, childElements, elementsOf, textOf } from "./tree.ts";
@@ -33,8 +33,9 @@ export function createNotes(): Notes {
     if (oldest && byRef.size > MOST_ELEMENTS) byRef.delete(oldest);
   }
 
-  function learnOne({ element, parent, place, attribute, edit }: Change): void {
-    const isGone = attribute === "removed" || attribute === "hidden";
+  function learnOne(change: Change): void {
+    const { element, parent, place, attribute, edit } = change;
+    const isGone = isDeparture(change);
     if (edit) watch(element, attribute, edit.words);
     else if (isGone && parent && textOf(element) === "") watch(parent, "children");
     else if (/^(?:added|shown|text|order)$/.test(attribute)) watch(element);

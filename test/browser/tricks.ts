@@ -109,6 +109,14 @@ export const REAL: Record<string, [html: string, says: string]> = {
     `<div id="more" style="max-height:0;overflow:hidden"><p>Details</p></div>${go("more.style.maxHeight = '99px'")}`,
     "Details",
   ],
+  "a panel that loses its `hidden` attribute": [
+    `<p id="more" hidden>Details</p>${go("more.hidden = false")}`,
+    'CHANGED: paragraph "Details" appeared (hidden true → false)',
+  ],
+  "two edits of one element": [
+    `<style>.a{color:red}</style><button class="b" aria-pressed="false" onclick="this.ariaPressed = true; this.className = 'a'">Go</button>`,
+    'button "Go" aria-pressed false → true, class "+a -b"',
+  ],
   "a popover": [`<button popovertarget="tip">Go</button><div id="tip" popover>Hello</div>`, "Hello"],
   "a dot that is removed": [
     `<p>Inbox <i id="dot" style="display:inline-block;width:8px;height:8px;background:red"></i></p>${go("dot.remove()")}`,
