@@ -118,6 +118,6 @@ function reasonOf({ pattern, step, times }: Repeat): string {
 
 function describeStep({ action, changed, failed, text }: Step): string {
   const outcome =
-    changed === undefined || failed ? keepsake(text, 80) : changed ? "back to a state already seen" : "no change";
+    changed === undefined || failed ? keepsake(text, 80) : changed ? "changed, with no progress" : "no change";
   return `${describeAction(action)}: ${outcome}`;
 }
