@@ -1,5 +1,5 @@
 /** Takes a snapshot of a page, frames of every origin included, with the probes' evidence of how it came about. */
-import { blame, type Evidence, noEvidence } from "../page/evidence.ts";
+import { blame, type Evidence, editKey, noEvidence } from "../page/evidence.ts";
 import type { Refs } from "../page/refs.ts";
 import type { Box, Snapshot } from "../page/snapshot.ts";
 import { type Capture, decode, type Harvest } from "./decode.ts";
@@ -75,7 +75,7 @@ export async function capture(targets: Target[], memory: Memory): Promise<Sighti
   };
   return {
     snapshot,
-    evidence: evidenceOf(parts, refs),
+    evidence: evidenceOf(parts, memory),
     complaints: parts.flatMap(({ reports }) => reports.flatMap(({ complaints }) => complaints.map(secrets.conceal))),
     masks: harvest.masks,
     nodeOf(ref) {
@@ -120,15 +120,19 @@ function learnPasswords({ key, dom }: Part, { secrets, passwordFields }: Memory)
   }
 }
 
-function evidenceOf(parts: Part[], refs: Refs): Evidence {
+function evidenceOf(parts: Part[], { refs, secrets }: Memory): Evidence {
   const evidence = noEvidence();
   for (const { key, reports } of parts) {
-    for (const { marks, nodeIds, unstyled, isRestyled } of reports) {
+    for (const { marks, nodeIds, restyles, isRestyled } of reports) {
       for (const [index, aspect, cause] of marks) {
         const ref = refs.refOf(`${key}:${nodeIds[index]}`);
         if (ref) blame(evidence, ref, aspect, cause);
       }
-      for (const word of unstyled) evidence.unstyled.add(word);
+      for (const { element, name, before, after, declarations } of restyles) {
+        const ref = refs.refOf(`${key}:${nodeIds[element]}`);
+        for (const property in declarations) declarations[property] = secrets.conceal(declarations[property] ?? "");
+        if (ref) evidence.restyles.set(editKey(ref, name, before, after), declarations);
+      }
       evidence.isRestyled ||= isRestyled;
     }
   }

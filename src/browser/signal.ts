@@ -27,8 +27,10 @@ export function createSignal(secrets: Secrets): Signal {
 
   const judge: Signal["judge"] = (before, samples, events, gesture) => {
     const { snapshot: after = before, evidence, complaints = [] } = samples.at(-1) ?? {};
+    // The last word on causes stands, but each sample has its own on what its edits did.
+    const restyles = new Map(samples.flatMap((sample) => [...sample.evidence.restyles]));
     const changesIn = (snapshot: Snapshot) =>
-      evidence ? changesBetween(before, snapshot, { ...evidence, gesture }) : [];
+      evidence ? changesBetween(before, snapshot, { ...evidence, restyles, gesture }) : [];
     const lasting = changesIn(after);
     const earlier = isAnotherPage(before, after) ? [] : samples.slice(0, -1).map(({ snapshot }) => snapshot);
     // A page that is being loaded again is empty for a moment, and that is no message.

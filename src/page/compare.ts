@@ -1,6 +1,7 @@
 /** Of all that differs between two snapshots, what a person would put down to the action. */
-import { canRestyle, type Difference, differencesBetween } from "./differences.ts";
+import { type Difference, differencesBetween } from "./differences.ts";
 import type { Evidence } from "./evidence.ts";
+import { canExplain } from "./restyle.ts";
 import { isControl, isTextField } from "./roles.ts";
 import type { PageElement, Snapshot } from "./snapshot.ts";
 import { elementsOf, pathTo } from "./tree.ts";
@@ -25,16 +26,15 @@ export function changesBetween(before: Snapshot, after: Snapshot, evidence: Evid
   const state = ofKind("edit").filter(({ edit, element }) => edit?.isEvident && !element.hidden && isSizeable(element));
   const content = ofKind("content").filter((each) => each.blame === "action" || isMoreThanAHint(each, after, evidence));
   const painted = paintedChanges(differences, evidence);
-  const hasOthers = state.length + content.length + painted.length > 0;
+  const hasOthers = state.length + content.length + painted.length > 0 || before.url !== after.url;
   const reveals = ofKind("reveal").filter(
     (each) => hasOthers || each.blame === "action" || evidence.isRestyled || isMoreThanAHint(each, after, evidence),
   );
 
   const isFirst = ({ attribute }: Change) => attribute === "url";
-  const isHeadline = ({ edit, blame }: Difference) => edit?.attribute !== "style" || blame === "action";
   return [
     ...ofPage.filter(isFirst),
-    ...state.filter(isHeadline),
+    ...state,
     ...content,
     ...painted.filter(({ edit }) => edit && !edit.isEvident),
     ...reveals,
@@ -55,31 +55,33 @@ const isSizeable = ({ tag, box }: PageElement) => tag !== "img" || Math.max(box[
  */
 function paintedChanges(differences: Difference[], evidence: Evidence): Change[] {
   const paints = differences.filter(({ kind }) => kind === "paint" || kind === "reveal");
+  const explains = ({ declared = {} }: Difference, paint: Difference) => canExplain(declared, paint.attribute);
   const explained = new Map<Difference, Difference>();
   for (const paint of paints) {
-    const evident = paint.reasons.filter(({ edit }) => edit?.isEvident);
-    const own = paint.reasons.filter(({ attribute }) => attribute === "class" || attribute === "style");
-    const likely = [...evident, ...own].length > 0 ? [...evident, ...own] : paint.reasons;
-    for (const reason of likely) if (!explained.has(reason)) explained.set(reason, paint);
+    const reasons = paint.reasons.filter((reason) => explains(reason, paint));
+    const likely = reasons.filter(
+      ({ edit, attribute }) => edit?.isEvident || attribute === "class" || attribute === "style",
+    );
+    for (const reason of likely.length > 0 ? likely : reasons) if (!explained.has(reason)) explained.set(reason, paint);
   }
 
   // A selector can reach sideways and upwards too, with `+`, `~` and `:has()`.
-  const stray = paints.filter(({ reasons }) => reasons.length === 0);
-  const [firstStray] = stray;
-  const distant = differences.find(
+  const distant = differences.filter(
     ({ edit, blame, element }) =>
-      edit &&
-      blame === "action" &&
-      edit.attribute !== "style" &&
-      !(element.hidden && !edit.isEvident) &&
-      canRestyle(edit, evidence),
+      edit && blame === "action" && edit.attribute !== "style" && !(element.hidden && !edit.isEvident),
   );
-  if (explained.size === 0 && firstStray && distant) {
-    if (distant.element.hidden) return [firstStray];
-    explained.set(distant, firstStray);
+  for (const reason of distant) {
+    const paint = explained.size === 0 && paints.find((each) => explains(reason, each));
+    if (paint && reason.element.hidden) return [paint];
+    if (paint) explained.set(reason, paint);
   }
 
-  const direct = stray.filter(({ kind, blame }) => kind === "paint" && (blame === "action" || evidence.isRestyled));
+  const direct = paints
+    .filter(
+      ({ kind, reasons, blame }) =>
+        kind === "paint" && reasons.length === 0 && (blame === "action" || evidence.isRestyled),
+    )
+    .filter(({ element }, at, all) => element !== all[at - 1]?.element);
   return [...[...explained].map(([reason, paint]) => ({ ...reason, paint })), ...direct];
 }
 
@@ -113,7 +115,10 @@ function pageChanges(before: Snapshot, after: Snapshot, { causes, gesture }: Evi
     .filter((name) => name !== "scroll" || !isAnotherPage(before, after))
     .map((name) => ({ element: after.root, place: "", attribute: name, before: old[name], after: now[name] }));
 
-  const focused = gesture === "keys" && after.focus !== before.focus && pathTo(after.root, after.focus ?? "").at(-1);
+  const focused = after.focus !== before.focus && pathTo(after.root, after.focus ?? "").at(-1);
   if (!focused || isAnotherPage(before, after)) return changes;
+  // A click takes the focus wherever it lands. It is news when a script sends it on to a field.
+  const isSentOn = causes.get(focused.ref)?.get("focus") === "action" && isTextField(focused) && !focused.hidden;
+  if (gesture !== "keys" && !isSentOn) return changes;
   return [...changes, { element: focused, place: "", attribute: "focused", before: before.focus, after: after.focus }];
 }

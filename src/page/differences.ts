@@ -1,10 +1,11 @@
 /** Walks two snapshots side by side and lists all that differs, each with who is to blame. `compare.ts` judges. */
 import { alignChildren, contentKey } from "./align.ts";
 import { type Edit, editsBetween } from "./edits.ts";
-import type { Cause, Evidence } from "./evidence.ts";
-import { isVisible, movement, restyling } from "./paint.ts";
+import type { Cause, Declarations, Evidence } from "./evidence.ts";
+import { isVisible, movement, restylings } from "./paint.ts";
+import { declaredBy, isPaintedUnseen } from "./restyle.ts";
 import type { PageElement, Snapshot } from "./snapshot.ts";
-import { squash, textOf } from "./tree.ts";
+import { elementsOf, squash, textOf } from "./tree.ts";
 
 /** As far as it matters here: `other` is whatever would have happened without the action. */
 export type Blame = "action" | "attention" | "other";
@@ -20,6 +21,8 @@ export type Difference = {
   before?: string;
   after?: string;
   edit?: Edit;
+  /** For an edit: what it switched on or off. */
+  declared?: Declarations;
   /** Absent when no change to the document lies behind it. */
   blame?: Blame;
   /** The nearest edits by the action, on the element or around it, that a style sheet could answer. */
@@ -62,9 +65,16 @@ export function differencesBetween(first: Snapshot, second: Snapshot, evidence: 
       const isAttention = edit.words.length > 0 && edit.words.every((word) => POINTER_OR_FOCUS.test(word));
       const cause = blameFor(after, `@${edit.attribute}`) ?? madeBy ?? "action";
       const blame = isAttention && cause === "action" ? blameOf("attention") : cause;
-      return add("edit", after, outer, { ...edit, edit, blame });
+      return add("edit", after, outer, { ...edit, edit, declared: declaredBy(after.ref, edit, evidence), blame });
     });
-    const reasons = edits.filter(({ blame, edit }) => blame === "action" && edit && canRestyle(edit, evidence));
+    const reasons = edits.filter(({ blame, declared = {} }) => blame === "action" && Object.keys(declared).length > 0);
+    for (const reason of reasons) {
+      const [attribute, value] =
+        Object.entries(reason.declared ?? {}).find(([name, value]) => value && isPaintedUnseen(name)) ?? [];
+      if (attribute && (isVisible(after, second.styles) || (!after.hidden && after.box[2] * after.box[3] > 0))) {
+        add("paint", after, { ...outer, reasons: [reason] }, { attribute, after: value, blame: "action" });
+      }
+    }
     const touchedBy = [...(evidence.causes.get(after.ref) ?? [])]
       .filter(([aspect]) => aspect.startsWith("@") && !/^@(?:scroll|title)$/.test(aspect))
       .map(([, cause]) => blameOf(cause));
@@ -86,13 +96,15 @@ export function differencesBetween(first: Snapshot, second: Snapshot, evidence: 
       }
     }
     if (!before.hidden && !after.hidden) {
-      const repaint =
-        restyling(first.styles[before.style], second.styles[after.style]) ??
-        (blame === "action"
+      const repaints = [
+        ...restylings(first.styles[before.style], second.styles[after.style]),
+        ...(blame === "action"
           ? movement([before, ...outer.parents.slice(0, 1)], [after, ...outer.parents.slice(1)])
-          : undefined);
-      if (repaint && (isVisible(after, second.styles) || isVisible(before, first.styles))) {
-        add("paint", after, context, { attribute: repaint.property, ...repaint, blame });
+          : []),
+      ];
+      if (repaints.length > 0 && (isVisible(after, second.styles) || isVisible(before, first.styles))) {
+        for (const repaint of repaints)
+          add("paint", after, context, { attribute: repaint.property, ...repaint, blame });
       }
       compareText(before, after, context);
     }
@@ -100,7 +112,7 @@ export function differencesBetween(first: Snapshot, second: Snapshot, evidence: 
   }
 
   function compareText(before: PageElement, after: PageElement, context: Context): void {
-    if (ownText(before) === ownText(after)) return;
+    if (ownText(before) === ownText(after) || second.styles[after.style]?.["font-size"] === "0px") return;
     const details = { attribute: "text", before: textOf(before), after: textOf(after) };
     if (details.before === details.after) return;
     if (isPseudo(after)) add("paint", after, context, { ...details, blame: context.styledBy });
@@ -128,7 +140,7 @@ export function differencesBetween(first: Snapshot, second: Snapshot, evidence: 
       const order = (elements: PageElement[]) =>
         elements
           .filter(({ hidden }) => !hidden)
-          .map(contentKey)
+          .map((element) => contentKey(element) + looksOf(element))
           .join();
       const blames = moved.map((element) => blameFor(element, "node") ?? context.madeBy);
       const blame = blames.includes("other") && !blames.includes("action") ? "other" : "action";
@@ -144,15 +156,11 @@ export function differencesBetween(first: Snapshot, second: Snapshot, evidence: 
   return found;
 }
 
-type Details = Pick<Difference, "attribute" | "before" | "after" | "edit" | "blame">;
+type Details = Pick<Difference, "attribute" | "before" | "after" | "edit" | "declared" | "blame">;
 
 const gone = (attribute: string, element: PageElement): Details => ({ attribute, before: textOf(element) });
+/** What tells swatches and pictures apart, within one snapshot. */
+const looksOf = (element: PageElement) =>
+  elementsOf(element).map(({ style, properties }) => `${style} ${properties?.src}`);
 const isPseudo = ({ tag }: PageElement) => tag.startsWith("::");
 const ownText = ({ children }: PageElement) => squash(children.filter((child) => typeof child === "string").join(" "));
-
-const NEVER_PAINTS =
-  /^(?:id|for|name|href|title|tabindex|nonce|on\w+|aria-(?:controls|describedby|labelledby|owns)|cursor|pointer-events|will-change|user-select|transition.*|:scroll|:selection)$/;
-
-export function canRestyle({ words }: Edit, { unstyled }: Evidence): boolean {
-  return words.some((word) => !unstyled.has(word) && !NEVER_PAINTS.test(word));
-}

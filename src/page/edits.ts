@@ -1,5 +1,4 @@
 /** The attributes and properties of one element that differ, and what each difference can do. */
-import { PAINT_STYLES } from "./paint.ts";
 import type { PageElement } from "./snapshot.ts";
 import { classesOf, declarationsOf, isStateAttribute } from "./state.ts";
 
@@ -15,9 +14,6 @@ export type Edit = {
 
 const SVG_GEOMETRY = /^(?:d|points|[cr]?[xy][12]?|r|(?:xlink:)?href|viewBox|transform|stroke-[\w-]+|stop-color)$/;
 const SVG_TAGS = /^(?:svg|g|path|circle|ellipse|rect|line|poly.*|use|text|image|stop)$/;
-/** Inline properties that are not among the compared styles, and that paint without moving anything. */
-const OTHER_PAINT =
-  /color$|^(?:background|backdrop|mask|stroke|object|text-(?:decoration|emphasis)|border.*style|mix|rotate)/;
 
 export function editsBetween(before: PageElement, after: PageElement): Edit[] {
   const attributes = differing(before.attributes, after.attributes)
@@ -26,7 +22,7 @@ export function editsBetween(before: PageElement, after: PageElement): Edit[] {
     .map((attribute) => {
       const words = wordsOf(attribute, before, after);
       const values = { before: before.attributes[attribute], after: after.attributes[attribute] };
-      return { attribute, ...values, words, isEvident: isEvident(attribute, words, before, after) };
+      return { attribute, ...values, words, isEvident: isEvident(attribute, before, after) };
     });
   const properties = differing(before.properties, after.properties).flatMap((attribute) => {
     const values = { before: before.properties?.[attribute], after: after.properties?.[attribute] };
@@ -57,11 +53,12 @@ function wordsOf(attribute: string, before: PageElement, after: PageElement): st
   );
 }
 
-function isEvident(attribute: string, words: string[], before: PageElement, after: PageElement): boolean {
-  if (attribute === "style") return words.some((word) => OTHER_PAINT.test(word) && !PAINT_STYLES.includes(word));
+function isEvident(attribute: string, before: PageElement, after: PageElement): boolean {
   if (attribute === "aria-label" || attribute === "value") return before.name !== after.name;
   if (attribute === "placeholder") return !after.properties?.value;
+  if (attribute === "start" || attribute === "reversed") return after.tag === "ol";
   if (attribute === "type") return after.tag === "input";
+  if (attribute.startsWith("aria-") && !before.attributes[attribute] && !after.attributes[attribute]) return false;
   if (attribute === "aria-activedescendant") return before.ref === after.ref;
   return isStateAttribute(attribute) || (SVG_TAGS.test(after.tag) && SVG_GEOMETRY.test(attribute));
 }

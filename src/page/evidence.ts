@@ -9,11 +9,17 @@
 export const CAUSES = ["action", "attention", "background", "noise"] as const;
 export type Cause = (typeof CAUSES)[number];
 
+/**
+ * CSS properties that were switched on or off, with their new values. The value is empty where it says nothing about
+ * what can be seen, and the property `all` stands for any.
+ */
+export type Declarations = Record<string, string>;
+
 export type Evidence = {
-  /** By ref, then by aspect: `text`, `node` (it was added or removed), or `@` and an attribute or property. */
+  /** By ref, then by aspect: `text`, `node` (it was added or removed), `focus` (a script gave it that), or `@` and an attribute or property. */
   causes: Map<string, Map<string, Cause>>;
-  /** Classes (as `.name`) and attributes that changed, but that no style sheet mentions. */
-  unstyled: Set<string>;
+  /** By `editKey`: what the style sheets made of an edit. One that is not here may have done anything. */
+  restyles: Map<string, Declarations>;
   /** The style sheets themselves changed. */
   isRestyled: boolean;
   /** For these, what would otherwise be a side effect is the point. */
@@ -21,7 +27,11 @@ export type Evidence = {
 };
 
 export function noEvidence(): Evidence {
-  return { causes: new Map(), unstyled: new Set(), isRestyled: false };
+  return { causes: new Map(), restyles: new Map(), isRestyled: false };
+}
+
+export function editKey(ref: string, attribute: string, before?: string | null, after?: string | null): string {
+  return JSON.stringify([ref, attribute, before, after]);
 }
 
 /** Records a cause. Of two for the same thing, the one nearer the action stands. */
@@ -34,9 +44,9 @@ export function blame({ causes }: Evidence, ref: string, aspect: string, cause: 
 /** The evidence of several periods that follow one another. */
 export function mergeEvidence(periods: Evidence[]): Evidence {
   const merged = noEvidence();
-  for (const { causes, unstyled, isRestyled } of periods) {
+  for (const { causes, restyles, isRestyled } of periods) {
     for (const [ref, aspects] of causes) for (const [aspect, cause] of aspects) blame(merged, ref, aspect, cause);
-    for (const word of unstyled) merged.unstyled.add(word);
+    for (const [key, declarations] of restyles) merged.restyles.set(key, declarations);
     merged.isRestyled ||= isRestyled;
   }
   return merged;

@@ -6,7 +6,7 @@ import type { PageElement, Snapshot } from "./snapshot.ts";
 export const PAINT_STYLES = (
   "text-decoration-line background-color color background-image background-position border-color border-width " +
   "border-radius outline box-shadow opacity filter transform clip-path mask-image z-index font-weight font-style " +
-  "font-size font-family text-align text-transform text-shadow list-style-type object-fit fill stroke stroke-dashoffset"
+  "font-size font-family text-align text-transform text-shadow list-style-type object-fit fill stroke stroke-dashoffset direction"
 ).split(" ");
 
 const PICTURES =
@@ -38,25 +38,33 @@ function paintsItself(element: PageElement, style: Record<string, string>): bool
   );
 }
 
-export function restyling(
-  before: Record<string, string> = {},
-  after: Record<string, string> = {},
-): Repaint | undefined {
-  const property = PAINT_STYLES.find((name) => before[name] !== after[name]);
-  return property ? { property, before: before[property] ?? "", after: after[property] ?? "" } : undefined;
+export function restylings(before: Record<string, string> = {}, after: Record<string, string> = {}): Repaint[] {
+  return PAINT_STYLES.filter(
+    (name) => before[name] !== after[name] && (isDrawn(name, before) || isDrawn(name, after)),
+  ).map((property) => ({
+    property,
+    before: before[property] ?? "",
+    after: after[property] ?? "",
+  }));
+}
+
+/** An outline or a border that is not there still has a colour. */
+function isDrawn(name: string, style: Record<string, string>): boolean {
+  if (name === "outline") return !/\bnone\b/.test(style.outline ?? "");
+  return name !== "border-color" || style["border-width"] !== "0px";
 }
 
 /** A change of size, or of position within the parent. */
-export function movement(before: PageElement[], after: PageElement[]): Repaint | undefined {
+export function movement(before: PageElement[], after: PageElement[]): Repaint[] {
   const [old, now] = [before, after].map(([element, parent]) => {
     const [x = 0, y = 0, width = 0, height = 0] = element?.box ?? [];
     return { size: [width, height], position: [x - (parent?.box[0] ?? x), y - (parent?.box[1] ?? y)] };
   });
-  if (!old || !now) return undefined;
+  if (!old || !now) return [];
   for (const property of ["size", "position"] as const) {
     // Boxes are rounded, so one pixel is no evidence.
     const differs = old[property].some((value, axis) => Math.abs(value - (now[property][axis] ?? 0)) > 1);
-    if (differs) return { property, before: old[property].join("×"), after: now[property].join("×") };
+    if (differs) return [{ property, before: old[property].join("×"), after: now[property].join("×") }];
   }
-  return undefined;
+  return [];
 }

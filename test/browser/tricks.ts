@@ -117,6 +117,39 @@ export const REAL: Record<string, [html: string, says: string]> = {
     `<style>.a{color:red}</style><button class="b" aria-pressed="false" onclick="this.ariaPressed = true; this.className = 'a'">Go</button>`,
     'button "Go" aria-pressed false → true, class "+a -b"',
   ],
+  "a style that no snapshot holds": [
+    `<style>.x3 b{rotate:180deg}</style>${HOVER}<p id="row"><b style="display:block">▲</b></p>${go("row.className = 'x3'")}`,
+    'class "+x3" (rotate "180deg")',
+  ],
+  "such a style switched off, by two edits at once and a nested rule": [
+    `<style>[data-a]{& .x4{letter-spacing:4px}}</style><div id="a" data-a><p id="b" class="x4">Wide</p></div>${go("delete a.dataset.a; b.className = ''")}`,
+    "letter-spacing",
+  ],
+  "such a style in a shadow root": [
+    `<div id="host"></div><script>const root = host.attachShadow({ mode: 'closed' }); root.innerHTML = '<style>li.x5::marker{color:red}</style><li>One</li><button>Go</button>'; const item = root.children[1]; item.className = 'x5'; root.lastChild.onclick = () => item.className = ''</script>`,
+    "::marker color",
+  ],
+  "a class on the host of a shadow root": [
+    `<p id="host"></p>${go("host.className = 'x6'")}<script>host.attachShadow({ mode: 'open' }).innerHTML = '<style>:host(.x6) b{color:red}</style><b>Ink</b>'</script>`,
+    "+x6",
+  ],
+  "an attribute that a style prints": [
+    `<style>p::after{content:attr(data-n)}</style><p id="cart" data-n="1">Cart</p>${go("cart.dataset.n = 2")}`,
+    "data-n 1 → 2",
+  ],
+  "a custom state": [
+    `<style>:state(on){color:red}</style><x-chip>Go</x-chip><script>customElements.define('x-chip', class extends HTMLElement { inner = this.attachInternals(); connectedCallback() { this.onclick = () => this.inner.states.add('on') } })</script>`,
+    "rgb(255, 0, 0)",
+  ],
+  "swatches in another order": [
+    `<div id="row"><p style="height:9px;background:red"></p><p style="height:9px;background:blue"></p></div>${go("row.append(row.firstChild)")}`,
+    "order",
+  ],
+  "a field that is given the focus": [`<input id="q" aria-label="Search">${go("q.focus()")}`, "the focus moved to"],
+  "a panel opened by its address": [
+    `<style>p:not(:target){display:none}</style><a href="#terms">Go</a><p id="terms">Terms</p>`,
+    '"Terms" appeared',
+  ],
   "a popover": [`<button popovertarget="tip">Go</button><div id="tip" popover>Hello</div>`, "Hello"],
   "a dot that is removed": [
     `<p>Inbox <i id="dot" style="display:inline-block;width:8px;height:8px;background:red"></i></p>${go("dot.remove()")}`,
@@ -171,6 +204,13 @@ export const DEAD: Record<string, string> = {
   "a change to what is hidden": `<p id="log" hidden>0</p><p id="far" style="position:absolute;left:-999px">0</p><p id="clear" style="opacity:0">0</p>${go("log.textContent = far.textContent = document.all.clear.textContent = 1")}`,
   "the same text written again": `<p id="out">Ready</p>${CLOCK}${go("out.textContent = 'Ready'")}`,
   "a re-render with fresh class names": `<div id="app"></div><script>(function draw() { app.innerHTML = '<p class="c' + Math.random().toString(36).slice(2) + '">Hi</p><button>Go</button>'; app.lastChild.onclick = draw })()</script>${HOVER}`,
+  "one class for another that looks the same": `<style>.a,.b{color:red}</style>${HOVER}<p id="ink" class="a">Ink</p>${go("ink.className = 'b'")}`,
+  "a class whose rules match nothing here": `<style>.mouse dialog{background:red}</style>${HOVER}${go("document.body.className = 'mouse'")}`,
+  "a class that only sets the cursor": `<style>.busy *{cursor:wait}</style>${HOVER}${go("document.body.className = 'busy'")}`,
+  "an attribute that nothing reads": `${HOVER}${go("this.setAttribute('mood', 'calm')")}`,
+  "a clock kept by a worker": `<p id="n">a</p>${go("setTimeout(() => {}, 900)")}<script>new Worker('data:text/javascript,setInterval(()=>postMessage(1),600)').onmessage = () => n.textContent += 'a'</script>`,
+  "a ticker driven by an animation": `<style>@keyframes t{to{opacity:.5}}</style><p style="animation:t .3s infinite" onanimationiteration="this.textContent += 'a'">a</p>${go()}`,
+  "a frame that is loaded again and again": `<iframe id="ad"></iframe>${go()}<script>setInterval(() => ad.srcdoc = 'Ad ' + Math.random(), 300)</script>`,
   "an empty wrapper": go("document.body.append(document.createElement('div')); localStorage.x = 1; console.log(1)"),
   "a link to #": `<a href="#">Go</a>`,
   "a handler that throws": go("nothing()"),

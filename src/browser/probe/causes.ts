@@ -132,14 +132,17 @@ export function traceCauses(flush: () => void): Tracer {
     Reflect.set(window, name, new Proxy(Reflect.get(window, name), { construct }));
   }
 
-  // What a server pushes can be an answer only if the action asked it something.
-  spy(WebSocket.prototype, ["send"], () => {
+  // What a server or a worker sends can be an answer only if the action asked it something.
+  const onSend = () => {
     hasSent ||= current().kind === "action";
-  });
-  for (const name of ["WebSocket", "EventSource"]) {
-    onConstruct(name, (source: EventTarget) =>
-      source.addEventListener("message", () => enter(fresh(hasSent ? "unknown" : "background"))),
-    );
+  };
+  spy(WebSocket.prototype, ["send"], onSend);
+  spy(Worker.prototype, ["postMessage"], onSend);
+  for (const name of ["WebSocket", "EventSource", "Worker"]) {
+    onConstruct(name, (source: EventTarget) => {
+      onSend();
+      source.addEventListener("message", () => enter(fresh(hasSent ? "unknown" : "background")));
+    });
   }
 
   // React, among others, schedules its rendering through a message channel.
@@ -177,6 +180,7 @@ export function traceCauses(flush: () => void): Tracer {
   listen("pointerover pointerout mouseover mouseout pointermove mousemove", (event) => {
     enter(fresh((event as MouseEvent).buttons ? "action" : "attention"));
   });
+  listen("animationiteration timeupdate", () => enter(fresh("background")));
   listen("focus blur", () => {
     const isFromPress = input?.type === "mousedown" && input.eventPhase === Event.NONE && running?.depth === 0;
     if (isFromPress) enter(fresh("attention"));

@@ -17,11 +17,19 @@ export type Status = z.infer<typeof Status>;
 const Report = z.object({
   facts: z.array(z.tuple([z.number(), z.string(), z.string()])),
   marks: z.array(z.tuple([z.number(), z.string(), z.enum(CAUSES)])),
-  unstyled: z.array(z.string()),
+  restyles: z.array(
+    z.object({
+      element: z.number(),
+      name: z.string(),
+      before: z.string().nullable(),
+      after: z.string().nullable(),
+      declarations: z.record(z.string(), z.string()),
+    }),
+  ),
   isRestyled: z.boolean(),
   complaints: z.array(z.string()),
 });
-/** The numbers in `facts` and `marks` are indexes into `nodeIds`. */
+/** The numbers in `facts`, `marks` and `restyles` are indexes into `nodeIds`. */
 export type Report = z.infer<typeof Report> & { nodeIds: (number | undefined)[] };
 
 type Serialised = { value?: string | { backendNodeId?: number } };

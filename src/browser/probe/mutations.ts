@@ -6,14 +6,14 @@ export type Mutations = {
   flush(): void;
   /** The document and its shadow roots, closed ones included. */
   roots(): (Document | ShadowRoot)[];
-  /** The classes (as `.name`) and attributes that have changed. */
-  words: Set<string>;
+  /** The first value of each attribute that the action has changed. */
+  formerValues: Map<Element, Map<string, string | null>>;
 };
 
 /** Reports to the ledger each write that changes the document or the value of a field. */
 export function watchMutations(tracer: Tracer, ledger: Ledger, onRoot: (root: ShadowRoot) => void): Mutations {
   const roots = new Set<Document | ShadowRoot>();
-  const words = new Set<string>();
+  const formerValues: Mutations["formerValues"] = new Map();
   const observer = new MutationObserver(digest);
 
   const textIn = (nodes: Node[]) => nodes.map((node) => node.textContent).join("");
@@ -43,10 +43,11 @@ export function watchMutations(tracer: Tracer, ledger: Ledger, onRoot: (root: Sh
   function onAttribute(element: Element, name: string, before: string | null): void {
     const after = element.getAttribute(name);
     if (before === after) return;
-    ledger.record(element, `@${name}`);
+    const { cause } = ledger.record(element, `@${name}`);
     if (name === "srcset" || name === "src") ledger.record(element, "@src");
-    if (name === "class") for (const each of `${before} ${after}`.split(/\s+/)) words.add(`.${each}`);
-    else if (name.startsWith("data-")) words.add(name);
+    if (name === "style" || cause === "noise" || cause === "background") return;
+    const values = formerValues.get(element) ?? new Map<string, string | null>();
+    if (!values.has(name)) formerValues.set(element, values.set(name, before));
   }
 
   function onChildren(parent: Node, removed: Node[], added: Node[]): void {
@@ -94,6 +95,16 @@ export function watchMutations(tracer: Tracer, ledger: Ledger, onRoot: (root: Sh
   });
   tracer.spy(Element.prototype, ["animate"], (element: Element) => ledger.record(element, "@animation"));
 
+  // These switch selectors on and off, and leave no trace in the document.
+  const onUnseenState = () => ledger.record(document.documentElement, "@animation");
+  tracer.spy(window.CustomStateSet?.prototype, ["add", "delete", "clear"], onUnseenState);
+  tracer.spy(HTMLInputElement.prototype, ["setCustomValidity"], (field: HTMLInputElement, [message]) => {
+    if (field.validity.customError !== Boolean(message)) onUnseenState();
+  });
+  tracer.spy(HTMLElement.prototype, ["focus"], (element: HTMLElement) => {
+    if (!element.matches(":focus, :hover")) ledger.record(element, "focus");
+  });
+
   Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
     apply(real, host, args) {
       const root: ShadowRoot = Reflect.apply(real, host, args);
@@ -102,9 +113,11 @@ export function watchMutations(tracer: Tracer, ledger: Ledger, onRoot: (root: Sh
     },
   });
   watch(document);
+  // The parser's last writes would be delivered only once the document has stopped loading.
+  tracer.on("readystatechange", () => document.readyState === "interactive" && observer.takeRecords());
 
   return {
-    words,
+    formerValues,
     flush: () => digest(observer.takeRecords()),
     roots() {
       for (const root of roots) {

@@ -2,10 +2,12 @@
 import { traceCauses } from "./causes.ts";
 import { keepLedger } from "./marks.ts";
 import { type Mutations, watchMutations } from "./mutations.ts";
+import { findRestyles } from "./restyles.ts";
+import { rulesIn } from "./rules.ts";
 import { installSensors } from "./sensors.ts";
-import { createSheetReader } from "./styles.ts";
+import { createSheetReader, type Sheets } from "./styles.ts";
 
-const PARTS = { traceCauses, keepLedger, watchMutations, installSensors, createSheetReader };
+const PARTS = { traceCauses, keepLedger, watchMutations, installSensors, createSheetReader, rulesIn, findRestyles };
 
 export type ProbeCommand = keyof ReturnType<typeof createProbe>;
 
@@ -19,7 +21,7 @@ function createProbe(parts: typeof PARTS, isIsolated: boolean) {
   const sensors = parts.installSensors(tracer, ledger);
   const readSheets = parts.createSheetReader();
   mutations = parts.watchMutations(tracer, ledger, sensors.listenTo);
-  const { flush, words, roots: findRoots } = mutations;
+  const { flush, formerValues, roots: findRoots } = mutations;
 
   let roots = findRoots();
   let sheetsAtStart: string | undefined;
@@ -42,13 +44,19 @@ function createProbe(parts: typeof PARTS, isIsolated: boolean) {
     sensors.poll(roots);
   }
 
-  function unstyledWords({ text, isWhole }: ReturnType<typeof readSheets>): string[] {
-    if (!isWhole) return [...words].filter((word) => /^data-.*(?:track|time|click|count|id$)/.test(word));
-    const isMentioned = (word: string) =>
-      word.startsWith(".")
-        ? text.includes(`.${CSS.escape(word.slice(1))}`) || text.includes("[class")
-        : text.includes(word);
-    return [...words].filter((word) => !isMentioned(word));
+  function restyles(sheets: Sheets) {
+    const edits = [...formerValues]
+      .flatMap(([element, values]) =>
+        [...values].map(([name, before]) => ({ element, name, before, after: element.getAttribute(name) })),
+      )
+      .filter(({ element, before, after }) => element.isConnected && before !== after);
+    try {
+      // So many edits are a change whatever they paint, and an edit with no word on it is taken to paint anything.
+      const found = edits.length > 200 ? [] : parts.findRestyles(edits, roots, sheets, parts.rulesIn);
+      return edits.slice(0, found.length).map((edit, at) => ({ ...edit, declarations: found[at] }));
+    } catch {
+      return [];
+    }
   }
 
   return {
@@ -57,7 +65,7 @@ function createProbe(parts: typeof PARTS, isIsolated: boolean) {
       refresh();
       tracer.begin();
       ledger.clear(sinceLast);
-      words.clear();
+      formerValues.clear();
       complaints = [];
       sheetsAtStart = readSheets(roots).text;
       animationsAtStart = new Set(animations());
@@ -101,7 +109,7 @@ function createProbe(parts: typeof PARTS, isIsolated: boolean) {
         marks: [...ledger.marks].flatMap(([node, aspects]) =>
           [...aspects].map(([aspect, { cause }]) => [indexOf(node), aspect, cause]),
         ),
-        unstyled: sheets ? unstyledWords(sheets) : [],
+        restyles: (sheets ? restyles(sheets) : []).map((each) => ({ ...each, element: indexOf(each.element) })),
         isRestyled: sheets?.text !== sheetsAtStart,
         complaints,
       };

@@ -20,7 +20,7 @@ export function installSensors(tracer: Tracer, ledger: Ledger): Sensors {
   const pixels = new WeakMap<Element, string>();
   const painters = new WeakMap<object, Origin>();
   const scrollers = new Set<Element>();
-  const scrollsItselfUntil = new WeakMap<Element, number>();
+  const scrolledBy = new WeakMap<Element, Origin & { at: number }>();
   const offsetsAtPress = new WeakMap<Element, string>();
 
   const all = <T extends Element>(roots: ParentNode[], selector: string) =>
@@ -55,9 +55,17 @@ export function installSensors(tracer: Tracer, ledger: Ledger): Sensors {
     }
   }
 
-  tracer.spy(Element.prototype, ["scrollTop", "scrollLeft", "scrollTo", "scrollBy", "scroll"], (element: Element) =>
-    scrollsItselfUntil.set(element, tracer.current().kind === "background" ? performance.now() + SMOOTH_SCROLL_MS : 0),
-  );
+  tracer.spy(Element.prototype, ["scrollTop", "scrollLeft", "scrollTo", "scrollBy", "scroll"], (element: Element) => {
+    scrolledBy.set(element, { ...tracer.current(), at: performance.now() });
+    // The event comes a frame later, and a snapshot may be taken in between.
+    if (scrollsItself(element)) blameScroll(element, "noise");
+  });
+
+  function scrollsItself(element: Element): boolean {
+    const last = scrolledBy.get(element);
+    if (!last || performance.now() - last.at > SMOOTH_SCROLL_MS) return false;
+    return last.kind === "background" || (last.kind === "unknown" && last.epoch < tracer.current().epoch);
+  }
 
   /** Only the latest word on a scroll position stands, since each scroll undoes the one before. */
   function blameScroll(element: Element, cause: Cause): void {
@@ -70,7 +78,7 @@ export function installSensors(tracer: Tracer, ledger: Ledger): Sensors {
     const element = target instanceof Element ? target : document.documentElement;
     if (target === element) scrollers.add(element);
     if (offsetsAtPress.get(element) === offsetOf(element)) return;
-    blameScroll(element, performance.now() < (scrollsItselfUntil.get(element) ?? 0) ? "noise" : "action");
+    blameScroll(element, scrollsItself(element) ? "noise" : "action");
   }
   const onToggle = ({ target }: Event) => ledger.record(target as Node, "@popover-open");
   tracer.on("scroll", onScroll);
