@@ -44,7 +44,7 @@ export function fit(lines: Line[], { viewport }: Snapshot, budget: number): stri
   const isOnScreen = ({ line, window }: Row) => overlaps(line.box, window) && overlaps(line.box, screen);
   const distance = ({ line }: Row) => Math.abs(line.box[1] - viewport.height / 2);
   const nearestFirst = rows.toSorted((a, b) => distance(a) - distance(b));
-  keep((row) => row.line.element.noted !== undefined, 0.4, nearestFirst);
+  keep((row) => row.line.isNoted === true, 0.4, nearestFirst);
   keep((row) => row.isUrgent, 0.5, nearestFirst);
   keep((row) => isOnScreen(row) && Object.keys(row.line.state).length > 0, 0.5);
   keep((row) => hasStateSet(row.line), 0.25, nearestFirst);

@@ -140,7 +140,7 @@ export function differencesBetween(first: Snapshot, second: Snapshot, evidence: 
       const order = (elements: PageElement[]) =>
         elements
           .filter(({ hidden }) => !hidden)
-          .map((element) => contentKey(element) + looksOf(element))
+          .map((element) => contentKey(element) + appearanceOf(element))
           .join();
       const blames = moved.map((element) => blameFor(element, "node") ?? context.madeBy);
       const blame = blames.includes("other") && !blames.includes("action") ? "other" : "action";
@@ -160,7 +160,7 @@ type Details = Pick<Difference, "attribute" | "before" | "after" | "edit" | "dec
 
 const gone = (attribute: string, element: PageElement): Details => ({ attribute, before: textOf(element) });
 /** What tells swatches and pictures apart, within one snapshot. */
-const looksOf = (element: PageElement) =>
+const appearanceOf = (element: PageElement) =>
   elementsOf(element).map(({ style, properties }) => `${style} ${properties?.src}`);
 const isPseudo = ({ tag }: PageElement) => tag.startsWith("::");
 const ownText = ({ children }: PageElement) => squash(children.filter((child) => typeof child === "string").join(" "));

@@ -1,8 +1,9 @@
 /** A snapshot as lines, one for each control, landmark, run of text and element with state. */
+import { fieldHints, isWordless, looksOf, textNear } from "./hints.ts";
 import { isControl, isFormField, isNamedByContent } from "./roles.ts";
 import type { Box, PageElement, Snapshot } from "./snapshot.ts";
 import { stateOf } from "./state.ts";
-import { abridge, childElements, elementsOf, quoted, squash, textOf } from "./tree.ts";
+import { abridge, elementsOf, quoted, squash, textOf } from "./tree.ts";
 
 export type Line = {
   element: PageElement;
@@ -12,8 +13,9 @@ export type Line = {
   /** An element's ref stands on its first line only. */
   hasRef: boolean;
   state: Record<string, string>;
-  /** What tells a control from others like it, and what a field will take. */
   hints: Record<string, string>;
+  /** An action has changed it. */
+  isNoted?: boolean;
   box: Box;
   children: Line[];
 };
@@ -22,9 +24,8 @@ const LANDMARK =
   /^(?:main|navigation|search|(?:alert)?dialog|alert|menu(?:bar)?|tablist|tree|iframe|canvas|video|heading)$/;
 const LONGEST_TEXT = 400;
 const LONGEST_NAME = 120;
-const MOST_OPTIONS = 20;
 
-type Run = { text: string; owner: PageElement };
+type Run = { text: string; owner: PageElement; isNoted?: boolean };
 type Scope = { lines: Line[]; runs: Run[]; block: PageElement; ancestors: PageElement[]; isMute: boolean };
 
 export function linesOf(snapshot: Snapshot, { withState }: { withState: boolean }): Line[] {
@@ -43,9 +44,20 @@ export function linesOf(snapshot: Snapshot, { withState }: { withState: boolean 
     const owners = new Set(runs.filter((run) => run.text.trim()).map((run) => run.owner));
     const [first = scope.block] = owners;
     const element = owners.size === 1 ? first : scope.block;
+    const isNoted = runs.some((run) => run.isNoted);
     for (const words of pieces(text)) {
       const hasRef = claimRef(element);
-      scope.lines.push({ element, kind: "text", words, hasRef, state: {}, hints: {}, box: first.box, children: [] });
+      scope.lines.push({
+        element,
+        kind: "text",
+        words,
+        hasRef,
+        state: {},
+        hints: {},
+        isNoted,
+        box: first.box,
+        children: [],
+      });
     }
   }
 
@@ -54,12 +66,14 @@ export function linesOf(snapshot: Snapshot, { withState }: { withState: boolean 
     const wasMute = scope.isMute;
     // A field's line has the words of its label already.
     scope.isMute ||= element.tag === "label" && fieldNames.has(textOf(element));
+    const firstRun = scope.runs.length;
     scope.ancestors.push(element);
     for (const child of element.children) {
       if (typeof child !== "string") add(child, scope);
       else if (!element.hidden && !scope.isMute) scope.runs.push({ text: child, owner: element });
     }
     scope.ancestors.pop();
+    if (element.noted) for (const run of scope.runs.slice(firstRun)) run.isNoted = true;
     scope.isMute = wasMute;
   }
 
@@ -73,16 +87,26 @@ export function linesOf(snapshot: Snapshot, { withState }: { withState: boolean 
     const takesText = !element.name && first?.kind === "text" && (scope.lines.length === 1 || !first.hasRef);
     const words = takesText ? first.words : (element.name ?? "");
     const children = scope.lines.slice(takesText ? 1 : 0);
-    const hints = hintsOf(element, words ? [] : outer.ancestors);
+    const hints = fieldHints(element);
+    if (isWordless(element)) {
+      const [looks, near] = [
+        withState && looksOf(element, outer.ancestors, snapshot.styles),
+        textNear(element, outer.ancestors),
+      ];
+      Object.assign(hints, looks && { looks }, near && { near });
+    }
     const kind = element.role ?? element.tag;
-    outer.lines.push({ element, kind, words, hasRef, state, hints, box: element.box, children });
+    const isNoted = element.noted !== undefined || (takesText && first.isNoted);
+    outer.lines.push({ element, kind, words, hasRef, state, hints, isNoted, box: element.box, children });
   }
 
   function add(element: PageElement, scope: Scope): void {
     if (element.hidden && element.children.length === 0) return;
     const state = withState && !element.hidden ? stateOf(element) : {};
-    const hasState = Object.keys(state).length > 0 || (withState && element.noted !== undefined);
     const display = snapshot.styles[element.style]?.display ?? "";
+    // Words that were added to a sentence stay in it.
+    const standsOut = withState && element.noted !== undefined && !(display === "inline" && textOf(element));
+    const hasState = Object.keys(state).length > 0 || standsOut;
     if (!element.hidden && (hasState || isWorthALine(element, scope.isMute))) {
       endText(scope);
       addLine(element, state, scope);
@@ -116,23 +140,6 @@ function isWorthALine(element: PageElement, isAlreadyNamed: boolean): boolean {
 function saysItsText(element: PageElement): boolean {
   const compact = (text: string) => text.replace(/[\s\p{Co}]/gu, "");
   return compact(element.name ?? "").includes(compact(textOf(element)));
-}
-
-function hintsOf(element: PageElement, surroundings: PageElement[]): Line["hints"] {
-  const { tag, attributes } = element;
-  const hints: Line["hints"] = {};
-  if (tag === "input" && /^(?:password|file|color|date|time|month|week)/.test(attributes.type ?? "")) {
-    hints.type = attributes.type ?? "";
-  }
-  if (attributes.placeholder && attributes.placeholder !== element.name) hints.placeholder = attributes.placeholder;
-  if (tag === "select") {
-    const options = childElements(element).map(({ name }) => name);
-    const rest = options.length > MOST_OPTIONS ? [`${options.length - MOST_OPTIONS} more`] : [];
-    hints.options = [...options.slice(0, MOST_OPTIONS), ...rest].join(" | ");
-  }
-  const row = isControl(element) ? surroundings.slice(-3).findLast((ancestor) => textOf(ancestor)) : undefined;
-  if (row) hints.near = textOf(row).slice(0, 60);
-  return hints;
 }
 
 /** Long text is cut into several lines and never clipped, so that a change at its end still shows. */

@@ -57,6 +57,10 @@ export const REAL: Record<string, [html: string, says: string]> = {
     `${go("far.textContent = 'Shipped'")}${rows(900)}<p id="far">Packed</p>${rows(300)}`,
     "Shipped",
   ],
+  "a word added far off screen": [
+    `${go("far.insertAdjacentHTML('beforeend', '<b>and shipped</b>')")}${rows(900)}<p id="far">Packed </p>${rows(300)}`,
+    "and shipped",
+  ],
   "the end of a long text": [`<p id="long">${"word ".repeat(400)}</p>${go("long.append('finis')")}`, "finis"],
   "a closed shadow root": [
     `<div id="host"></div><script>const root = host.attachShadow({ mode: 'closed' }); root.innerHTML = '<button>Go</button><b>1</b>'; root.firstChild.onclick = () => root.lastChild.textContent = 2</script>`,

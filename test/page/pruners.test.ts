@@ -36,6 +36,14 @@ test("the state pruner keeps any ARIA state, and the naive one none", () => {
   expect(naive(page, { budget })).toMatch(/\[e1\] button "Sort"$/);
 });
 
+test("icons with no words are told apart by their classes, their pictures and their row", () => {
+  const icon = (ref: string, attributes) => ({ ...pageOf([]).root, ref, tag: "span", role: "clickable", attributes });
+  const icons = [icon("e8", { class: "x9f3 trash" }), icon("e9", { src: "/icons/star.png" })];
+  expect(state(pageOf([{ children: ["Invoice", ...icons] }]), { budget })).toContain(
+    '[e8] clickable looks="trash" near="Invoice"\n[e9] clickable looks="star" near="Invoice"',
+  );
+});
+
 test("a long page fits any budget, keeps state that is far off screen, and says what it left out", () => {
   const page = pageOf([...paragraphs(900), button("Gift wrap", { "aria-pressed": "true" }), ...paragraphs(100)]);
   fc.assert(
