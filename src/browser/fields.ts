@@ -120,6 +120,8 @@ export async function upload(stage: Stage, { ref, file }: ArgumentsOf<"upload">)
   const { x, y, name } = await pointAt(stage, ref);
   async function run(files: string): Promise<void> {
     const opening = stage.page.waitForEvent("filechooser", { timeout: 3000 }).catch(ignore);
+    // Playwright starts to intercept choosers without waiting for the page, and a click can overtake that.
+    await stage.page.evaluate("0");
     await stage.page.mouse.click(x, y);
     const chooser = await opening;
     if (!chooser) throw new Error(`${name} did not ask for a file.`);
