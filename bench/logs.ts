@@ -2,7 +2,7 @@
  * How the built program copes with big logs: npx tsx bench/logs.ts
  *
  * Every figure is a whole process, on logs that are written here. "First" runs get an empty trace folder, so they
- * read, convert, index and analyse. Times are medians of 3, taken in turn with their baseline.
+ * read, convert, index and analyse. Times are medians of 3 (15 for the second time), taken in turn with their baseline.
  *
  * - The growing log has a line per OpenAI call, each resending the history, with results of about 600 bytes.
  *   Its baselines are a Node script that reads the file and parses each line, and `jq -c .`.
@@ -121,7 +121,7 @@ function measureGrowingLog() {
   const dir = emptyFolder();
   turnscope(dir, "check", path);
   const [diff, show, idle] = medians(
-    ROUNDS,
+    15,
     () => turnscope(dir, "diff", path, "400"),
     () => turnscope(dir, "show", path, "400"),
     () => node("-e", "0"),

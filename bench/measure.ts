@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-export const BIN = join(import.meta.dirname, "../dist/turnscope.js");
+export const BIN = join(import.meta.dirname, "../dist/bin/turnscope.js");
 
 /** An empty folder, removed when the benchmark ends. */
 export function scratchFolder(): string {

@@ -4,6 +4,7 @@
  * - Recording: 500 turns of our own agent, each with a full 3,000-token view, through the writer (redact, append, sync,
  *   index), in turn with a bare append and sync of the same line. Page capture and its blobs are left aside. Medians.
  * - Listing: the built `ls` on 1,000 runs of 10 turns that it has seen before, in turn with `node -e 0`. Medians of 15.
+ *   The environment is empty, since some variables slow every start of Node and would flatter the ratio.
  */
 import { spawnSync } from "node:child_process";
 import { fdatasyncSync, openSync, writeSync } from "node:fs";
@@ -53,7 +54,7 @@ function listing() {
     writer.close();
   }
   const node = (...args: string[]) => {
-    const { status, stderr } = spawnSync(process.execPath, args, { env: { ...process.env, TURNSCOPE_DIR: dir } });
+    const { status, stderr } = spawnSync(process.execPath, args, { env: { TURNSCOPE_DIR: dir } });
     if (status !== 0) throw new Error(String(stderr));
   };
   node(BIN, "ls");

@@ -27,7 +27,7 @@ type Entry = z.infer<typeof Entry>;
 
 const Checked = z.object({ turns: z.number(), findings: z.array(Span.extend({ kind: z.string() })) });
 
-const BIN = resolve(import.meta.dirname, "../dist/turnscope.js");
+const BIN = resolve(import.meta.dirname, "../dist/bin/turnscope.js");
 const folder = resolve(process.argv[2] ?? join(import.meta.dirname, "../../shared/traces"));
 
 function check(file: string, dir: string): z.infer<typeof Checked> {

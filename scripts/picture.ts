@@ -14,7 +14,7 @@ const dir = mkdtempSync(join(tmpdir(), "turnscope-picture-"));
 cpSync(join(root, "traces", RUN), join(dir, RUN), { recursive: true });
 await build();
 
-const command = [process.execPath, join(root, "dist/turnscope.js"), "view", RUN];
+const command = [process.execPath, join(root, "dist/bin/turnscope.js"), "view", RUN];
 const terminal = openTerminal(command, { columns: 118, rows: 28, env: { TURNSCOPE_DIR: dir } });
 try {
   await terminal.waitFor("q quit");

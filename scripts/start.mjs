@@ -4,4 +4,4 @@ import "./setup.mjs";
 const { build } = await import("./build.mjs");
 await build();
 if (process.argv.length === 2) process.argv.push("demo");
-await import("../dist/turnscope.js");
+await import("../dist/bin/turnscope.js");

@@ -1,5 +1,5 @@
 /** Compares two logged pages, element by element. */
-import { Parser } from "htmlparser2";
+import { createRequire } from "node:module";
 import type { WorldChange } from "../trace/events.ts";
 import { excerpt } from "../trace/text.ts";
 import { align, realign } from "./align.ts";
@@ -84,6 +84,8 @@ function elementsOf(html: string): Element[] {
   const elements = [root];
   let open = root;
   let hiddenDepth = 0;
+  // Few traces hold HTML, and every command would wait for an import.
+  const { Parser }: typeof import("htmlparser2") = createRequire(import.meta.url)("htmlparser2");
   const parser = new Parser({
     onopentag(tag, attributes) {
       if (hiddenDepth > 0 || INVISIBLE.has(tag)) hiddenDepth++;

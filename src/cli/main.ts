@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { existsSync, statSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
@@ -58,15 +57,19 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-try {
-  await loadDotEnv();
-  await program.parseAsync(process.argv.length > 2 ? process.argv : [...process.argv, "view"]);
-} catch (error) {
-  if (!(error instanceof CommanderError && error.exitCode === 0)) {
-    const problem = explain(error);
-    note(styled("red", problem.error), problem.cure ? `\n${problem.cure}` : "");
-    // What follows `--` belongs to a recorded program.
-    if (process.argv.find((word) => word === "--json" || word === "--") === "--json") printJson(problem);
-    process.exitCode = 2;
+async function main(): Promise<void> {
+  try {
+    await loadDotEnv();
+    await program.parseAsync(process.argv.length > 2 ? process.argv : [...process.argv, "view"]);
+  } catch (error) {
+    if (!(error instanceof CommanderError && error.exitCode === 0)) {
+      const problem = explain(error);
+      note(styled("red", problem.error), problem.cure ? `\n${problem.cure}` : "");
+      // What follows `--` belongs to a recorded program.
+      if (process.argv.find((word) => word === "--json" || word === "--") === "--json") printJson(problem);
+      process.exitCode = 2;
+    }
   }
 }
+
+void main();

@@ -16,23 +16,32 @@ function hasColour({ isTTY }: NodeJS.WriteStream): boolean {
   return FORCE_COLOR ? FORCE_COLOR !== "0" : isTTY && TERM !== "dumb";
 }
 
-function writeLine(stream: NodeJS.WriteStream, pieces: Styled[]): void {
-  const isColoured = hasColour(stream);
-  const texts = pieces.map((piece) => {
-    if (typeof piece === "string") return printable(piece);
-    return isColoured ? `\x1b[${SGR[piece.style]}m${printable(piece.text)}\x1b[0m` : printable(piece.text);
-  });
-  stream.write(`${texts.join("")}\n`);
+export function plain(piece: Styled): string {
+  return typeof piece === "string" ? piece : piece.text;
+}
+
+function coloured(piece: Styled): string {
+  return typeof piece === "string" ? printable(piece) : `\x1b[${SGR[piece.style]}m${printable(piece.text)}\x1b[0m`;
+}
+
+function writeLines(stream: NodeJS.WriteStream, lines: Styled[][]): void {
+  const joined = (textOf: typeof plain) => lines.map((pieces) => `${pieces.map(textOf).join("")}\n`).join("");
+  stream.write(hasColour(stream) ? joined(coloured) : printable(joined(plain)));
 }
 
 /** A line of the result. */
 export function print(...pieces: Styled[]): void {
-  writeLine(process.stdout, pieces);
+  writeLines(process.stdout, [pieces]);
+}
+
+/** Many lines in one write, which is much quicker than a write for each. */
+export function printAll(lines: Styled[][]): void {
+  writeLines(process.stdout, lines);
 }
 
 /** A line of progress or a warning. It goes to stderr, which keeps stdout clean for pipes and `--json`. */
 export function note(...pieces: Styled[]): void {
-  writeLine(process.stderr, pieces);
+  writeLines(process.stderr, [pieces]);
 }
 
 export function printJson(document: unknown): void {

@@ -6,7 +6,7 @@ import { describeCall, estimateTokens, type Message, type Reply } from "../trace
 import { counted } from "../trace/text.ts";
 import type { RunFlags } from "./arguments.ts";
 import { openRun } from "./open.ts";
-import { print, printJson, styled } from "./output.ts";
+import { print, printAll, printJson, type Styled, styled } from "./output.ts";
 
 export async function show(ref: string, number: number, flags: RunFlags & { raw?: boolean }): Promise<void> {
   const run = await openRun(ref, flags);
@@ -33,7 +33,7 @@ function printTurn({ id, turnCount, header }: Run, turn: Turn): void {
     print(styled("yellow", `The input is ${header.fidelity}${header.fidelityNote ? `: ${header.fidelityNote}` : "."}`));
   }
   if (input.tools?.length) printPart("tools", input.tools.map(({ name }) => name).join(", "));
-  for (const message of input.messages) printPart(titleOf(message), bodyOf(message));
+  printAll(input.messages.map((message) => partOf(titleOf(message), bodyOf(message))));
   if (attempts.length > 1) printPart("attempts", attempts.map(describeAttempt).join("\n"));
   if (reply) printPart("reply", bodyOf(reply));
   if (error) printPart(`error (${error.kind})`, [error.message, error.failedGeneration].filter(Boolean).join("\n"));
@@ -45,7 +45,11 @@ function printTurn({ id, turnCount, header }: Run, turn: Turn): void {
 }
 
 function printPart(title: string, body: string): void {
-  print("\n", styled("cyan", `── ${title}`), "\n", body);
+  print(...partOf(title, body));
+}
+
+function partOf(title: string, body: string): Styled[] {
+  return ["\n", styled("cyan", `── ${title}`), "\n", body];
 }
 
 function factsOf(turn: Turn): string {

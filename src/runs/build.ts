@@ -1,7 +1,5 @@
-import { statSync } from "node:fs";
-import { fileURLToPath } from "node:url";
+/** Set by the bundler. */
+declare const BUILT_AT: string | undefined;
 
-const { size, mtimeMs } = statSync(fileURLToPath(import.meta.url));
-
-/** Differs after every build or install, so that nothing cached outlives the code that computed it. */
-export const BUILD: string = `${size}-${mtimeMs}`;
+/** Differs after every build, so that nothing cached outlives the code that computed it. */
+export const BUILD: string = typeof BUILT_AT === "string" ? BUILT_AT : `source-${Date.now()}`;

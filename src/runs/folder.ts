@@ -1,6 +1,6 @@
 /** What is in a trace folder, judged without the index. */
 import { readdirSync, type Stats, statSync } from "node:fs";
-import { join } from "node:path";
+import { sep } from "node:path";
 import { codeOf, messageOf, UserError } from "../trace/errors.ts";
 import { TRACE_FILE } from "../trace/events.ts";
 import { readSpan, withFile } from "../trace/reader.ts";
@@ -14,7 +14,8 @@ const HEAD_BYTES = 512;
 export function storedTraces(dir: string): StoredTrace[] {
   return folderNames(dir)
     .flatMap((id) => {
-      const path = join(dir, id, TRACE_FILE);
+      // `join` tidies its result, which takes as long as the `stat`.
+      const path = dir + sep + id + sep + TRACE_FILE;
       const stats = statSync(path, { throwIfNoEntry: false });
       return stats ? [{ id, path, stats }] : [];
     })

@@ -41,7 +41,7 @@ export function createTurnReader({ key, path }: TraceFile): TurnReader {
          coalesce((SELECT max(first_message) FROM turns WHERE run = @key AND first_message <= @first), 0)`,
     );
     for (const span of holders.all({ key, first, last })) {
-      const input = turnAt(fd, span)?.input;
+      const input = indexedInput(fd, span);
       if (!input) continue;
       keptBytes += span.length;
       for (const [number, message] of numberedMessages(input)) kept.set(number, message);
@@ -114,6 +114,15 @@ export function createTurnReader({ key, path }: TraceFile): TurnReader {
 
 function eventAt(fd: number, span: Span) {
   return parseLine(readSpan(fd, span).toString()).event;
+}
+
+/** A long history is spread over many lines. Each was validated when it was indexed, and that is most of the cost. */
+function indexedInput(fd: number, span: Span): TurnEvent["input"] | undefined {
+  try {
+    return (JSON.parse(readSpan(fd, span).toString()) as TurnEvent).input;
+  } catch {
+    return turnAt(fd, span)?.input;
+  }
 }
 
 function turnAt(fd: number, span: Span | undefined): TurnEvent | undefined {

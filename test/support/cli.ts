@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { tempFolder } from "./folders.ts";
 
-export const BIN = join(import.meta.dirname, "../../dist/turnscope.js");
+export const BIN = join(import.meta.dirname, "../../dist/bin/turnscope.js");
 
 type Options = { env?: Record<string, string>; stdin?: string | Buffer };
 
