@@ -240,6 +240,13 @@ describe("SWE-agent", () => {
     expect(end).toMatchObject({ status: "limit" });
   });
 
+  test("makes up no reason for a last rejected reply, which would hide a loop", async () => {
+    const rejected = (...query: unknown[]) => ({ action: "", response: "Hm", observation: "", query });
+    const trajectory = [rejected(user("Go")), rejected(user("Go"), assistant("Hm"), user("Use a tool!"))];
+    const { turns } = await read([{ trajectory }]);
+    expect(turns.map(({ outcome }) => outcome?.results[0].text)).toEqual(["Use a tool!", undefined]);
+  });
+
   test("takes the input from `query`, which also says why a reply was rejected", async () => {
     const queries = [[user("Go")], [user("Go"), assistant("Hm"), user("Use a tool!")]];
     const { turns } = await read([{ trajectory: queries.map((query) => ({ action: "", response: "Hm", query })) }]);

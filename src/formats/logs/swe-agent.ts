@@ -55,7 +55,8 @@ function readTrajectory(context: ReadContext, record: JsonObject): void {
       run.turn({ ...call, keep: at === 0 ? undefined : sent.messages, input: { messages } });
       sent = { entries: position, messages: sent.messages + messages.length };
     }
-    run.outcome({ results: [resultOf(step, reply, steps[at + 1])] });
+    const result = resultOf(step, reply, steps[at + 1]);
+    if (result) run.outcome({ results: [result] });
   }
   run.close(endingOf(asText(asObject(record.info).exit_status)));
 }
@@ -83,9 +84,11 @@ function replyOf(step: JsonObject, message: JsonObject | undefined): Reply {
 }
 
 /** A step with no action was rejected. The reason is only in the next query, as its last message. */
-function resultOf(step: JsonObject, { toolCalls: [call] }: Reply, next: JsonObject | undefined): ToolResult {
+function resultOf(step: JsonObject, { toolCalls: [call] }: Reply, next: JsonObject | undefined): ToolResult | undefined {
   if (call) return defined({ callId: call.id, name: call.name, text: asText(step.observation) });
   const reason = asText(step.observation) || textOf(asObjects(next?.query).at(-1)?.content);
+  // Beside the harness's own reasons, our wording would pass for a new one.
+  if (!reason && hasQuery(step)) return undefined;
   return { text: reason || "The reply held no valid action.", isError: true };
 }
 
