@@ -8,7 +8,8 @@ import { readSpan, withFile } from "../trace/reader.ts";
 export type StoredTrace = { id: string; path: string; stats: Stats };
 
 const HEADER = /^\uFEFF?\{ ?"type": ?"run", ?"version": ?\d+/;
-const HEAD_BYTES = 512;
+const OLD_MAC_LINE_END = /\r[^\n]/;
+const HEAD_BYTES = 4096;
 
 /** The most recently written first. */
 export function storedTraces(dir: string): StoredTrace[] {
@@ -33,7 +34,8 @@ function folderNames(dir: string): string[] {
 
 /** Whether a file is in our format as we write it, and so can be read in place. */
 export function isNative(path: string): boolean {
-  return statSync(path).isFile() && HEADER.test(headOf(path));
+  const head = statSync(path).isFile() ? headOf(path) : "";
+  return HEADER.test(head) && !OLD_MAC_LINE_END.test(head);
 }
 
 /** A header names its source ahead of the task and whatever else may be long. */

@@ -1,11 +1,12 @@
 /** Runs that were stored in format version 1. They are frozen: mend the reader, never the fixture. */
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { workspace } from "../support/cli.ts";
 import { fixture } from "../support/folders.ts";
 
 const frozen = (name: string) => readFileSync(fixture(`version-1/${name}`), "utf8");
-const { dir, run, json } = workspace();
+const { cwd, dir, run, json } = workspace();
 cpSync(fixture("version-1/traces"), dir, { recursive: true });
 
 test("each turn of an agent's run, a recording and a replay opens whole", async () => {
@@ -30,4 +31,10 @@ test("the agent's run keeps its diagnosis, its pictures and its replay", async (
 test("its stored pages can still be pruned for a repair", async () => {
   const { json: replay } = await json(["replay", "click-delivery", "--model", "offline", "--repair"]);
   expect(replay.models[0].trials.map(({ repeated }) => repeated)).toEqual([5, 0, 5]);
+});
+
+test.each(["\r\n", "\r"])("a copy whose lines end in %j gives the same findings", async (ending) => {
+  const copy = join(cwd, "copy.jsonl");
+  writeFileSync(copy, frozen("traces/python-agent-7335/llm_calls.jsonl").replaceAll("\n", ending));
+  expect((await json(["check", copy])).json).toMatchObject({ turns: 4, findings: [{ kind: "loop" }], warnings: [] });
 });

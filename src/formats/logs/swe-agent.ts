@@ -84,7 +84,11 @@ function replyOf(step: JsonObject, message: JsonObject | undefined): Reply {
 }
 
 /** A step with no action was rejected. The reason is only in the next query, as its last message. */
-function resultOf(step: JsonObject, { toolCalls: [call] }: Reply, next: JsonObject | undefined): ToolResult | undefined {
+function resultOf(
+  step: JsonObject,
+  { toolCalls: [call] }: Reply,
+  next: JsonObject | undefined,
+): ToolResult | undefined {
   if (call) return defined({ callId: call.id, name: call.name, text: asText(step.observation) });
   const reason = asText(step.observation) || textOf(asObjects(next?.query).at(-1)?.content);
   // Beside the harness's own reasons, our wording would pass for a new one.
