@@ -6,6 +6,7 @@
  *
  * - The growing log has a line per OpenAI call, each resending the history, with results of about 600 bytes.
  *   Its baselines are a Node script that reads the file and parses each line, and `jq -c .`.
+ * - The growing prompt is the same history as one text, which grows at its end.
  * - Ten times the turns: a list of chat messages, a line each, of 10,000 and of 100,000 turns.
  * - Memory is the peak resident size, once for each of two 1 GB logs: the growing one, and one whose every prompt is new.
  * - Disk is the imported run's folder over its distinct content: each message once, as the log spells it.
@@ -60,6 +61,14 @@ function* growingCalls() {
 function* freshPrompts() {
   for (let turn = 0; ; turn++)
     yield JSON.stringify({ prompt: listing(turn, 500), tool_calls: [{ name: "open", args: { page: turn } }] });
+}
+
+function* growingPrompt() {
+  let prompt = "Review the code.";
+  for (let turn = 0; ; turn++) {
+    yield JSON.stringify({ prompt, tool_calls: [{ name: "open", args: { page: turn } }] });
+    prompt += `\n${listing(turn, 15)}`;
+  }
 }
 
 function* chatMessages(turns: number) {
@@ -135,6 +144,15 @@ function measureGrowingLog() {
   report("imported, on disk", [sizeOf(kept) / 1e3, lastLine / 1e3], "kB", "distinct content", 3);
 }
 
+function measureGrowingPrompt() {
+  const { path, lastLine } = writeLog("prompt", growingPrompt(), 100 * MB);
+  const times = medians(ROUNDS, firstCheck(path), () => node("-e", BARE, path));
+  report("first check, one growing prompt", times, "ms", "read and parse", 2.5);
+  const kept = emptyFolder();
+  turnscope(kept, "import", path);
+  report("the same, on disk", [sizeOf(kept) / 1e3, lastLine / 1e3], "kB", "distinct content", 3);
+}
+
 function measureTurns() {
   const [many, few] = [100_000, 10_000].map((turns) => firstCheck(writeLog(`chat-${turns}`, chatMessages(turns)).path));
   report("ten times the turns", medians(ROUNDS, many, few), "ms", "10,000 turns", 11);
@@ -152,6 +170,7 @@ function measureMemory(name: string, lines: Iterable<string>) {
 
 await build();
 measureGrowingLog();
+measureGrowingPrompt();
 measureTurns();
 measureMemory("growing", growingCalls());
 measureMemory("all new", freshPrompts());

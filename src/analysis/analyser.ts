@@ -31,12 +31,15 @@ type Ledger = { loops: Map<number, Loop>; gathered: Gathered[]; latest: Map<stri
 // As many conversations at once as the writer tells apart.
 const MOST_OPEN_TURNS = 128;
 
+/** A one-piece prompt is held whole, so fewer turns with long ones are kept. */
+const weightOf = ({ turn }: ClosedTurn) => 1 + (turn.context.prompt?.text.length ?? 0) / 20_000;
+
 export function createAnalyser(readBlob: ReadBlob): Analyser {
   const readContext = createContextReader();
   const groups = createGroups();
   const timeline: TurnRow[] = [];
   const open = new Map<number, OpenTurn>();
-  const closed = createRecent<number, ClosedTurn>(MOST_OPEN_TURNS);
+  const closed = createRecent<number, ClosedTurn>(MOST_OPEN_TURNS, weightOf);
   const ledger: Ledger = { loops: new Map(), gathered: [], latest: new Map() };
   const reported = createRecent<string, true>(10_000);
   let isLinted = true;

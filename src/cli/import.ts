@@ -4,7 +4,8 @@ import { UserError } from "../trace/errors.ts";
 import { counted } from "../trace/text.ts";
 import type { RunFlags } from "./arguments.ts";
 import { printRuns } from "./ls.ts";
-import { note, print, printJson, progressBar, styled } from "./output.ts";
+import { note, print, printJson, styled } from "./output.ts";
+import { readingProgress } from "./reading.ts";
 
 type Failure = { file: string; error: string; cure?: string };
 
@@ -15,7 +16,7 @@ export async function importFiles(files: string[], { run: number, map, json }: R
   const failures: Failure[] = [];
 
   for (const file of files) {
-    const progress = progressBar(`Importing ${file}`);
+    const progress = readingProgress(`Importing ${file}`);
     try {
       const imported = await store
         .import(file, { run: number, map, onProgress: progress.update })

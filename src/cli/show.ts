@@ -81,5 +81,5 @@ function bodyOf({ text, reasoning, toolCalls = [], images = [] }: (Reply & Pick<
 }
 
 function describeAttempt({ provider, model, error }: Attempt, at: number): string {
-  return `${at + 1}. ${provider} ${model}: ${error ? `${error.kind}, ${error.message}` : "answered"}`;
+  return `${at + 1}. ${answererOf({ provider, model })}: ${error ? `${error.kind}, ${error.message}` : "answered"}`;
 }

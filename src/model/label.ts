@@ -6,7 +6,11 @@ export function labelOf(name: string): string {
 }
 
 /** The provider and the model version that answered a turn. */
-export function answererOf({ provider, model, modelVersion }: Turn): string {
+export function answererOf({
+  provider,
+  model,
+  modelVersion,
+}: Pick<Turn, "provider" | "model" | "modelVersion">): string {
   if (provider === "offline") return labelOf(model ?? provider);
   return [provider, modelVersion ?? model].filter(Boolean).join(" ");
 }

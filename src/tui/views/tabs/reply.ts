@@ -29,7 +29,7 @@ function* attemptRows(attempts: Attempt[], width: number): Rows {
   for (const [at, { provider, model, error, waitMs, notes = [] }] of attempts.entries()) {
     const outcome = error ? bad(describeError(error)) : good("answered");
     const wait = faint(waitMs ? `  then waited ${duration(waitMs)}` : "");
-    yield* wrap([`${provider} ${model}  `, outcome, wait], width, [faint(`${at + 1}. `)]);
+    yield* wrap([`${answererOf({ provider, model })}  `, outcome, wait], width, [faint(`${at + 1}. `)]);
     for (const note of notes) yield* wrap(faint(note), width, line("   "));
   }
 }
