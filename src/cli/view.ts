@@ -1,6 +1,6 @@
 import { openStore } from "../runs/store.ts";
 import type { RunFlags } from "./arguments.ts";
-import { progressBar } from "./output.ts";
+import { readingProgress } from "./reading.ts";
 
 /** Whether there is a screen to draw on and a keyboard to read. A log on standard input leaves the keyboard free. */
 export function hasTerminal(ref?: string): boolean {
@@ -12,7 +12,7 @@ export function hasTerminal(ref?: string): boolean {
 export async function viewRun(ref?: string, { run, map }: RunFlags = {}): Promise<void> {
   const { runTui } = await import("../tui/tui.ts");
   const store = openStore();
-  const progress = progressBar("Reading");
+  const progress = readingProgress("Reading");
   const runs =
     ref === undefined
       ? []
