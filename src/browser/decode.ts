@@ -153,10 +153,14 @@ export function decode(
     if (after) element.children.push(after);
   }
 
-  function addText(node: number, { children, box }: PageElement): void {
+  function addText(node: number, element: PageElement): void {
+    const { children, box } = element;
     const bounds = table.boundsOf(node);
     if (!bounds) return;
-    const text = safe(table.textOf(node), boxOf(bounds)).replace(/\s+/g, " ");
+    const own = boxOf(bounds);
+    const text = safe(table.textOf(node), own).replace(/\s+/g, " ");
+    const [across, down] = [own[0] - box[0], own[1] - box[1]];
+    if (children.length === 0 && (across || down)) element.textOffset = [across, down];
     const earlier = children.at(-1);
     if (typeof earlier === "string") children.splice(-1, 1, safe(earlier + text, box));
     else children.push(text);

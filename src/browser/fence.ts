@@ -86,7 +86,15 @@ export async function enforce(
     if (theirs.has(frameId) || !fence(request.url))
       return cdp.send("Fetch.continueRequest", { requestId }).catch(ignore);
     onBlocked(request.url, frameId);
-    return cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" }).catch(ignore);
+    return block(requestId, frameId).catch(ignore);
   });
+
+  /** A pop-up that never got a page would stay in front, and Chromium slows the tabs behind it. */
+  async function block(requestId: string, targetId: string): Promise<void> {
+    await cdp.send("Fetch.failRequest", { requestId, errorReason: "Aborted" });
+    const { targetInfo } = await cdp.send("Target.getTargetInfo", { targetId });
+    if (targetInfo.type === "page" && targetInfo.url === "") await cdp.send("Target.closeTarget", { targetId });
+  }
+
   await cdp.send("Fetch.enable", { patterns: [{ resourceType: "Document" }] });
 }

@@ -84,6 +84,12 @@ export function differencesBetween(first: Snapshot, second: Snapshot, evidence: 
     return { ...outer, madeBy: after.role === "iframe" ? "other" : madeBy, reasons: [], styledBy: "other" };
   }
 
+  /** With `:empty` and `:has()`, what an element holds can decide whether it is shown. */
+  function isRefilled(element: PageElement): boolean {
+    const aspects = ["text", "children", "replaced"];
+    return elementsOf(element).some((part) => aspects.some((aspect) => blameFor(part, aspect) === "action"));
+  }
+
   function compare(before: PageElement, after: PageElement, outer: Context): void {
     const context = compareAttributes(before, after, outer);
     const blame = context.styledBy;
@@ -91,7 +97,7 @@ export function differencesBetween(first: Snapshot, second: Snapshot, evidence: 
       const isShown = isVisible(after, second.styles);
       if (isShown !== isVisible(before, first.styles)) {
         const details = isShown ? { attribute: "shown", after: textOf(after) } : gone("hidden", before);
-        add("reveal", isShown ? after : before, context, { ...details, blame });
+        add("reveal", isShown ? after : before, context, { ...details, blame: isRefilled(after) ? "action" : blame });
         return;
       }
     }

@@ -16,7 +16,8 @@ export type Cause = (typeof CAUSES)[number];
 export type Declarations = Record<string, string>;
 
 export type Evidence = {
-  /** By ref, then by aspect: `text`, `node` (it was added or removed), `focus` (a script gave it that), or `@` and an attribute or property. */
+  /** By ref, then by aspect: `text`, `children` or `replaced` (what it holds), `node` (it was added or removed),
+   * `focus` (a script gave it that), or `@` and an attribute or property. */
   causes: Map<string, Map<string, Cause>>;
   /** By `editKey`: what the style sheets made of an edit. One that is not here may have done anything. */
   restyles: Map<string, Declarations>;

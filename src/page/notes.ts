@@ -69,6 +69,7 @@ function currentValue(name: string, words: Set<string>, element: PageElement, pa
   if (name === "children") return String(childElements(element).filter(({ hidden }) => !hidden).length);
   if (name === "focused") return page.focus === element.ref ? "true" : undefined;
   if (name === "size") return element.box.slice(2).join("×");
+  if (name === "indent") return (element.textOffset ?? [0, 0]).join("×");
   if (name === "position") return `${element.box[0] + page.scroll.x}×${element.box[1] + page.scroll.y}`;
   if (
     name === "aria-label" ||

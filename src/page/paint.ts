@@ -54,14 +54,15 @@ function isDrawn(name: string, style: Record<string, string>): boolean {
   return name !== "border-color" || style["border-width"] !== "0px";
 }
 
-/** A change of size, or of position within the parent. */
+/** A change of size, of position within the parent, or of where the text lies within. */
 export function movement(before: PageElement[], after: PageElement[]): Repaint[] {
   const [old, now] = [before, after].map(([element, parent]) => {
     const [x = 0, y = 0, width = 0, height = 0] = element?.box ?? [];
-    return { size: [width, height], position: [x - (parent?.box[0] ?? x), y - (parent?.box[1] ?? y)] };
+    const position = [x - (parent?.box[0] ?? x), y - (parent?.box[1] ?? y)];
+    return { size: [width, height], position, indent: element?.textOffset ?? [0, 0] };
   });
   if (!old || !now) return [];
-  for (const property of ["size", "position"] as const) {
+  for (const property of ["size", "position", "indent"] as const) {
     // Boxes are rounded, so one pixel is no evidence.
     const differs = old[property].some((value, axis) => Math.abs(value - (now[property][axis] ?? 0)) > 1);
     if (differs) return [{ property, before: old[property].join("×"), after: now[property].join("×") }];

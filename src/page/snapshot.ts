@@ -23,6 +23,8 @@ export type PageElement = {
   /** Present once an action has visibly changed this element: the attributes or styles that did it, as they are now. */
   noted?: Record<string, string>;
   box: Box;
+  /** How far into the box its first text starts, when not at the corner. */
+  textOffset?: [number, number];
   /** An index into the snapshot's `styles`. */
   style: number;
   /** Laid out, but not for the eye: transparent, clipped to nothing or moved off the page. */
@@ -40,6 +42,7 @@ export const PageElement: z.ZodType<PageElement> = z.object({
   properties: Strings.optional(),
   noted: Strings.optional(),
   box: Box,
+  textOffset: z.tuple([z.number(), z.number()]).optional(),
   style: z.number(),
   hidden: z.boolean().optional(),
   children: z.array(z.union([z.string(), z.lazy(() => PageElement)])),

@@ -13,7 +13,8 @@ const site = await serveSite({
   "/links": (_, response) =>
     response.writeHead(200, { "content-type": "text/html" }).end(`<a href="${site.otherUrl}/outside">Link</a>
       <a href="/away">Redirect</a> <a href="/away" target="_blank">Tab</a>
-      <button onclick="window.open('${site.otherUrl}/outside')">Pop-up</button>`),
+      <button onclick="window.popup = window.open('${site.otherUrl}/outside')">Pop-up</button>
+      <button onclick="this.after(popup.closed ? 'It is closed' : 'It is open')">Ask</button>`),
   "/login": `<form action="/login"><input name="user" aria-label="User" oninput="echo.textContent = this.value">
     <input name="pass" id="pass" type="password" aria-label="Password" value="prefilled-9"></form>
     <button onclick="pass.type = 'text'; alert(pass.value)">Reveal</button><p id="echo"></p>`,
@@ -61,6 +62,7 @@ describe("the fence", () => {
       expect(result).toMatchObject({ isError: true, text: expect.stringContaining("allowed hosts") });
     expect(site.requests.filter((request) => request.includes("/outside"))).toEqual([]);
     expect(await view()).toContain(`url: ${site.url}/links`);
+    expect((await click("Ask")).effect.summary).toContain("It is closed");
   });
 
   test("from a file, only the files beside it can be opened", async () => {

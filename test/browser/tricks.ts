@@ -35,6 +35,10 @@ export const REAL: Record<string, [html: string, says: string]> = {
     `<style>.grid{display:flex;gap:9px}</style><div id="list"><p>One</p><p>Two</p></div>${go("list.className = 'grid'")}`,
     "grid",
   ],
+  "text that moves within its box": [
+    `<style>.x7{padding-left:40px}</style><p id="item">Milk</p>${go("item.className = 'x7'")}`,
+    '"+x7" (indent "40×0")',
+  ],
   "an order set by CSS": [
     `<div style="display:flex"><p id="one">One</p><p>Two</p></div>${go("one.style.order = 2")}`,
     "order: 2",
@@ -153,6 +157,14 @@ export const REAL: Record<string, [html: string, says: string]> = {
   "a panel opened by its address": [
     `<style>p:not(:target){display:none}</style><a href="#terms">Go</a><p id="terms">Terms</p>`,
     '"Terms" appeared',
+  ],
+  "a box that is shown once it is not empty": [
+    `<style>div:empty{display:none}</style>${go("box.innerHTML = '<p>Hello</p>'")}<div id="box"></div>`,
+    '"Hello" appeared',
+  ],
+  "a box that goes once it is empty": [
+    `<style>div:empty{display:none}</style>${go("box.textContent = ''")}<div id="box">Hello</div>`,
+    "disappeared",
   ],
   "a popover": [`<button popovertarget="tip">Go</button><div id="tip" popover>Hello</div>`, "Hello"],
   "a dot that is removed": [
