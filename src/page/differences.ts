@@ -102,12 +102,11 @@ export function differencesBetween(first: Snapshot, second: Snapshot, evidence: 
       }
     }
     if (!before.hidden && !after.hidden) {
-      const repaints = [
-        ...restylings(first.styles[before.style], second.styles[after.style]),
-        ...(blame === "action"
-          ? movement([before, ...outer.parents.slice(0, 1)], [after, ...outer.parents.slice(1)])
-          : []),
-      ];
+      const repaints = restylings(first.styles[before.style], second.styles[after.style]);
+      // A transform moves the box too, and it may be the pointer's.
+      if (blame === "action" && !repaints.some(({ property }) => property === "transform")) {
+        repaints.push(...movement([before, ...outer.parents.slice(0, 1)], [after, ...outer.parents.slice(1)]));
+      }
       if (repaints.length > 0 && (isVisible(after, second.styles) || isVisible(before, first.styles))) {
         for (const repaint of repaints)
           add("paint", after, context, { attribute: repaint.property, ...repaint, blame });
@@ -135,10 +134,17 @@ export function differencesBetween(first: Snapshot, second: Snapshot, evidence: 
           blame: blameFor(element, "node") ?? context.madeBy ?? "action",
         });
     };
-    for (const element of added.filter((each) => isVisible(each, second.styles))) {
+    // What paints nothing is still seen if it pushes the rest aside.
+    const displaces = ({ tag, box, hidden }: PageElement) =>
+      tag === "br"
+        ? before.box[3] !== after.box[3]
+        : !hidden &&
+          Math.min(box[2], box[3]) > 2 &&
+          pairs.some(([old, now]) => movement([old, before], [now, after]).length > 0);
+    for (const element of added.filter((each) => isVisible(each, second.styles) || displaces(each))) {
       cameOrWent(element, { attribute: "added", after: textOf(element) });
     }
-    for (const element of removed.filter((each) => isVisible(each, first.styles))) {
+    for (const element of removed.filter((each) => isVisible(each, first.styles) || displaces(each))) {
       cameOrWent(element, gone("removed", element));
     }
     const moved = pairs.filter(([old], index) => old !== formerOrder[index]).map(([, element]) => element);

@@ -57,6 +57,7 @@ function isEvident(attribute: string, before: PageElement, after: PageElement): 
   if (attribute === "aria-label" || attribute === "value") return before.name !== after.name;
   if (attribute === "placeholder") return !after.properties?.value;
   if (attribute === "start" || attribute === "reversed") return after.tag === "ol";
+  if (attribute === "min" || attribute === "max") return /^(?:progressbar|meter|slider)$/.test(after.role ?? "");
   if (attribute === "type") return after.tag === "input";
   if (attribute.startsWith("aria-") && !before.attributes[attribute] && !after.attributes[attribute]) return false;
   if (attribute === "aria-activedescendant") return before.ref === after.ref;

@@ -55,6 +55,7 @@ function phrasesOf(changes: Change[]): string[] {
       .slice(0, MOST_IN_SUMMARY)
       .map(valuePhrase)
       .join(", ");
+    if (own.some(isArrival) && own.some(isDeparture)) return `${describe(change.element)} moved`;
     const cameOrWent = own.find(({ edit }) => !edit);
     if (!cameOrWent) return `${describe(change.element)} ${edits}`;
     return edits ? `${phraseOf(cameOrWent)} (${edits})` : phraseOf(cameOrWent);

@@ -104,8 +104,9 @@ export function linesOf(snapshot: Snapshot, { withState }: { withState: boolean 
     if (element.hidden && element.children.length === 0) return;
     const state = withState && !element.hidden ? stateOf(element) : {};
     const display = snapshot.styles[element.style]?.display ?? "";
-    // Words that were added to a sentence stay in it.
-    const standsOut = withState && element.noted !== undefined && !(display === "inline" && textOf(element));
+    // Words that came with a new sentence stay in it.
+    const isInNewSentence = () => scope.block.noted && display === "inline" && textOf(element);
+    const standsOut = withState && element.noted !== undefined && !isInNewSentence();
     const hasState = Object.keys(state).length > 0 || standsOut;
     if (!element.hidden && (hasState || isWorthALine(element, scope.isMute))) {
       endText(scope);

@@ -2,7 +2,7 @@
  * No list of attributes is ever complete. So whatever was seen to change an element's looks is remembered,
  * and written into that element in every later snapshot, where a pruner will find it.
  */
-import { type Change, isDeparture } from "./compare.ts";
+import { type Change, isArrival, isDeparture } from "./compare.ts";
 import type { PageElement, Snapshot } from "./snapshot.ts";
 import { classesOf, declarationsOf, stateClassesOf, stateOf } from "./state.ts";
 import { abridge, childElements, elementsOf, textOf } from "./tree.ts";
@@ -43,7 +43,12 @@ export function createNotes(): Notes {
   }
 
   return {
-    learn: (changes) => changes.slice(0, MOST_PER_ACTION).reverse().forEach(learnOne),
+    learn(changes) {
+      const first = changes.slice(0, MOST_PER_ACTION);
+      first.toReversed().forEach(learnOne);
+      const departed = new Set(first.filter(isDeparture).map(({ element }) => element.ref));
+      for (const { element } of first.filter(isArrival)) if (departed.has(element.ref)) watch(element, "position");
+    },
     annotate(snapshot) {
       if (byRef.size === 0) return;
       for (const element of elementsOf(snapshot.root)) {

@@ -7,7 +7,7 @@ import { declarationsOf } from "./state.ts";
 const startsWithAny = (list: string) => new RegExp(`^(?:-webkit-)?(?:${list.replaceAll(" ", "|")})`);
 
 const INERT_ATTRIBUTE =
-  /^(?:id|for|name|href|title|tabindex|nonce|on\w+|aria-(?:controls|describedby|labelledby|owns)|:scroll|:selection)$/;
+  /^(?:for|name|href|title|tabindex|nonce|on\w+|aria-(?:controls|describedby|labelledby|owns)|:scroll|:selection)$/;
 const INERT = startsWithAny(
   "cursor pointer-events will-change user- transition touch-action tap-highlight caret scroll-[bmps] overscroll " +
     "font-smoothing text-rendering text-size-adjust backface isolation view-transition",
@@ -29,10 +29,12 @@ export function declaredBy(
   { restyles }: Evidence,
 ): Declarations {
   if (words.every((word) => INERT_ATTRIBUTE.test(word))) return {};
+  // What is rendered again often gets a fresh id, and seldom one that a style sheet knows.
+  const unknown = attribute === "id" ? {} : { all: "" };
   const declared =
     attribute === "style"
       ? words.map((word) => [word, declarationsOf(after)[word] ?? "unset"] as const)
-      : Object.entries(restyles.get(editKey(ref, attribute, before, after)) ?? { all: "" });
+      : Object.entries(restyles.get(editKey(ref, attribute, before, after)) ?? unknown);
   return Object.fromEntries(declared.filter(([property]) => !INERT.test(withoutPseudo(property))));
 }
 

@@ -166,6 +166,16 @@ export const REAL: Record<string, [html: string, says: string]> = {
     `<style>div:empty{display:none}</style>${go("box.textContent = ''")}<div id="box">Hello</div>`,
     "disappeared",
   ],
+  "an id that a style sheet knows": [`<style>#lit{color:red}</style><p id="ink">Ink</p>${go("ink.id = 'lit'")}`, "lit"],
+  "a word made bold": [`<p id="line">one two</p>${go("line.innerHTML = 'one <b>two</b>'")}`, "two"],
+  "an empty block that pushes the rest down": [
+    `${go("this.insertAdjacentHTML('afterend', '<div style=height:99px></div>')")}<p>Below</p>`,
+    "div appeared",
+  ],
+  "a card moved to the next column": [
+    `<div style="columns:2"><p><b id="card">Card</b></p><p id="next" style="break-before:column"></p></div>${go("next.append(card)")}`,
+    '"Card" moved',
+  ],
   "a popover": [`<button popovertarget="tip">Go</button><div id="tip" popover>Hello</div>`, "Hello"],
   "a dot that is removed": [
     `<p>Inbox <i id="dot" style="display:inline-block;width:8px;height:8px;background:red"></i></p>${go("dot.remove()")}`,
@@ -227,6 +237,7 @@ export const DEAD: Record<string, string> = {
   "a clock kept by a worker": `<p id="n">a</p>${go("setTimeout(() => {}, 900)")}<script>new Worker('data:text/javascript,setInterval(()=>postMessage(1),600)').onmessage = () => n.textContent += 'a'</script>`,
   "a ticker driven by an animation": `<style>@keyframes t{to{opacity:.5}}</style><p style="animation:t .3s infinite" onanimationiteration="this.textContent += 'a'">a</p>${go()}`,
   "a frame that is loaded again and again": `<iframe id="ad"></iframe>${go()}<script>setInterval(() => ad.srcdoc = 'Ad ' + Math.random(), 300)</script>`,
+  "a fresh id beside hover styling": `<style>button:hover{color:red}</style>${go("this.id = 'b' + Date.now()")}`,
   "an empty wrapper": go("document.body.append(document.createElement('div')); localStorage.x = 1; console.log(1)"),
   "a link to #": `<a href="#">Go</a>`,
   "a handler that throws": go("nothing()"),

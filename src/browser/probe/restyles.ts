@@ -15,8 +15,8 @@ export function findRestyles(
   sheets: Sheets,
   readRules: typeof rulesIn,
 ): Declarations[] {
-  const CLASS_OR_ATTRIBUTE = /\.(?:\\[\da-f]{1,6} ?|\\.|[\w-]|\P{ASCII})+|\[(?:"(?:\\.|[^"\\])*"|[^\]"])*\]/giu;
-  const TRACKING = /^data-.*(?:track|time|click|count|id$)/;
+  const SIMPLE_SELECTOR = /[.#](?:\\[\da-f]{1,6} ?|\\.|[\w-]|\P{ASCII})+|\[(?:"(?:\\.|[^"\\])*"|[^\]"])*\]/giu;
+  const BOOKKEEPING = /^id$|^data-.*(?:track|time|click|count|id$)/;
 
   function standIn(name: string, value: string | null): Element {
     const element = document.createElement("div");
@@ -26,8 +26,8 @@ export function findRestyles(
 
   /** Whether the attribute may paint by some way other than a rule that can be read. */
   function actsUnseen({ element, name }: AttributeEdit): boolean {
-    if (sheets.text.includes(`attr(${name}`) || (!sheets.isWhole && !TRACKING.test(name))) return true;
-    if (/^(?:class$|data-|aria-)/.test(name)) return false;
+    if (sheets.text.includes(`attr(${name}`) || (!sheets.isWhole && !BOOKKEEPING.test(name))) return true;
+    if (/^(?:class$|id$|data-|aria-)/.test(name)) return false;
     for (const property in element) if (property.toLowerCase() === name) return true;
     return !(element instanceof HTMLElement);
   }
@@ -38,7 +38,8 @@ export function findRestyles(
     const classes = [...old.classList, ...now.classList].filter(
       (each) => old.classList.contains(each) !== now.classList.contains(each),
     );
-    const mentions = [`[${name}`, ...classes.map((each) => `.${CSS.escape(each)}`)];
+    const ids = [old.id, now.id].filter(Boolean).map((id) => `#${CSS.escape(id)}`);
+    const mentions = [`[${name}`, ...ids, ...classes.map((each) => `.${CSS.escape(each)}`)];
     const declarations: Declarations = actsUnseen(edit) ? { all: "" } : {};
     return { ...edit, old, now, declarations, mentions: mentions.filter((each) => sheets.text.includes(each)) };
   }
@@ -51,7 +52,7 @@ export function findRestyles(
 
   /** `.on` becomes "has it and did not just gain it, or just lost it". */
   function asItWas(selector: string, subjects: Subject[]): string {
-    return selector.replace(CLASS_OR_ATTRIBUTE, (test) => {
+    return selector.replace(SIMPLE_SELECTOR, (test) => {
       const flipped = subjects.filter(({ old, now }) => old.matches(test) !== now.matches(test));
       const which = (had: boolean) => [
         ":not(*)",
