@@ -45,9 +45,3 @@ export type Action = { [Name in ActionName]: { name: Name; args: ArgumentsOf<Nam
 export function isActionName(name: string): name is ActionName {
   return Object.hasOwn(ACTIONS, name);
 }
-
-/** A model's tool call as an action, or what is wrong with its arguments. */
-export function parseAction(name: ActionName, args: unknown): Action | z.ZodError {
-  const parsed = ACTIONS[name].safeParse(args);
-  return parsed.success ? ({ name, args: parsed.data } as Action) : parsed.error;
-}

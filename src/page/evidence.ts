@@ -41,14 +41,3 @@ export function blame({ causes }: Evidence, ref: string, aspect: string, cause: 
   const earlier = aspects.get(aspect) ?? "noise";
   causes.set(ref, aspects.set(aspect, CAUSES.indexOf(cause) < CAUSES.indexOf(earlier) ? cause : earlier));
 }
-
-/** The evidence of several periods that follow one another. */
-export function mergeEvidence(periods: Evidence[]): Evidence {
-  const merged = noEvidence();
-  for (const { causes, restyles, isRestyled } of periods) {
-    for (const [ref, aspects] of causes) for (const [aspect, cause] of aspects) blame(merged, ref, aspect, cause);
-    for (const [key, declarations] of restyles) merged.restyles.set(key, declarations);
-    merged.isRestyled ||= isRestyled;
-  }
-  return merged;
-}

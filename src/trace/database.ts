@@ -17,7 +17,7 @@ export type Index = {
   close(): void;
 };
 
-export const INDEX_FILE = "index.sqlite";
+const INDEX_FILE = "index.sqlite";
 
 const SCHEMA_VERSION = 1;
 const SCHEMA = `

@@ -35,7 +35,7 @@ export function modelOfPath(path: string): string | undefined {
   return /\/(?:models|tunedModels)\/([^/?]+?)(?::|%3A)/.exec(path)?.[1];
 }
 
-export function dialectOfRequest(raw: unknown): Dialect | undefined {
+function dialectOfRequest(raw: unknown): Dialect | undefined {
   const body = asObject(raw);
   if (body.contents) return "gemini";
   if (Array.isArray(body.messages)) {
