@@ -69,7 +69,9 @@ it("copies a tab through the terminal", async () => {
 
 it("gives the keyboard to the pager, and takes it back", async () => {
   const { cwd, dir, open } = tuiWorkspace();
-  writeFileSync(join(cwd, "my pager.sh"), 'cp "$2" seen.txt; echo "paging $1"; read reply; echo "$reply" > typed.txt');
+  // The pager is slow to read, so that we would get the keys first if we were still listening.
+  const pager = 'cp "$2" seen.txt; echo "paging $1"; sleep 0.3; read reply; echo "$reply" > typed.txt';
+  writeFileSync(join(cwd, "my pager.sh"), pager);
   const env = { PAGER: "sh 'my pager.sh' --flag", EDITOR: "no-such-editor" };
   const tui = await open(["view", writeRun(dir, "broken", BROKEN).id], { env });
   await tui.press("3o", "paging --flag");

@@ -1,6 +1,6 @@
 /** Takes over the terminal and gives it back. */
 import { openSync } from "node:fs";
-import { ReadStream } from "node:tty";
+import { isatty, ReadStream } from "node:tty";
 import type { Line } from "../text/cells.ts";
 import { aligned, type Palette, paletteFor, repaint } from "./ansi.ts";
 
@@ -18,7 +18,7 @@ export type Screen = {
 
 /** Standard input may be the log that is being viewed. */
 export function keyboardDescriptor(): number {
-  return process.stdin.isTTY ? 0 : openSync("/dev/tty", "r");
+  return isatty(0) ? 0 : openSync("/dev/tty", "r");
 }
 
 export function sizeOfTerminal(): { columns: number; rows: number } {
@@ -26,7 +26,8 @@ export function sizeOfTerminal(): { columns: number; rows: number } {
 }
 
 export function enterScreen(): Screen {
-  const keyboard = process.stdin.isTTY ? process.stdin : new ReadStream(keyboardDescriptor());
+  // A stream of our own can be destroyed. Once Ink has read it, a paused `process.stdin` would go on taking keys.
+  const keyboard = new ReadStream(keyboardDescriptor());
   const palette = paletteFor(process.stdout);
   let shown: string[] | undefined;
   // A terminal rearranges its rows when it is resized.
@@ -44,9 +45,7 @@ export function enterScreen(): Screen {
     process.off("exit", leave);
     process.stdout.off("resize", forget).write(LEAVE);
     keyboard.setRawMode(false);
-    // Either way this process stops reading, and leaves the keys to whichever program comes next.
-    if (keyboard === process.stdin) keyboard.pause();
-    else keyboard.destroy();
+    keyboard.destroy();
   }
 
   // Also after a crash, and before Node prints it.
