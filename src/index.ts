@@ -7,7 +7,7 @@ import type { Finding, IdenticalGroup } from "./analysis/report.ts";
 import type { Turn } from "./trace/events.ts";
 
 export type { AgentOptions, AgentResult } from "./agent/options.ts";
-export { createGuard, type Guard, type GuardVerdict } from "./analysis/guard.ts";
+export { createGuard, type Guard, type GuardVerdict } from "./analysis/repetition/guard.ts";
 export { type Finding, isFault } from "./analysis/report.ts";
 export { type PageWatcher, watchPage } from "./browser/watch.ts";
 export type { Pruner } from "./page/pruners.ts";

@@ -1,5 +1,5 @@
 /** Carries out a decision, unless it is unusable or the guard refuses it. */
-import type { Guard } from "../analysis/guard.ts";
+import type { Guard } from "../analysis/repetition/guard.ts";
 import type { Session } from "../browser/session.ts";
 import type { OutcomeEvent, ToolResult } from "../trace/events.ts";
 import type { ToolCall } from "../trace/message.ts";

@@ -1,7 +1,7 @@
 /** Redoes a run's recorded actions in a real browser, with no model calls, then goes on live. */
 import { resolve, sep } from "node:path";
 import * as z from "zod";
-import type { Guard } from "../analysis/guard.ts";
+import type { Guard } from "../analysis/repetition/guard.ts";
 import type { Call } from "../model/chain.ts";
 import { Snapshot } from "../page/snapshot.ts";
 import { UserError } from "../trace/errors.ts";

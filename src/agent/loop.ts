@@ -1,5 +1,5 @@
 /** The agent: look at the page, ask the model, record its answer, act, and go round again. */
-import type { Guard } from "../analysis/guard.ts";
+import type { Guard } from "../analysis/repetition/guard.ts";
 import type { Session } from "../browser/session.ts";
 import type { Call } from "../model/chain.ts";
 import { explainFailure } from "../model/failure.ts";

@@ -1,5 +1,5 @@
 /** Whether a live page is the one in a recording, and if so which of its elements are the recorded ones. */
-import { mask } from "../analysis/masks.ts";
+import { mask } from "../analysis/inputs/masks.ts";
 import { formatLine, type Line, linesOf } from "../page/lines.ts";
 import type { Snapshot } from "../page/snapshot.ts";
 

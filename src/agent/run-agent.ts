@@ -1,6 +1,6 @@
 /** Sets a run up, and sees that it ends in good order whatever happens: recorded, with its browser closed. */
 import { basename, dirname, join } from "node:path";
-import { createGuard } from "../analysis/guard.ts";
+import { createGuard } from "../analysis/repetition/guard.ts";
 import { loadPruner } from "../browser/load-pruner.ts";
 import { BrowserGone, openBrowser, type Session } from "../browser/session.ts";
 import { createChain } from "../model/chain.ts";

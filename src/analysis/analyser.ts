@@ -1,17 +1,17 @@
 /** Reads a run's events in order and says what went wrong, in time and memory that grow only with what is new. */
 import { previousOf, type RunEvent, type TraceEvent, type TurnEvent } from "../trace/events.ts";
-import { type Action, actionsOf, describeActions } from "./action.ts";
 import { adapterFault, type Gathered, type Incident, isOutage, isWithinReach, outage, withIncident } from "./causes.ts";
-import { createContextReader, isSameEntry, type StoredContext } from "./contexts.ts";
-import { type Conversation, createConversation, type Settlement } from "./conversation.ts";
-import { keepsake } from "./digest.ts";
-import { createGroups } from "./groups.ts";
-import { type AdapterFault, lintEcho, lintMessages } from "./lint.ts";
-import { type Loop, loopFinding } from "./loops.ts";
+import type { ReadBlob } from "./diff/world.ts";
+import { shorten } from "./digest.ts";
+import { createContextReader, isSameEntry, type StoredContext } from "./inputs/contexts.ts";
+import { createGroups } from "./inputs/groups.ts";
+import { type AdapterFault, lintEcho, lintMessages } from "./inputs/lint.ts";
 import { createRecent } from "./recent.ts";
+import { type Loop, loopFinding } from "./repetition/loops.ts";
 import type { Finding, Report, TurnRow } from "./report.ts";
-import type { ReadTurn } from "./sequel.ts";
-import type { ReadBlob } from "./world.ts";
+import { type Action, actionsOf, describeActions } from "./steps/action.ts";
+import { type Conversation, createConversation, type Settlement } from "./steps/conversation.ts";
+import type { ReadTurn } from "./steps/results.ts";
 
 export type Analyser = {
   add(event: TraceEvent): void;
@@ -71,7 +71,7 @@ export function createAnalyser(readBlob: ReadBlob): Analyser {
     const tokens = reply ? contextTokens + (usage?.output ?? 0) : 0;
     if (reply && usage?.input === undefined) isEstimated = true;
     const read: ReadTurn = { turn, reply, error, world, context, actions, tokens };
-    const action = error && !reply ? keepsake(`${error.kind}: ${error.message}`, 80) : describeActions(actions);
+    const action = error && !reply ? shorten(`${error.kind}: ${error.message}`, 80) : describeActions(actions);
     const at =
       timeline.push({
         turn,
@@ -103,7 +103,7 @@ export function createAnalyser(readBlob: ReadBlob): Analyser {
     const seams = context.seams();
     if (seams.some(({ isForgotten }) => isForgotten)) return [];
     const flaws = lintMessages(seams.map(({ message }) => message)).filter(({ kind, at, call }) => {
-      const key = `${kind} ${seams[at]?.print.exact} ${call?.id}`;
+      const key = `${kind} ${seams[at]?.fingerprint.exact} ${call?.id}`;
       const isNew = !reported.get(key);
       reported.set(key, true);
       return isNew;

@@ -1,8 +1,8 @@
 /** The findings other than loops. Each gathers turns that are close together and alike into one. */
 import type { CallError, TurnEvent, WorldChange } from "../trace/events.ts";
 import { counted } from "../trace/text.ts";
-import { keepsake } from "./digest.ts";
-import type { AdapterFault } from "./lint.ts";
+import { shorten } from "./digest.ts";
+import type { AdapterFault } from "./inputs/lint.ts";
 import { describeChange, type Finding } from "./report.ts";
 
 /** One turn's part in a finding. */
@@ -133,7 +133,7 @@ export function outage({ turn, error, attempts = [] }: TurnEvent): Incident | un
       firstTurn: turn,
       lastTurn: turn,
       summary: summarise(1),
-      evidence: [...new Set(errors.map(({ message }) => keepsake(message, 160)))].slice(0, MOST_EVIDENCE),
+      evidence: [...new Set(errors.map(({ message }) => shorten(message, 160)))].slice(0, MOST_EVIDENCE),
       advice: "Check the key, the quota and the provider's status. Back off between retries, or add a fallback model.",
     },
   };

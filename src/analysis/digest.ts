@@ -60,7 +60,7 @@ export function parseJson(text: string): unknown {
 }
 
 /** An excerpt that is safe to keep: V8 would have a slice hold on to the whole of its parent. */
-export function keepsake(text: string, length: number): string {
+export function shorten(text: string, length: number): string {
   return Buffer.from(excerpt(text, length)).toString();
 }
 

@@ -1,4 +1,4 @@
-import { type Comparison, compareRuns, type Decision, type RunTotals } from "../analysis/compare.ts";
+import { type Comparison, compareRuns, type Decision, type RunTotals } from "../analysis/diff/compare.ts";
 import { compact, counted, excerpt } from "../trace/text.ts";
 import type { RunFlags } from "./arguments.ts";
 import { folded, printChanges } from "./diff.ts";

@@ -1,7 +1,7 @@
-import { type DiffLine, foldLines } from "../analysis/lines.ts";
+import { type DiffLine, foldLines } from "../analysis/diff/lines.ts";
+import { type Change, diffTurns, type SectionSummary, type TurnDiff } from "../analysis/diff/turn-diff.ts";
+import { markWords } from "../analysis/diff/word-marks.ts";
 import { describeChange, LEVEL_MEANINGS } from "../analysis/report.ts";
-import { type Change, diffTurns, type SectionSummary, type TurnDiff } from "../analysis/turn-diff.ts";
-import { markWords } from "../analysis/word-marks.ts";
 import type { Run } from "../runs/run.ts";
 import { UserError } from "../trace/errors.ts";
 import { compact, counted } from "../trace/text.ts";

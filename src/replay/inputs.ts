@@ -1,5 +1,5 @@
 /** Makes a stored input whole again, so that it can be sent. */
-import { actionsOf } from "../analysis/action.ts";
+import { actionsOf } from "../analysis/steps/action.ts";
 import type { Turn } from "../trace/events.ts";
 import type { Image, Input, Tool, ToolCall } from "../trace/message.ts";
 import type { StoredRun } from "../trace/run.ts";

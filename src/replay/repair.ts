@@ -1,7 +1,8 @@
 /** Restores to one input what the diagnosis says it lost, and makes the harmless edit to compare that with. */
-import { type Mended, mendRequest, restoreHistory } from "../analysis/mend.ts";
+
+import { compareWorlds } from "../analysis/diff/world.ts";
+import { type Mended, mendRequest, restoreHistory } from "../analysis/inputs/mend.ts";
 import { describeChange, type Finding, type FindingKind } from "../analysis/report.ts";
-import { compareWorlds } from "../analysis/world.ts";
 import { DEFAULT_BUDGET, type Pruner, state } from "../page/pruners.ts";
 import { quoteTarget } from "../page/quote.ts";
 import { Snapshot } from "../page/snapshot.ts";

@@ -1,6 +1,7 @@
 /** Which turns a replay sends, and which of them tests the loop. */
-import { repeatsLoop } from "../analysis/decision.ts";
+
 import type { Finding } from "../analysis/report.ts";
+import { repeatsLoop } from "../analysis/steps/decision.ts";
 import { UserError } from "../trace/errors.ts";
 import type { Turn } from "../trace/events.ts";
 import type { Reply } from "../trace/message.ts";

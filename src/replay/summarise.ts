@@ -1,6 +1,6 @@
 /** From stored samples to a replay's result. */
-import { actionsOf, literalKey } from "../analysis/action.ts";
-import { describeDecision, sameDecision } from "../analysis/decision.ts";
+import { actionsOf, literalKey } from "../analysis/steps/action.ts";
+import { describeDecision, sameDecision } from "../analysis/steps/decision.ts";
 import { explainFailure } from "../model/failure.ts";
 import type { Model } from "../model/models.ts";
 import type { Turn } from "../trace/events.ts";

@@ -1,8 +1,8 @@
 /** A run's diagnosis, short enough to paste into an issue or hand to a coding assistant. */
-import { type DiffLine, foldLines } from "../analysis/lines.ts";
+import { type DiffLine, foldLines } from "../analysis/diff/lines.ts";
+import type { Change, TurnDiff } from "../analysis/diff/turn-diff.ts";
+import { sharedEnds } from "../analysis/diff/word-marks.ts";
 import { describeTurns, type Finding, isFault } from "../analysis/report.ts";
-import type { Change, TurnDiff } from "../analysis/turn-diff.ts";
-import { sharedEnds } from "../analysis/word-marks.ts";
 import { describeModel, describeTrials } from "../replay/wording.ts";
 import type { Run } from "../runs/run.ts";
 import { compact, counted, excerpt, printable } from "../trace/text.ts";

@@ -1,6 +1,7 @@
 /** All that the viewer is told, whether by the server or by the file it came in. Plain JSON. */
+
+import type { TurnDiff } from "../analysis/diff/turn-diff.ts";
 import type { TurnRow } from "../analysis/report.ts";
-import type { TurnDiff } from "../analysis/turn-diff.ts";
 import type { ReplayResult } from "../replay/result.ts";
 import type { RunMap, RunSummary } from "../runs/run.ts";
 import type { Delta, OutcomeEvent, RunEvent, Turn } from "../trace/events.ts";

@@ -1,6 +1,7 @@
 /** Gathers what the viewer shows of a run. The server and the report both come through here. */
+
+import { diffTurns } from "../analysis/diff/turn-diff.ts";
 import type { TurnRow } from "../analysis/report.ts";
-import { diffTurns } from "../analysis/turn-diff.ts";
 import { labelOf } from "../model/label.ts";
 import { resultOf } from "../replay/result.ts";
 import type { Run, RunSummary } from "../runs/run.ts";

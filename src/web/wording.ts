@@ -1,6 +1,7 @@
 /** Phrases that the viewer and the Markdown report share. */
+
+import type { TurnDiff } from "../analysis/diff/turn-diff.ts";
 import { LEVEL_MEANINGS } from "../analysis/report.ts";
-import type { TurnDiff } from "../analysis/turn-diff.ts";
 import { describeModel } from "../replay/wording.ts";
 import { compact, counted } from "../trace/text.ts";
 import type { ListedRun, Replay } from "./protocol.ts";

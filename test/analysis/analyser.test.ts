@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { createAnalyser } from "../../src/analysis/analyser.ts";
-import { diffTurns } from "../../src/analysis/turn-diff.ts";
+import { diffTurns } from "../../src/analysis/diff/turn-diff.ts";
 import type { TurnDraft, WorldDraft } from "../../src/trace/draft.ts";
 import type { Message } from "../../src/trace/message.ts";
 import { say, turnWith } from "../support/traces.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { createGuard, type GuardOutcome } from "../../src/analysis/guard.ts";
+import { createGuard, type GuardOutcome } from "../../src/analysis/repetition/guard.ts";
 import type { ToolCall } from "../../src/trace/message.ts";
 
 const click = (ref: string): ToolCall => ({ name: "click", args: { ref } });

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { mask } from "../../src/analysis/masks.ts";
+import { mask } from "../../src/analysis/inputs/masks.ts";
 
 it.each([
   ["Chunk ID: 4fa2c1, Wall time: 1.002 seconds", "Chunk ID: ‹id›, Wall time: ‹duration›"],

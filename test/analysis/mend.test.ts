@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { repeatsLoop, sameDecision } from "../../src/analysis/decision.ts";
-import { mendRequest, restoreHistory } from "../../src/analysis/mend.ts";
+import { mendRequest, restoreHistory } from "../../src/analysis/inputs/mend.ts";
+import { repeatsLoop, sameDecision } from "../../src/analysis/steps/decision.ts";
 import type { Message } from "../../src/trace/message.ts";
 import { chat, type Move, stored, times } from "./scripts.ts";
 

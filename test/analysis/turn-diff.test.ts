@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { layOutMessage } from "../../src/analysis/layout.ts";
-import { type DiffLine, foldLines } from "../../src/analysis/lines.ts";
-import { type Change, diffTurns } from "../../src/analysis/turn-diff.ts";
-import { markWords } from "../../src/analysis/word-marks.ts";
+import { layOutMessage } from "../../src/analysis/diff/layout.ts";
+import { type DiffLine, foldLines } from "../../src/analysis/diff/lines.ts";
+import { type Change, diffTurns } from "../../src/analysis/diff/turn-diff.ts";
+import { markWords } from "../../src/analysis/diff/word-marks.ts";
 import type { Message } from "../../src/trace/message.ts";
 import { say } from "../support/traces.ts";
 import { effectOf, times, turnOf } from "./scripts.ts";

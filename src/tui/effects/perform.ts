@@ -1,6 +1,6 @@
 /** Carries out what the reducer asks for. */
 import { setImmediate } from "node:timers/promises";
-import { compareRuns } from "../../analysis/compare.ts";
+import { compareRuns } from "../../analysis/diff/compare.ts";
 import type { Run } from "../../runs/run.ts";
 import { counted } from "../../trace/text.ts";
 import type { Session } from "../session.ts";

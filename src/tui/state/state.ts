@@ -1,5 +1,5 @@
 /** All that the screen shows, and all that a key can ask of the world. */
-import type { Comparison } from "../../analysis/compare.ts";
+import type { Comparison } from "../../analysis/diff/compare.ts";
 import type { Run, RunSummary } from "../../runs/run.ts";
 import type { Place } from "../keys.ts";
 import type { Span } from "../text/cells.ts";

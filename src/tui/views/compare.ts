@@ -1,5 +1,5 @@
 /** Two runs side by side: where they part, why, and what each did. */
-import type { Comparison, Decision, RunTotals } from "../../analysis/compare.ts";
+import type { Comparison, Decision, RunTotals } from "../../analysis/diff/compare.ts";
 import { compact, counted } from "../../trace/text.ts";
 import type { DiffOptions } from "../state/state.ts";
 import { accent, clip, faint, good, type Line, line, type Piece, strong, warn } from "../text/cells.ts";

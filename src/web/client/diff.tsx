@@ -1,8 +1,8 @@
 /** Draws the analyser's diff of two inputs. */
 import { type ReactNode, useState } from "react";
-import { type DiffLine, foldLines } from "../../analysis/lines.ts";
-import type { Change, SectionSummary, TurnDiff } from "../../analysis/turn-diff.ts";
-import { markWords } from "../../analysis/word-marks.ts";
+import { type DiffLine, foldLines } from "../../analysis/diff/lines.ts";
+import type { Change, SectionSummary, TurnDiff } from "../../analysis/diff/turn-diff.ts";
+import { markWords } from "../../analysis/diff/word-marks.ts";
 import { compact, counted, printable } from "../../trace/text.ts";
 import { Facts, keyed } from "./bits.tsx";
 

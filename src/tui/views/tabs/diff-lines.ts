@@ -1,7 +1,7 @@
 /** Draws one changed part of an input, unified or side by side. */
-import { type DiffLine, type Fold, foldLines } from "../../../analysis/lines.ts";
-import type { Change } from "../../../analysis/turn-diff.ts";
-import { markWords } from "../../../analysis/word-marks.ts";
+import { type DiffLine, type Fold, foldLines } from "../../../analysis/diff/lines.ts";
+import type { Change } from "../../../analysis/diff/turn-diff.ts";
+import { markWords } from "../../../analysis/diff/word-marks.ts";
 import { counted } from "../../../trace/text.ts";
 import type { DiffOptions } from "../../state/state.ts";
 import { accent, faint, line, type Span, type Tone, warn } from "../../text/cells.ts";

@@ -1,6 +1,7 @@
 /** The Input diff tab: could the model tell these two turns apart, and by what? */
+
+import { diffTurns, type SectionSummary, type TurnDiff } from "../../../analysis/diff/turn-diff.ts";
 import { LEVEL_MEANINGS } from "../../../analysis/report.ts";
-import { diffTurns, type SectionSummary, type TurnDiff } from "../../../analysis/turn-diff.ts";
 import { compact } from "../../../trace/text.ts";
 import { pairOf } from "../../state/run-view.ts";
 import type { DiffOptions, RunView } from "../../state/state.ts";

@@ -1,5 +1,5 @@
 /** The Page tab: what the action really changed, beside what the model was shown of it. */
-import { diffTurns, type TurnDiff } from "../../../analysis/turn-diff.ts";
+import { diffTurns, type TurnDiff } from "../../../analysis/diff/turn-diff.ts";
 import type { Turn } from "../../../trace/events.ts";
 import type { DiffOptions, RunView } from "../../state/state.ts";
 import { accent, bad, faint, line, strong } from "../../text/cells.ts";

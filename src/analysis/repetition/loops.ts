@@ -1,9 +1,9 @@
 /** Gathers repeats into loops and waits, and puts them in words. */
-import { counted } from "../trace/text.ts";
-import { describeAction } from "./action.ts";
-import { type Digest, keepsake } from "./digest.ts";
+import { counted } from "../../trace/text.ts";
+import { type Digest, shorten } from "../digest.ts";
+import type { Finding } from "../report.ts";
+import { describeAction } from "../steps/action.ts";
 import { type Moment, type Repeat, TIMES_FOR_A_WAIT } from "./repetition.ts";
-import type { Finding } from "./report.ts";
 
 type Member = { key: Digest; action: string; answer: string; times: number; failed: boolean; changed?: boolean };
 
@@ -67,7 +67,7 @@ function withMember({ members, last }: Loop, repeat: Repeat): Member[] {
 }
 
 function memberOf({ step: { action, text, failed, changed }, times }: Repeat): Member {
-  return { key: action.key, action: describeAction(action), answer: keepsake(text, 120), times, failed, changed };
+  return { key: action.key, action: describeAction(action), answer: shorten(text, 120), times, failed, changed };
 }
 
 export function loopFinding(loop: Loop): Finding {

@@ -1,7 +1,7 @@
 /** For agents that write one prompt afresh each turn: what does the next prompt say that this one did not? */
-import type { Reply } from "../trace/message.ts";
-import { actionsOf } from "./action.ts";
-import { canonical, wordsOf } from "./digest.ts";
+import type { Reply } from "../../trace/message.ts";
+import { canonical, wordsOf } from "../digest.ts";
+import { actionsOf } from "../steps/action.ts";
 
 /** `lines` says how many times the masked text has each line. */
 export type Prompt = { text: string; lines: Map<string, number> };

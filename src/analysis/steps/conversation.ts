@@ -1,13 +1,20 @@
 /** Follows one conversation of a run, and says what each of its turns adds to the findings. */
+
+import { blindSpot, type Incident, lostHistory } from "../causes.ts";
+import type { ReadBlob } from "../diff/world.ts";
+import type { Digest } from "../digest.ts";
+import { createRecent } from "../recent.ts";
+import { type Loop, withRepeat } from "../repetition/loops.ts";
+import {
+  createRepetitions,
+  type Judgement,
+  type Moment,
+  type Repeat,
+  TIMES_FOR_A_LOOP,
+} from "../repetition/repetition.ts";
 import { describeAction } from "./action.ts";
-import { blindSpot, type Incident, lostHistory } from "./causes.ts";
-import type { Digest } from "./digest.ts";
-import { type Loop, withRepeat } from "./loops.ts";
-import { createRecent } from "./recent.ts";
-import { createRepetitions, type Judgement, type Moment, type Repeat, TIMES_FOR_A_LOOP } from "./repetition.ts";
-import { type Aftermath, aftermathOf, type ReadTurn } from "./sequel.ts";
+import { type Aftermath, aftermathOf, type ReadTurn } from "./results.ts";
 import { type Step, substanceOf } from "./step.ts";
-import type { ReadBlob } from "./world.ts";
 
 export type Settlement = Pick<Aftermath, "mark" | "identical"> & {
   /** The loops that this turn starts or grows, each under the number of the turn that first showed it. */
@@ -102,7 +109,7 @@ export function createConversation(readBlob: ReadBlob): Conversation {
       steps.forEach((step, at) => {
         const [key, carrier] = [judgement.keys[at], carriers[at]];
         if (key !== undefined && carrier && isFetch(step))
-          deliveries.set(key, { moment: judgement.now, number: carrier.number, says: carrier.print.says });
+          deliveries.set(key, { moment: judgement.now, number: carrier.number, says: carrier.fingerprint.says });
       });
     }
 

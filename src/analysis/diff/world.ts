@@ -1,12 +1,12 @@
 /** What really changed between two turns, and whether the model could see it. */
-import { effectBetween } from "../page/effect.ts";
-import { Snapshot } from "../page/snapshot.ts";
-import type { Effect, Turn, World, WorldChange } from "../trace/events.ts";
+import { effectBetween } from "../../page/effect.ts";
+import { Snapshot } from "../../page/snapshot.ts";
+import type { Effect, Turn, World, WorldChange } from "../../trace/events.ts";
+import { canonical, isRecord, parseJson, shorten } from "../digest.ts";
+import type { Context } from "../inputs/identical.ts";
+import { mask } from "../inputs/masks.ts";
 import { align } from "./align.ts";
-import { canonical, isRecord, keepsake, parseJson } from "./digest.ts";
 import { htmlChanges } from "./html-changes.ts";
-import type { Context } from "./identical.ts";
-import { mask } from "./masks.ts";
 
 export type ReadBlob = (name: string) => Buffer | undefined;
 
@@ -44,7 +44,7 @@ export function compareWorlds(a: World | undefined, b: World | undefined, read: 
     const found = contentChanges(a.kind === b.kind ? a.kind : "text", before, after).filter(
       (change) => !isNoise(change),
     );
-    changes.push(...found.slice(0, MOST_CHANGES).map(shortened));
+    changes.push(...found.slice(0, MOST_CHANGES).map(abridged));
   }
   return { changed: changes.length > 0, changes };
 }
@@ -99,11 +99,11 @@ function textChanges(before: string, after: string): WorldChange[] {
   }));
 }
 
-function shortened({ element, attribute, before, after }: WorldChange): WorldChange {
-  const cut = (text: string | undefined) => (text === undefined ? undefined : keepsake(text, VALUE_LENGTH));
+function abridged({ element, attribute, before, after }: WorldChange): WorldChange {
+  const cut = (text: string | undefined) => (text === undefined ? undefined : shorten(text, VALUE_LENGTH));
   return {
-    element: keepsake(element, VALUE_LENGTH),
-    attribute: keepsake(attribute, VALUE_LENGTH),
+    element: shorten(element, VALUE_LENGTH),
+    attribute: shorten(attribute, VALUE_LENGTH),
     before: cut(before),
     after: cut(after),
   };

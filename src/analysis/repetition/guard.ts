@@ -1,13 +1,13 @@
 /** Stops an agent that repeats itself: first by telling the model and refusing the call, then by ending the run. */
-import type { Effect } from "../trace/events.ts";
-import type { ToolCall } from "../trace/message.ts";
-import { counted } from "../trace/text.ts";
-import { actionOf, describeAction, literalKey } from "./action.ts";
-import { combine, type Digest, keepsake } from "./digest.ts";
-import { mask } from "./masks.ts";
-import { createRecent } from "./recent.ts";
+import type { Effect } from "../../trace/events.ts";
+import type { ToolCall } from "../../trace/message.ts";
+import { counted } from "../../trace/text.ts";
+import { combine, type Digest, shorten } from "../digest.ts";
+import { mask } from "../inputs/masks.ts";
+import { createRecent } from "../recent.ts";
+import { actionOf, describeAction, literalKey } from "../steps/action.ts";
+import { type Step, stepOf } from "../steps/step.ts";
 import { createRepetitions, type Repeat } from "./repetition.ts";
-import { type Step, stepOf } from "./step.ts";
 
 export type GuardVerdict =
   | { verdict: "allow" }
@@ -118,6 +118,6 @@ function reasonOf({ pattern, step, times }: Repeat): string {
 
 function describeStep({ action, changed, failed, text }: Step): string {
   const outcome =
-    changed === undefined || failed ? keepsake(text, 80) : changed ? "changed, with no progress" : "no change";
+    changed === undefined || failed ? shorten(text, 80) : changed ? "changed, with no progress" : "no change";
   return `${describeAction(action)}: ${outcome}`;
 }

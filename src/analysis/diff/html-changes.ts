@@ -1,9 +1,9 @@
 /** Compares two logged pages, element by element. */
 import { createRequire } from "node:module";
-import type { WorldChange } from "../trace/events.ts";
-import { excerpt } from "../trace/text.ts";
+import type { WorldChange } from "../../trace/events.ts";
+import { excerpt } from "../../trace/text.ts";
+import { canonical } from "../digest.ts";
 import { align, realign } from "./align.ts";
-import { canonical } from "./digest.ts";
 
 type Element = {
   tag: string;

@@ -1,6 +1,6 @@
 /** What a call is for, judged by the words of its name and its command. The same repeat means different things for each. */
-import type { ToolCall } from "../trace/message.ts";
-import { isRecord } from "./digest.ts";
+import type { ToolCall } from "../../trace/message.ts";
+import { isRecord } from "../digest.ts";
 
 /** `steer` moves about a page or a world, `say` is a reply with no call, and `other` may or may not change things. */
 export type Purpose = "think" | "wait" | "read" | "write" | "steer" | "say" | "other";

@@ -1,6 +1,6 @@
 /** Finds the flaws that an agent's own plumbing puts in a history: results and calls that do not belong together. */
-import { describeCall, type Message, type ToolCall } from "../trace/message.ts";
-import { canonical, isRecord, keepsake, parseJson } from "./digest.ts";
+import { describeCall, type Message, type ToolCall } from "../../trace/message.ts";
+import { canonical, isRecord, parseJson, shorten } from "../digest.ts";
 
 export type AdapterFault = {
   kind: "arguments" | "orphan" | "wrong-name" | "wrong-role" | "unanswered";
@@ -112,5 +112,5 @@ function keepsAll(copy: unknown, original: unknown): boolean {
 
 function shown({ name, args }: ToolCall): string {
   const call = describeCall({ name, args });
-  return keepsake(call === name ? `${name} {}` : call, 100);
+  return shorten(call === name ? `${name} {}` : call, 100);
 }

@@ -1,10 +1,10 @@
 /** Sets two runs side by side: where they part, why, and what each cost. */
-import type { Turn } from "../trace/events.ts";
-import type { StoredRun } from "../trace/run.ts";
-import { actionsOf } from "./action.ts";
+import type { Turn } from "../../trace/events.ts";
+import type { StoredRun } from "../../trace/run.ts";
+import { combine, type Digest } from "../digest.ts";
+import { actionsOf } from "../steps/action.ts";
+import { describeDecision, sameDecision } from "../steps/decision.ts";
 import { align, realign } from "./align.ts";
-import { describeDecision, sameDecision } from "./decision.ts";
-import { combine, type Digest } from "./digest.ts";
 import { type Change, diffTurns } from "./turn-diff.ts";
 
 export type RunTotals = {

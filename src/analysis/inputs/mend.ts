@@ -1,9 +1,9 @@
 /** Rebuilds a request as it should have been, so that a replay can test whether the flaw was the cause. */
-import type { Turn } from "../trace/events.ts";
-import type { Input, Message, ToolCall } from "../trace/message.ts";
-import type { StoredRun } from "../trace/run.ts";
-import { counted } from "../trace/text.ts";
-import { canonical, digestOf } from "./digest.ts";
+import type { Turn } from "../../trace/events.ts";
+import type { Input, Message, ToolCall } from "../../trace/message.ts";
+import type { StoredRun } from "../../trace/run.ts";
+import { counted } from "../../trace/text.ts";
+import { canonical, digestOf } from "../digest.ts";
 import { type AdapterFault, copyOf, lintEcho, lintMessages } from "./lint.ts";
 
 export type Mended = {

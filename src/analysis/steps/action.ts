@@ -1,6 +1,6 @@
 /** What a reply does, apart from how the model worded it. */
-import { describeCall, type Reply, type ToolCall } from "../trace/message.ts";
-import { canonical, type Digest, digestOf, isRecord, keepsake, parseJson } from "./digest.ts";
+import { describeCall, type Reply, type ToolCall } from "../../trace/message.ts";
+import { canonical, type Digest, digestOf, isRecord, parseJson, shorten } from "../digest.ts";
 import { commandOf, type Purpose, purposeOf } from "./purpose.ts";
 
 export type Action = {
@@ -95,7 +95,7 @@ export function describeAction({ call: { name, args, target } }: Action): string
       ? [command, args.path]
       : isPlain && values;
   const head = target === undefined ? name : `${name} ${shortTarget(target)}`;
-  return keepsake(words ? [head, ...words].join(" ") : describeCall({ name: head, args: shown }), LABEL_LENGTH);
+  return shorten(words ? [head, ...words].join(" ") : describeCall({ name: head, args: shown }), LABEL_LENGTH);
 }
 
 /** The path to an element is left out when it has a name, and otherwise says most at its end. */

@@ -1,15 +1,15 @@
 /** How one turn's input differs from another's, as plain JSON that every front end shows. */
-import type { Turn, WorldChange } from "../trace/events.ts";
-import { estimateTokens, type Message } from "../trace/message.ts";
+import type { Turn, WorldChange } from "../../trace/events.ts";
+import { estimateTokens, type Message } from "../../trace/message.ts";
+import { canonical } from "../digest.ts";
+import { contextOf, levelBetween } from "../inputs/identical.ts";
+import { type Mask, maskMessage } from "../inputs/masks.ts";
+import type { IdenticalLevel } from "../report.ts";
 import type { Pair } from "./align.ts";
-import { canonical } from "./digest.ts";
-import { contextOf, levelBetween } from "./identical.ts";
 import { layOutJson, layOutMessage } from "./layout.ts";
 import { diffLines } from "./line-diff.ts";
 import type { DiffLine } from "./lines.ts";
-import { type Mask, maskMessage } from "./masks.ts";
 import { alignParts, type DiffSection, type Part, partsOf, sectionsOf, tokensOf } from "./parts.ts";
-import type { IdenticalLevel } from "./report.ts";
 import { sharedEnds } from "./word-marks.ts";
 import { isUnseen, type ReadBlob, worldBetween } from "./world.ts";
 
@@ -90,9 +90,9 @@ export function diffTurns(a: Turn, b: Turn, { masked = false, readBlob }: DiffOp
 function messageChange(left: Part[], right: Part[], { from, to }: Pair, masks: Mask[] | undefined): Change[] {
   const [old, now] = [left[from ?? -1], right[to ?? -1]];
   const named = now ?? old;
-  if (!named || old?.print.exact === now?.print.exact) return [];
+  if (!named || old?.fingerprint.exact === now?.fingerprint.exact) return [];
   const [before, after] = [old, now].map((part) => part && (masks ? maskMessage(part.message, masks) : part.message));
-  if (masks && old?.print.masked === now?.print.masked) return [];
+  if (masks && old?.fingerprint.masked === now?.fingerprint.masked) return [];
   const diff = (verbatim: boolean) =>
     diffLines(before ? layOutMessage(before, verbatim) : [], after ? layOutMessage(after, verbatim) : []);
   let { lines, coarse } = diff(false);
@@ -163,7 +163,7 @@ function prefixOf(b: Turn, left: Part[], right: Part[], changes: Change[]): Turn
   const tokensIn = (some: Message[]) => some.reduce((sum, message) => sum + tokensOf(message), toolTokens(b));
   const total = tokensIn(messages);
   if (changes[0]?.section === "tools") return { messages: 0, tokens: 0, total, endsAt: "tools" };
-  const at = right.findIndex(({ print }, position) => print.exact !== left[position]?.print.exact);
+  const at = right.findIndex(({ fingerprint }, position) => fingerprint.exact !== left[position]?.fingerprint.exact);
   const [old, now] = [left[at]?.message, right[at]];
   if (!now) return { messages: messages.length, tokens: total, total, endsAt: null };
   const { role, text } = now.message;

@@ -1,7 +1,7 @@
 /** One action and what came of it: the unit of repetition. */
-import type { Effect } from "../trace/events.ts";
+import type { Effect } from "../../trace/events.ts";
+import { combine, type Digest, digestOf } from "../digest.ts";
 import type { Action } from "./action.ts";
-import { combine, type Digest, digestOf } from "./digest.ts";
 
 export type Step = {
   action: Action;

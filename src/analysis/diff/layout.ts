@@ -1,6 +1,6 @@
 /** Lays out the parts of an input as lines that diff well. */
-import type { Image, Message, ToolCall } from "../trace/message.ts";
-import { digestOf, parseJson } from "./digest.ts";
+import type { Image, Message, ToolCall } from "../../trace/message.ts";
+import { digestOf, parseJson } from "../digest.ts";
 
 const LONG_LINE = 200;
 const LARGEST_JSON = 1 << 20;

@@ -1,13 +1,12 @@
 /** The three levels at which two inputs can be the same to a model. */
 
-import { estimateTokens, type Input, type Message, type Reply, type Section } from "../trace/message.ts";
-import { canonical, combine, type Digest, digestOf } from "./digest.ts";
-
+import { estimateTokens, type Input, type Message, type Reply, type Section } from "../../trace/message.ts";
+import { canonical, combine, type Digest, digestOf } from "../digest.ts";
+import type { IdenticalLevel } from "../report.ts";
 import { newsIn, type Prompt, promptOf } from "./prompt-news.ts";
-import type { IdenticalLevel } from "./report.ts";
 
 /** A message reduced to what comparing it takes. */
-export type Print = {
+export type Fingerprint = {
   role: Message["role"];
   section?: Section;
   exact: Digest;
@@ -17,8 +16,8 @@ export type Print = {
   tokens: number;
 };
 
-/** A message with its text masked, and its print. */
-export type Said = { message: Message; masked: string; print: Print };
+/** A message with its text masked, and its fingerprint. */
+export type Said = { message: Message; masked: string; fingerprint: Fingerprint };
 
 /** An input reduced to what comparing it takes. */
 export type Context<Item extends Said = Said> = {
@@ -36,7 +35,7 @@ export type Context<Item extends Said = Said> = {
   prompt?: Prompt;
 };
 
-export function printOf(message: Message, masked: string): Print {
+export function fingerprintOf(message: Message, masked: string): Fingerprint {
   const { role, section, text, images, reasoning, toolCalls = [], callId, toolName, isError = false, sentAs } = message;
   const pictures = images ? canonical(images) : "";
   const verbatim = digestOf(text + pictures);
@@ -48,14 +47,14 @@ export function printOf(message: Message, masked: string): Print {
   return { role, section, exact: combine([verbatim, envelope, ids]), masked: combine([says, envelope]), says, tokens };
 }
 
-export function digestsOf(prints: Print[], settings: Digest): ReturnType<Context["digests"]> {
+export function digestsOf(fingerprints: Fingerprint[], settings: Digest): ReturnType<Context["digests"]> {
   return {
-    exact: combine([settings, ...prints.map((print) => print.exact)]),
-    masked: combine([settings, ...prints.map((print) => print.masked)]),
+    exact: combine([settings, ...fingerprints.map((fingerprint) => fingerprint.exact)]),
+    masked: combine([settings, ...fingerprints.map((fingerprint) => fingerprint.masked)]),
   };
 }
 
-export function briefingOf(first: Print | undefined): Digest {
+export function briefingOf(first: Fingerprint | undefined): Digest {
   return first?.role === "system" ? first.says : 0;
 }
 
@@ -63,14 +62,17 @@ export function briefingOf(first: Print | undefined): Digest {
 export function readTail<Item extends Said>(tail: Item[]): Pick<Context<Item>, "told" | "newest" | "prompt"> {
   // A model's own plan and past steps tell it nothing.
   const told = tail.filter(
-    ({ print: { role, section } }) =>
+    ({ fingerprint: { role, section } }) =>
       role !== "system" && role !== "assistant" && section !== "history" && section !== "plan",
   );
-  const isOnePrompt = tail.every(({ print: { role, section } }) => (role === "system" || role === "user") && !section);
-  const textOf = ({ message, masked, print }: Said) => (message.images ? `${masked}\n(image ${print.says})` : masked);
+  const isOnePrompt = tail.every(
+    ({ fingerprint: { role, section } }) => (role === "system" || role === "user") && !section,
+  );
+  const textOf = ({ message, masked, fingerprint }: Said) =>
+    message.images ? `${masked}\n(image ${fingerprint.says})` : masked;
   return {
     told,
-    newest: told.length > 0 ? combine(told.map(({ print }) => print.says)) : undefined,
+    newest: told.length > 0 ? combine(told.map(({ fingerprint }) => fingerprint.says)) : undefined,
     prompt: isOnePrompt ? promptOf(tail.map(textOf).join("\n")) : undefined,
   };
 }
@@ -91,15 +93,15 @@ export function levelBetween(a: Context, b: Context, reply: Reply | undefined): 
 
 /** For an input that is held whole. */
 export function contextOf({ tools, params }: Input, messages: Said[]): Context {
-  const prints = messages.map(({ print }) => print);
+  const fingerprints = messages.map(({ fingerprint }) => fingerprint);
   return {
-    length: prints.length,
-    digests: () => digestsOf(prints, digestOf(canonical([tools ?? [], params ?? {}]))),
-    briefing: briefingOf(prints[0]),
+    length: fingerprints.length,
+    digests: () => digestsOf(fingerprints, digestOf(canonical([tools ?? [], params ?? {}]))),
+    briefing: briefingOf(fingerprints[0]),
     ...readTail(
       messages.slice(
         Math.max(
-          prints.findLastIndex(({ role }) => role === "assistant"),
+          fingerprints.findLastIndex(({ role }) => role === "assistant"),
           0,
         ),
       ),

@@ -1,8 +1,8 @@
 /** Finds repetition that brings no new information, a turn at a time. The guard and `check` both rest on it. */
-import { combine, type Digest } from "./digest.ts";
-import { createRecent } from "./recent.ts";
+import { combine, type Digest } from "../digest.ts";
+import { createRecent } from "../recent.ts";
+import type { Step } from "../steps/step.ts";
 import { rewordingLimit } from "./rewording.ts";
-import type { Step } from "./step.ts";
 
 export const TIMES_FOR_A_LOOP = 3;
 export const TIMES_FOR_A_WAIT = 30;

@@ -1,6 +1,6 @@
 /** Tells calls that are reworded to no avail from batch work, where different calls rightly get one answer. */
-import { canonical, isRecord, likeness, wordsOf } from "./digest.ts";
-import { type Step, substanceOf } from "./step.ts";
+import { canonical, isRecord, likeness, wordsOf } from "../digest.ts";
+import { type Step, substanceOf } from "../steps/step.ts";
 
 // "ok", "available" and "[]" are what many honest calls get back.
 const TELLING_ANSWER = 40;

@@ -1,6 +1,7 @@
 /** Compares two texts line by line, and pairs each replaced line with the one most like it. */
+
+import { likeness, wordsOf } from "../digest.ts";
 import { align } from "./align.ts";
-import { likeness, wordsOf } from "./digest.ts";
 import type { DiffLine } from "./lines.ts";
 
 const ALIKE = 0.3;

@@ -1,8 +1,8 @@
 /** The messages of two inputs, named and lined up. */
-import { estimateTokens, type Message, type Section } from "../trace/message.ts";
+import { estimateTokens, type Message, type Section } from "../../trace/message.ts";
+import { fingerprintOf, type Said } from "../inputs/identical.ts";
+import { mask } from "../inputs/masks.ts";
 import { align, type Pair, realign } from "./align.ts";
-import { printOf, type Said } from "./identical.ts";
-import { mask } from "./masks.ts";
 import { sharedEnds } from "./word-marks.ts";
 
 /** A message with no section of its own is `system`, or else `history`; `prompt` when it is the only one. */
@@ -32,7 +32,7 @@ function partOf(message: Message, at: number, section: DiffSection): Part {
   const masked = mask(text, role);
   const isListed = section === "history" && !message.section;
   const label = isListed ? `message ${at + 1} (${toolName ? `${role} ${toolName}` : role})` : section;
-  return { message, masked, print: printOf(message, masked), at, section, label };
+  return { message, masked, fingerprint: fingerprintOf(message, masked), at, section, label };
 }
 
 export function sectionsOf(messages: Message[]): (message: Message) => DiffSection {
@@ -59,13 +59,13 @@ export function alignParts(left: Part[], right: Part[]): Pair[] {
   const roleOf = ({ message }: Part) => `${message.role} ${message.section}`;
   const callOf = ({ message }: Part) => message.callId ?? message.toolCalls?.[0]?.id;
   const looserKeys = [
-    (part: Part) => `${roleOf(part)} ${callOf(part) ?? part.print.masked}`,
-    (part: Part) => part.print.masked,
+    (part: Part) => `${roleOf(part)} ${callOf(part) ?? part.fingerprint.masked}`,
+    (part: Part) => part.fingerprint.masked,
     (part: Part) => `${roleOf(part)} ${callOf(part)}`,
   ];
   const { pairs } = align(
-    left.map(({ print }) => print.exact),
-    right.map(({ print }) => print.exact),
+    left.map(({ fingerprint }) => fingerprint.exact),
+    right.map(({ fingerprint }) => fingerprint.exact),
   );
   return looserKeys.reduce(
     (loose, keyOf) =>

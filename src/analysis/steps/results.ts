@@ -1,15 +1,15 @@
 /** Works out what came of a turn, from its outcome and from the input of the turn that continues it. */
-import type { OutcomeEvent, TurnEvent, WorldChange } from "../trace/events.ts";
+import type { OutcomeEvent, TurnEvent, WorldChange } from "../../trace/events.ts";
+import { compareWorlds, isUnseen, type ReadBlob } from "../diff/world.ts";
+import { combine, digestOf } from "../digest.ts";
+import { type Gauges, hideGauges } from "../gauges.ts";
+import { type Entry, isSameEntry, type StoredContext } from "../inputs/contexts.ts";
+import { levelBetween } from "../inputs/identical.ts";
+import { mask } from "../inputs/masks.ts";
+import { newsIn } from "../inputs/prompt-news.ts";
+import type { IdenticalLevel, TurnMark } from "../report.ts";
 import type { Action } from "./action.ts";
-import { type Entry, isSameEntry, type StoredContext } from "./contexts.ts";
-import { combine, digestOf } from "./digest.ts";
-import { type Gauges, hideGauges } from "./gauges.ts";
-import { levelBetween } from "./identical.ts";
-import { mask } from "./masks.ts";
-import { newsIn } from "./prompt-news.ts";
-import type { IdenticalLevel, TurnMark } from "./report.ts";
 import { type Sequel, type Step, stepOf } from "./step.ts";
-import { compareWorlds, isUnseen, type ReadBlob } from "./world.ts";
 
 export type ReadTurn = Pick<TurnEvent, "turn" | "reply" | "error" | "world"> & {
   context: StoredContext;
@@ -75,7 +75,7 @@ function markOf({ error, outcome }: ReadTurn, steps: Step[], isBlind: boolean): 
 /** Ids are missing in some logs and reused in others, so a result is matched by position unless its id is unique. */
 function carriersOf({ actions, reply, context }: ReadTurn, next: ReadTurn | undefined): (Entry | undefined)[] {
   const told = next?.context.hasHistory ? next.context.told : [];
-  const results = told.filter(({ print }) => print.role === "tool");
+  const results = told.filter(({ fingerprint }) => fingerprint.role === "tool");
   const echoed = next?.context.lastReply;
   // The results of an earlier reply, in a history that has not taken this one in.
   if (
@@ -107,10 +107,10 @@ function sequelOf(turn: ReadTurn, next: ReadTurn | undefined, at: number, carrie
   if (hasHistory ? !carrier : turn.context.hasHistory) return recorded ?? {};
 
   const text = recorded?.text ?? carrier?.masked ?? "";
-  // The print stands in for pictures, and for a text too old to have been kept.
+  // The fingerprint stands in for pictures, and for a text too old to have been kept.
   const isAllText = (entry: Entry) => entry === carrier && !entry.message.images && !entry.isForgotten;
-  const shown = told.filter((entry) => (entry === carrier || entry.print.role !== "tool") && !isAllText(entry));
-  const view = shown.map(({ print }) => print.says);
+  const shown = told.filter((entry) => (entry === carrier || entry.fingerprint.role !== "tool") && !isAllText(entry));
+  const view = shown.map(({ fingerprint }) => fingerprint.says);
   // An answer as bare as "ok" leaves the news, if there is any, to the system prompt.
   if (text.length < BARE_ANSWER) view.push(briefing);
   return { text, isError: recorded?.isError ?? carrier?.message.isError, view: combine(view) };

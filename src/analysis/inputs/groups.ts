@@ -1,8 +1,8 @@
 /** Gathers the turns of a run into groups whose inputs are identical. */
-import type { Digest } from "./digest.ts";
+import type { Digest } from "../digest.ts";
+import { createRecent } from "../recent.ts";
+import type { IdenticalGroup, IdenticalLevel } from "../report.ts";
 import type { Context } from "./identical.ts";
-import { createRecent } from "./recent.ts";
-import type { IdenticalGroup, IdenticalLevel } from "./report.ts";
 
 export type Groups = {
   /** `link` is the turn that this one continues, if the two are identical. */

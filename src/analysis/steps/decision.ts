@@ -1,8 +1,8 @@
 /** Compares what models decided, whatever their wording. */
-import type { Reply } from "../trace/message.ts";
-import type { StoredRun } from "../trace/run.ts";
+import type { Reply } from "../../trace/message.ts";
+import type { StoredRun } from "../../trace/run.ts";
+import type { Finding } from "../report.ts";
 import { type Action, actionsOf, describeActions, literalKey } from "./action.ts";
-import type { Finding } from "./report.ts";
 
 const TURNS_OF_A_LOOP = 60;
 

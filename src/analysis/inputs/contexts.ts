@@ -1,17 +1,25 @@
 /** Reads stored inputs, which point at earlier messages by number, in time that grows only with what is new in them. */
-import type { MessageRange, StoredInput } from "../trace/events.ts";
-import { estimateTokens, type Message } from "../trace/message.ts";
-import { isRange, numberedMessages } from "../trace/pieces.ts";
-import { canonical, combine, type Digest, digestOf } from "./digest.ts";
-import { briefingOf, type Context, digestsOf, type Print, printOf, readTail, type Said } from "./identical.ts";
+import type { MessageRange, StoredInput } from "../../trace/events.ts";
+import { estimateTokens, type Message } from "../../trace/message.ts";
+import { isRange, numberedMessages } from "../../trace/pieces.ts";
+import { canonical, combine, type Digest, digestOf } from "../digest.ts";
+import { createRecent } from "../recent.ts";
+import { createFingerprintTable } from "./fingerprint-table.ts";
+import {
+  briefingOf,
+  type Context,
+  digestsOf,
+  type Fingerprint,
+  fingerprintOf,
+  readTail,
+  type Said,
+} from "./identical.ts";
 import { mask } from "./masks.ts";
-import { createPrintTable } from "./print-table.ts";
-import { createRecent } from "./recent.ts";
 
 export type Entry = Said & {
   /** Absent for a message that no later turn points at. */
   number?: number;
-  /** It is too old for more than its print to have been kept. */
+  /** It is too old for more than its fingerprint to have been kept. */
   isForgotten?: boolean;
 };
 
@@ -24,7 +32,7 @@ export type StoredContext = Context<Entry> & {
 
   /** The messages that are new, and those next to a cut: the only places where a new flaw can be. */
   seams(): Entry[];
-  holds(entry: Pick<Entry, "number"> & Pick<Print, "says">): boolean;
+  holds(entry: Pick<Entry, "number"> & Pick<Fingerprint, "says">): boolean;
 };
 
 type Piece = Entry | MessageRange;
@@ -35,15 +43,15 @@ const ENTRY_CHARS = 600;
 const LONGEST_EXCHANGE = 256;
 
 export function createContextReader(): (turn: number, input: StoredInput) => StoredContext {
-  const prints = createPrintTable();
-  const entries = createRecent<number, Entry>(KEPT_CHARS, ({ print }) => print.tokens * 4 + ENTRY_CHARS);
+  const fingerprints = createFingerprintTable();
+  const entries = createRecent<number, Entry>(KEPT_CHARS, ({ fingerprint }) => fingerprint.tokens * 4 + ENTRY_CHARS);
   const toolSets = createRecent<number, { digest: Digest; tokens: number }>(1000);
 
   function entryAt(number: number): Entry {
     const kept = entries.get(number);
     if (kept) return kept;
-    const print = prints.get(number);
-    return { number, message: { role: print.role, text: "" }, masked: "", print, isForgotten: true };
+    const fingerprint = fingerprints.get(number);
+    return { number, message: { role: fingerprint.role, text: "" }, masked: "", fingerprint, isForgotten: true };
   }
 
   function piecesOf(input: StoredInput): Piece[] {
@@ -52,8 +60,8 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     for (const message of input.messages) {
       if (!isRange(message)) pieces.push(enter(message, numbers.get(message)));
       // A damaged trace can point past its own end.
-      else if (message.ref[0] <= Math.min(message.ref[1], prints.last())) {
-        pieces.push({ ref: [message.ref[0], Math.min(message.ref[1], prints.last())] });
+      else if (message.ref[0] <= Math.min(message.ref[1], fingerprints.last())) {
+        pieces.push({ ref: [message.ref[0], Math.min(message.ref[1], fingerprints.last())] });
       }
     }
     return pieces;
@@ -61,8 +69,8 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
 
   function enter(message: Message, number: number | undefined): Entry {
     const masked = mask(message.text, message.role);
-    const entry = { number, message, masked, print: printOf(message, masked) };
-    if (number !== undefined && prints.add(number, entry.print)) entries.set(number, entry);
+    const entry = { number, message, masked, fingerprint: fingerprintOf(message, masked) };
+    if (number !== undefined && fingerprints.add(number, entry.fingerprint)) entries.set(number, entry);
     return entry;
   }
 
@@ -78,7 +86,7 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
   /** From the last reply to the end, or the whole input if it has no reply. */
   function tailOf(pieces: Piece[]): Entry[] {
     const tail: Entry[] = [];
-    const isWhole = () => tail.at(-1)?.print.role === "assistant" || tail.length > LONGEST_EXCHANGE;
+    const isWhole = () => tail.at(-1)?.fingerprint.role === "assistant" || tail.length > LONGEST_EXCHANGE;
     for (const piece of pieces.toReversed()) {
       if (!("ref" in piece)) tail.push(piece);
       else for (let number = piece.ref[1]; number >= piece.ref[0] && !isWhole(); number--) tail.push(entryAt(number));
@@ -89,7 +97,7 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
 
   /** What comes before a range's first reply, and its last exchange. */
   function edgesOf({ ref: [first, last] }: MessageRange): Entry[] {
-    const isReply = (number: number) => prints.roleOf(number) === "assistant";
+    const isReply = (number: number) => fingerprints.roleOf(number) === "assistant";
     let head = first;
     while (head <= last && head < first + LONGEST_EXCHANGE && !isReply(head)) head++;
     let tail = last;
@@ -100,11 +108,11 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     return edges;
   }
 
-  function printsOf(pieces: Piece[]): Print[] {
-    const all: Print[] = [];
+  function fingerprintsOf(pieces: Piece[]): Fingerprint[] {
+    const all: Fingerprint[] = [];
     for (const piece of pieces) {
-      if (!("ref" in piece)) all.push(piece.print);
-      else for (let number = piece.ref[0]; number <= piece.ref[1]; number++) all.push(prints.get(number));
+      if (!("ref" in piece)) all.push(piece.fingerprint);
+      else for (let number = piece.ref[0]; number <= piece.ref[1]; number++) all.push(fingerprints.get(number));
     }
     return all;
   }
@@ -114,12 +122,12 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     const tools = toolsOf(turn, input);
     const settings = combine([tools.digest, digestOf(canonical(input.params ?? {}))]);
     const tail = tailOf(pieces);
-    const lastReply = tail[0]?.print.role === "assistant" ? tail[0] : undefined;
+    const lastReply = tail[0]?.fingerprint.role === "assistant" ? tail[0] : undefined;
     let length = 0;
     let tokens = tools.tokens;
     for (const piece of pieces) {
       length += "ref" in piece ? piece.ref[1] - piece.ref[0] + 1 : 1;
-      tokens += "ref" in piece ? prints.tokensIn(piece) : piece.print.tokens;
+      tokens += "ref" in piece ? fingerprints.tokensIn(piece) : piece.fingerprint.tokens;
     }
     const [first] = pieces;
     let digests: ReturnType<Context["digests"]> | undefined;
@@ -127,8 +135,8 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     return {
       length,
       tokens,
-      digests: () => (digests ??= digestsOf(printsOf(pieces), settings)),
-      briefing: briefingOf(first && ("ref" in first ? prints.get(first.ref[0]) : first.print)),
+      digests: () => (digests ??= digestsOf(fingerprintsOf(pieces), settings)),
+      briefing: briefingOf(first && ("ref" in first ? fingerprints.get(first.ref[0]) : first.fingerprint)),
       told,
       newest,
       prompt,
@@ -137,7 +145,7 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
       seams: () => pieces.flatMap((piece) => ("ref" in piece ? edgesOf(piece) : piece)),
       holds: ({ number = 0, says }) =>
         pieces.some((piece) => "ref" in piece && piece.ref[0] <= number && number <= piece.ref[1]) ||
-        printsOf(pieces).some((print) => print.says === says),
+        fingerprintsOf(pieces).some((fingerprint) => fingerprint.says === says),
     };
   };
 }

@@ -1,13 +1,13 @@
-/** The print of every numbered message of a run, packed as plain numbers: a long run has millions. */
-import type { MessageRange } from "../trace/events.ts";
-import { Section } from "../trace/message.ts";
-import type { Print } from "./identical.ts";
+/** The fingerprint of every numbered message of a run, packed as plain numbers: a long run has millions. */
+import type { MessageRange } from "../../trace/events.ts";
+import { Section } from "../../trace/message.ts";
+import type { Fingerprint } from "./identical.ts";
 
-export type PrintTable = {
+export type FingerprintTable = {
   /** False for a number that is out of sequence. */
-  add(number: number, print: Print): boolean;
-  get(number: number): Print;
-  roleOf(number: number): Print["role"];
+  add(number: number, fingerprint: Fingerprint): boolean;
+  get(number: number): Fingerprint;
+  roleOf(number: number): Fingerprint["role"];
   tokensIn(range: MessageRange): number;
   last(): number;
 };
@@ -19,14 +19,14 @@ const FIELDS = 5;
 // Lines of a trace can be lost, and their numbers with them, but a leap beyond this is no real number.
 const LONGEST_GAP = 1 << 20;
 
-export function createPrintTable(): PrintTable {
+export function createFingerprintTable(): FingerprintTable {
   let cells = new Float64Array(1024 * FIELDS);
   let last = 0;
   const cell = (number: number, field: number) => cells[number * FIELDS + field] ?? 0;
   const roleOf = (number: number) => ROLES[cell(number, 4) % ROLES.length] ?? "user";
   const tokensIn = ({ ref: [first, end] }: MessageRange) => Math.max(cell(end, 3) - cell(first - 1, 3), 0);
 
-  function add(number: number, { exact, masked, says, tokens, role, section }: Print): boolean {
+  function add(number: number, { exact, masked, says, tokens, role, section }: Fingerprint): boolean {
     if (number <= last || number > last + LONGEST_GAP) return false;
     if ((number + 1) * FIELDS > cells.length) {
       const grown = new Float64Array(number * 2 * FIELDS);
@@ -42,7 +42,7 @@ export function createPrintTable(): PrintTable {
     return true;
   }
 
-  const get = (number: number): Print => ({
+  const get = (number: number): Fingerprint => ({
     role: roleOf(number),
     section: SECTIONS[Math.floor(cell(number, 4) / ROLES.length)],
     exact: cell(number, 0),

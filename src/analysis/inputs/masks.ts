@@ -1,5 +1,5 @@
 /** Hides what differs between two turns without telling the model anything: ids, clocks, step numbers, durations. */
-import type { Message } from "../trace/message.ts";
+import type { Message } from "../../trace/message.ts";
 
 export type MaskKind = "id" | "clock" | "step" | "duration";
 
