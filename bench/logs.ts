@@ -121,7 +121,7 @@ function measureGrowingLog() {
   const { path, lastLine } = writeLog("growing", growingCalls(), 100 * MB);
   const tenth = writeLog("tenth", growingCalls(), 10 * MB).path;
   const [check, bare, small] = medians(ROUNDS, firstCheck(path), () => node("-e", BARE, path), firstCheck(tenth));
-  report("first check, 100 MB", [check, bare], "ms", "read and parse", 2.5);
+  report("first check, 100 MB", [check, bare], "ms", "read and parse", 1.5);
   if (spawnSync("jq", ["--version"]).error) console.log("jq is not installed, so that baseline is left out.");
   else
     report("first check, 100 MB", [check, ...medians(ROUNDS, () => run("jq", ["-c", ".", path]))], "ms", "jq -c .", 1);

@@ -4,11 +4,15 @@
  */
 import type { AgentOptions, AgentResult } from "./agent/options.ts";
 import type { Finding, IdenticalGroup } from "./analysis/report.ts";
+import type { Rule } from "./analysis/rule.ts";
+import { checkRules } from "./analysis/rules/table.ts";
 import type { Turn } from "./trace/events.ts";
 
 export type { AgentOptions, AgentResult } from "./agent/options.ts";
 export { createGuard, type Guard, type GuardVerdict } from "./analysis/repetition/guard.ts";
-export { type Finding, isFault } from "./analysis/report.ts";
+export type { Cause, Finding } from "./analysis/report.ts";
+export type { Rule } from "./analysis/rule.ts";
+export { isFault } from "./analysis/rules/table.ts";
 export { type PageWatcher, watchPage } from "./browser/watch.ts";
 export type { Pruner } from "./page/pruners.ts";
 export type { Snapshot } from "./page/snapshot.ts";
@@ -23,6 +27,8 @@ export type TraceOptions = {
   run?: number;
   /** The field names of a home-made log, such as `{ prompt: "q", reply: "a.text" }`. */
   map?: Record<string, string>;
+  /** Rules of your own, to run beside the built-in ones. */
+  rules?: Rule[];
 };
 
 /** What `turnscope check` finds in a run. */
@@ -49,9 +55,10 @@ export type Trace = {
 };
 
 /** Opens a run by its id, a unique prefix, `last`, or the path of any trace or log that Turnscope reads. */
-export async function openTrace(ref: string, { dir, run: number, map }: TraceOptions = {}): Promise<Trace> {
+export async function openTrace(ref: string, { dir, run: number, map, rules = [] }: TraceOptions = {}): Promise<Trace> {
+  checkRules(rules, "One of `rules`");
   const store = (await import("./runs/store.ts")).openStore(dir);
-  const run = await store.open(ref, { run: number, map }).catch((error: unknown) => {
+  const run = await store.open(ref, { run: number, map, rules }).catch((error: unknown) => {
     store.close();
     throw error;
   });

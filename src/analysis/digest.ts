@@ -59,9 +59,14 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/** An excerpt that is safe to keep: V8 would have a slice hold on to the whole of its parent. */
+/** A slice that is safe to keep: V8 would have it hold on to the whole of its parent. */
+export function copyOf(slice: string): string {
+  return Buffer.from(slice).toString();
+}
+
+/** An excerpt that is safe to keep. */
 export function shorten(text: string, length: number): string {
-  return Buffer.from(excerpt(text, length)).toString();
+  return copyOf(excerpt(text, length));
 }
 
 export function wordsOf(text: string): Set<string> {

@@ -3,10 +3,21 @@ import type { WorldChange } from "../trace/events.ts";
 
 export type IdenticalLevel = "exact" | "masked" | "observation";
 
-export type FindingKind = "loop" | "blind-spot" | "lost-history" | "adapter-fault" | "wait" | "outage";
+/** A `fault` rests on what the log shows, and makes `check` exit 1. A `note` is worth a look, or rests on a guess. */
+export type Severity = "fault" | "note";
+
+/** A piece of the trace, word for word, that a person can search for. */
+export type Quote = { turn: number; text: string };
+
+/** Why a loop happened. `kind` is that of another finding, or `error`, `bad-reply`, `ignored` or `unknown`. */
+export type Cause = { kind: string; summary: string; quotes: Quote[] };
 
 export type Finding = {
-  kind: FindingKind;
+  /** The rule that made it. */
+  kind: string;
+  severity: Severity;
+  /** The same for the same problem in any run. */
+  signature: string;
   firstTurn: number;
   lastTurn: number;
   /** The diagnosis in a sentence. */
@@ -15,11 +26,15 @@ export type Finding = {
   evidence: string[];
   /** What to try next. */
   advice: string;
+  /** Where the trace shows it. */
+  quotes?: Quote[];
+  /** For a loop. */
+  cause?: Cause;
   /** Spent on the turns that brought nothing new. */
   tokensWasted?: number;
   /** The trace lacks some token counts, so `tokensWasted` rests on the size of the inputs. */
   estimated?: boolean;
-  /** For a loop: the turn at which it came round for the third time. */
+  /** For a loop: the turn at which its action came round for the third time. */
   establishedAt?: number;
   /** For a loop of calls that differ in their arguments: the tool that they all go to. */
   reworded?: string;
@@ -49,11 +64,41 @@ export type TurnRow = {
 
 export type IdenticalGroup = { level: IdenticalLevel; turns: number[] };
 
-export type Report = { findings: Finding[]; identical: IdenticalGroup[]; timeline: TurnRow[] };
+/** How a run's last turns went, which matters most when it failed and no rule can say why. */
+export type Closing = {
+  /** What the model said last, if it ended by answering. */
+  answer?: string;
+  /** The latest error, of the provider or of a tool, if nothing went right after it. */
+  lastError?: Quote;
+  /** The latest turn whose action worked and brought something new. */
+  lastProgress?: { turn: number; action: string };
+};
 
-/** The other findings are notes, which leave the exit code at 0. */
-export function isFault({ kind }: Pick<Finding, "kind">): boolean {
-  return kind !== "wait" && kind !== "outage";
+/** Faults come before notes, and each in the order of their turns. */
+export type Report = { findings: Finding[]; identical: IdenticalGroup[]; timeline: TurnRow[]; closing: Closing };
+
+export function isFault({ severity }: Pick<Finding, "severity">): boolean {
+  return severity === "fault";
+}
+
+/** What to read first: for a loop, why it happened. */
+export function headlineOf({ cause, summary }: Finding): string {
+  return cause?.summary ?? summary;
+}
+
+/** A loop among `findings` already gives this one, in the same words, as its cause. */
+export function isCauseIn(findings: Finding[], finding: Finding): boolean {
+  return findings.some((loop) => loop.cause?.summary === finding.summary && overlap(loop, finding));
+}
+
+export function oneOfEachKind(findings: Finding[]): Finding[] {
+  return [...new Map(findings.map((finding) => [finding.kind, finding])).values()];
+}
+
+type Span = Pick<Finding, "firstTurn" | "lastTurn">;
+
+export function overlap(a: Span, b: Span): boolean {
+  return a.firstTurn <= b.lastTurn && b.firstTurn <= a.lastTurn;
 }
 
 /** `aria-expanded false → true`, or `added` for a change that has no values. */
@@ -64,7 +109,7 @@ export function describeChange({ attribute, before, after }: WorldChange): strin
 }
 
 /** `turn 4`, `turns 4-9`. */
-export function describeTurns({ firstTurn, lastTurn }: Pick<Finding, "firstTurn" | "lastTurn">): string {
+export function describeTurns({ firstTurn, lastTurn }: Span): string {
   return firstTurn === lastTurn ? `turn ${firstTurn}` : `turns ${firstTurn}-${lastTurn}`;
 }
 

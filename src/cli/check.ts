@@ -1,16 +1,18 @@
-import { describeTurns, type Finding, type IdenticalGroup, isFault } from "../analysis/report.ts";
+import { describeTurns, type Finding, type IdenticalGroup, isCauseIn, isFault } from "../analysis/report.ts";
 import type { Run } from "../runs/run.ts";
 import { compact, counted } from "../trace/text.ts";
 import type { RunFlags } from "./arguments.ts";
 import { openRun } from "./open.ts";
 import { print, printJson, styled } from "./output.ts";
+import { loadRules } from "./rules.ts";
 
-const MOST_FINDINGS = 30;
+const MOST_FAULTS = 30;
+const MOST_NOTES = 6;
 const MOST_GROUPS = 5;
 const MOST_SPANS = 6;
 
-export async function check(ref: string, flags: RunFlags): Promise<void> {
-  const run = await openRun(ref, flags);
+export async function check(ref: string, flags: RunFlags & { rules?: string }): Promise<void> {
+  const run = await openRun(ref, flags, flags.rules ? await loadRules(flags.rules) : undefined);
   const findings = run.findings();
   if (findings.some(isFault)) process.exitCode = 1;
   if (!flags.json) return printDiagnosis(run, ref, flags);
@@ -29,6 +31,7 @@ export async function check(ref: string, flags: RunFlags): Promise<void> {
     tokens,
     identical,
     findings,
+    ending: run.ending(),
     warnings: run.warnings,
   });
 }
@@ -48,32 +51,49 @@ function printDiagnosis(run: Run, ref: string, flags: RunFlags): void {
 
   const findings = run.findings();
   const faults = findings.filter(isFault);
-  printFindings([...faults, ...findings.filter((finding) => !isFault(finding))].slice(0, MOST_FINDINGS));
-  if (findings.length > MOST_FINDINGS) print(`\n${findings.length - MOST_FINDINGS} more findings are in --json.`);
+  const notes = findings.filter((finding) => !isFault(finding) && !isCauseIn(findings, finding));
+  printFindings([...faults.slice(0, MOST_FAULTS), ...notes.slice(0, MOST_NOTES)]);
+  const rest = Math.max(faults.length - MOST_FAULTS, 0) + Math.max(notes.length - MOST_NOTES, 0);
+  if (rest > 0) print(`\n${counted(rest, "more finding")} in --json.`);
   printIdentical(run.identical());
 
-  if (faults.length === 0) print(styled("green", "\nNo faults found."));
-  else
+  const { isWell, sentences } = run.ending();
+  if (sentences.length > 0) print("\n", styled(isWell ? "dim" : "yellow", sentences.join("\n")));
+  if (faults.length > 0)
     print("\n", styled("red", `${counted(faults.length, "fault")}.`), turns > 1 ? pointerTo(faults, ref, flags) : "");
+  else if (isWell) print(styled("green", "\nNo faults found."));
+  else
+    print(`\nNo rule names the cause. Read on from its last progress with: turnscope view ${argumentsFor(ref, flags)}`);
 }
 
-/** The command that shows the cause. A name that a shell would need quoted is left for the user to fill in. */
-function pointerTo(faults: Finding[], ref: string, { run, map }: RunFlags): string {
+/** A name that a shell would need quoted is left for the user to fill in. */
+function argumentsFor(ref: string, { run, map }: RunFlags, ...more: (string | number)[]): string {
+  const target = /^[\w./][\w./-]*$/.test(ref) ? ref : "RUN";
+  return [target, ...more, run && `--run ${run}`, map && "--map …"].filter(Boolean).join(" ");
+}
+
+/** The command that shows the cause. */
+function pointerTo(faults: Finding[], ref: string, flags: RunFlags): string {
   const { kind, firstTurn = 1, establishedAt } = faults.find((fault) => fault.kind === "blind-spot") ?? faults[0] ?? {};
   const turn = kind === "blind-spot" ? firstTurn : Math.max((establishedAt ?? firstTurn) - 1, 1);
-  const target = /^[\w./][\w./-]*$/.test(ref) ? ref : "RUN";
-  return ` Look closer with: turnscope diff ${target} ${turn}${run ? ` --run ${run}` : ""}${map ? " --map …" : ""}`;
+  return ` Look closer with: turnscope diff ${argumentsFor(ref, flags, turn)}`;
 }
 
-/** Each after a blank line. */
+/** Each after a blank line. What a loop has said of its cause, and advice already given, is not said again. */
 export function printFindings(findings: Finding[], say: typeof print = print): void {
+  const advised = new Set<string>();
   for (const finding of findings) {
-    const { kind, summary, evidence, advice, tokensWasted, estimated } = finding;
+    const { kind, cause, summary, evidence, advice, tokensWasted, estimated } = finding;
     const cost = tokensWasted ? `, ${estimated ? "about " : ""}${compact(tokensWasted)} tokens wasted` : "";
-    say("\n", styled(isFault(finding) ? "red" : "yellow", kind), styled("bold", `  ${describeTurns(finding)}`), cost);
-    say(`  ${summary}`);
-    for (const line of evidence) say(styled("dim", `    ${line}`));
-    say(styled("cyan", "  Try: "), advice);
+    const title = styled(isFault(finding) ? "red" : "yellow", kind);
+    say("\n", title, styled("bold", `  ${describeTurns(finding)}`), cause ? `, cause: ${cause.kind}` : "", cost);
+    if (cause) say(styled("bold", `  ${cause.summary}`));
+    for (const { turn, text } of cause?.quotes ?? []) say(styled("dim", `    turn ${turn}: `), text);
+    say(`  ${isCauseIn(findings, finding) ? "This is the cause of the loop." : summary}`);
+    // One action and its answer are in the cause already.
+    if (!cause || evidence.length > 1) for (const line of evidence) say(styled("dim", `    ${line}`));
+    if (!advised.has(advice)) say(styled("cyan", "  Try: "), advice);
+    advised.add(advice);
   }
 }
 

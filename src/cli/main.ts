@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { existsSync, statSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };

@@ -1,3 +1,4 @@
+import type { Rule } from "../analysis/rule.ts";
 import type { Run } from "../runs/run.ts";
 import { openStore, SeveralRuns } from "../runs/store.ts";
 import type { RunFlags } from "./arguments.ts";
@@ -6,10 +7,10 @@ import { note, styled } from "./output.ts";
 import { readingProgress } from "./reading.ts";
 
 /** Opens a RUN argument, with a progress bar for a large file and a warning for each line that was skipped. */
-export async function openRun(ref: string, { run: number, map, json }: RunFlags): Promise<Run> {
+export async function openRun(ref: string, { run: number, map, json }: RunFlags, rules?: Rule[]): Promise<Run> {
   const progress = readingProgress("Reading");
   const run = await openStore()
-    .open(ref, { run: number, map, onProgress: progress.update })
+    .open(ref, { run: number, map, rules, onProgress: progress.update })
     .finally(progress.clear)
     .catch(async (error: unknown) => {
       if (error instanceof SeveralRuns && !json) await printRuns(error.runs);

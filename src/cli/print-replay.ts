@@ -33,8 +33,11 @@ function hasTrialsToShow({ models }: ReplayResult): boolean {
   return models.some(({ trials }) => trials.length > 1 || trials.some(({ samples }) => samples > 1));
 }
 
-async function printTrials({ source, loop, repair, models }: ReplayResult): Promise<void> {
-  print(styled("bold", `Turn ${loop?.turn} of ${source}`), `, where the loop was: ${loop?.action}`);
+async function printTrials({ source, loop, fault = "loop", repair, models }: ReplayResult): Promise<void> {
+  print(
+    styled("bold", `Turn ${loop?.turn} of ${source}`),
+    `, ${fault === "loop" ? "where the loop was" : `which has the fault ${fault}`}: ${loop?.action}`,
+  );
   if (repair) print(styled("dim", `The repair restores ${repair}.`));
   const rows = models.flatMap((model) =>
     model.trials.map((trial, at) => [

@@ -3,6 +3,7 @@ import type { Effect, WorldChange } from "../trace/events.ts";
 import { hashOf } from "../trace/hash.ts";
 import { type Change, changesBetween, isAnotherPage, isArrival, isDeparture, kindOf } from "./compare.ts";
 import { noEvidence } from "./evidence.ts";
+import { isNotice } from "./roles.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { classesOf, declarationsOf } from "./state.ts";
 import { abridge, describe, quoted, textOf } from "./tree.ts";
@@ -29,7 +30,7 @@ export function effectOf(outcome: Outcome): Effect {
   const changes = [
     ...happenings.map(({ what, text }) => ({ element: "page", attribute: what, after: text })),
     ...lasting.slice(0, MOST_CHANGES).map(worldChangeOf),
-    ...brief.slice(0, MOST_IN_SUMMARY).map(worldChangeOf),
+    ...brief.slice(0, MOST_IN_SUMMARY).map((change) => ({ ...worldChangeOf(change), isNotice: true })),
   ];
   if (said.length === 0) return { changed: false, summary: "UNCHANGED", changes };
   return { changed: true, summary: `CHANGED: ${said.join("; ")}${rest > 0 ? `; and ${rest} more` : ""}`, changes };
@@ -101,7 +102,16 @@ function worldChangeOf(change: Change): WorldChange {
   const values = { attribute, ...(before !== undefined && { before }), ...(after !== undefined && { after }) };
   if (element.tag === "html" && change.place === "" && !change.edit) return { element: "page", ...values };
   const isThere = !isDeparture(change) && !element.hidden;
-  return { element: describe(element), ref: element.ref, ...values, ...(isThere && { box: element.box }) };
+  const isPassing = [element, change.parent].some(
+    (each) => each && isNotice({ ...each.attributes, role: each.role ?? "" }),
+  );
+  return {
+    element: describe(element),
+    ref: element.ref,
+    ...values,
+    ...(isPassing && { isNotice: true }),
+    ...(isThere && { box: element.box }),
+  };
 }
 
 /** The two values, cut down to the part that differs. */

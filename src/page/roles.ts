@@ -49,3 +49,8 @@ export function isNamedByContent({ role = "" }: PageElement): boolean {
 export function isChoice({ tag, attributes }: PageElement): boolean {
   return tag === "input" && /^(?:checkbox|radio|file)$/.test(attributes.type ?? "");
 }
+
+/** It holds a passing message, such as a toast, and is no part of the page's state. */
+export function isNotice({ role = "", class: classes = "" }: Record<string, string>): boolean {
+  return /^(?:status|alert|log|timer|marquee)$/.test(role) || /toast|snackbar/i.test(classes);
+}

@@ -10,7 +10,7 @@ import { counted } from "../trace/text.ts";
 import { asWritten, completed, inferMissingTools, withSystem } from "./inputs.ts";
 import { mendAdapterFault, type NamedPruner, placeboFor, restoreLost } from "./repair.ts";
 import type { ReplayResult, Variant } from "./result.ts";
-import { type Focus, findFocus, parseTurns, type Range } from "./scope.ts";
+import { type Focus, findFaultyTurn, findFocus, parseTurns, type Range } from "./scope.ts";
 import { FEWEST_SAMPLES } from "./statistics.ts";
 
 export type ExperimentOptions = {
@@ -32,7 +32,7 @@ export type Experiment = {
   source: StoredRun;
   mode: ReplayResult["mode"];
   hasLoop: boolean;
-  /** Absent when no turn of a loop is sent. */
+  /** Absent when no turn of a loop is sent, and no other fault is repaired. */
   focus?: Focus;
   /** What the variant `repaired` restores, and whether that is an adapter fault mended. */
   repair?: { description: string; isMended: boolean };
@@ -53,7 +53,7 @@ export function designExperiment(stored: StoredRun, findings: Finding[], options
   const run = asWritten(stored);
   const loops = findings.filter(({ kind }) => kind === "loop");
   const range = parseTurns(options.turns ?? "all", run);
-  const focus = findFocus(run, loops, range);
+  const focus = findFocus(run, loops, range) ?? (options.repair ? findFaultyTurn(run, findings, range) : undefined);
   if (options.repair && !focus) throw nothingToRepair(loops);
   const mode = focus && options.turns === undefined ? "loop" : "turns";
   const turns = focus && mode === "loop" ? [focus.turn.turn] : turnsWithInput(run, range);
@@ -112,7 +112,11 @@ function turnsWithInput(run: StoredRun, { first, last }: Range): number[] {
 }
 
 function nothingToRepair([loop]: Finding[]): UserError {
-  if (!loop) return new UserError("This run has no loop for --repair to test.", "Leave --repair out, or try --edit.");
+  if (!loop)
+    return new UserError(
+      "This run has no loop or other fault for --repair to test.",
+      "Leave --repair out, or try --edit.",
+    );
   const cure = `Leave --turns out, or include one of turns ${loop.firstTurn}-${loop.lastTurn}.`;
   return new UserError("--repair tests a loop, and those turns are outside it.", cure);
 }
@@ -130,12 +134,18 @@ function repairsOf(run: StoredRun, focus: Focus, findings: Finding[], options: E
   const notes =
     mending && !mended ? ["The request has an adapter fault that cannot be tested: translating it mends it."] : [];
   if (!repair) {
-    if (options.repair) notes.push("Nothing is known to be lost from this turn, so there was nothing to repair.");
+    if (options.repair) notes.push(whyUnrepaired(focus));
     return { ...NO_REPAIRS, notes };
   }
   const inputs = new Map<Variant, Input>([["repaired", repair.input]]);
   if (options.repair) inputs.set("placebo", placeboFor(input, repair.input));
   return { repair: { description: repair.description, isMended: repair === mended }, inputs, notes };
+}
+
+function whyUnrepaired({ finding }: Focus): string {
+  return (finding.cause ?? finding).kind === "lost-result"
+    ? "The log does not hold the results that were lost, so they could not be put back. --edit lets you write them in."
+    : "Nothing is known to be lost from this turn, so there was nothing to repair.";
 }
 
 /** Undefined when the user changes nothing. */

@@ -1,14 +1,15 @@
 /** Restores to one input what the diagnosis says it lost, and makes the harmless edit to compare that with. */
 
 import { compareWorlds } from "../analysis/diff/world.ts";
-import { type Mended, mendRequest, restoreHistory } from "../analysis/inputs/mend.ts";
-import { describeChange, type Finding, type FindingKind } from "../analysis/report.ts";
+import { MENDS } from "../analysis/mend/context.ts";
+import { type Mended, mendRequest } from "../analysis/mend/history.ts";
+import { describeChange, type Finding, overlap } from "../analysis/report.ts";
 import { DEFAULT_BUDGET, type Pruner, state } from "../page/pruners.ts";
 import { quoteTarget } from "../page/quote.ts";
 import { Snapshot } from "../page/snapshot.ts";
 import { readContext, withContext } from "../prompt/layout.ts";
 import { oneLine, type Step } from "../prompt/steps.ts";
-import type { Turn } from "../trace/events.ts";
+import type { Turn, WorldChange } from "../trace/events.ts";
 import type { Input, Message } from "../trace/message.ts";
 import type { StoredRun } from "../trace/run.ts";
 import { asNumber, asObject, asText, parseJson } from "../wire/json.ts";
@@ -28,7 +29,7 @@ export function mendAdapterFault(run: StoredRun, { turn }: Focus): Repair | unde
 
 function asRepair({ input, mends }: Mended): Repair | undefined {
   if (mends.length === 0) return undefined;
-  return { input, description: `the history, in which ${mends.slice(0, MOST_STATED).join("; ")}` };
+  return { input, description: `the request, in which ${mends.slice(0, MOST_STATED).join("; ")}` };
 }
 
 /** The first repair that changes the input. Undefined when nothing is known to be lost. */
@@ -38,16 +39,20 @@ export function restoreLost(
   findings: Finding[],
   pruner?: NamedPruner,
 ): Repair | undefined {
-  const { turn, loop } = focus;
-  const causeOf = (wanted: FindingKind) =>
-    findings.find(
-      ({ kind, firstTurn, lastTurn }) => kind === wanted && firstTurn <= loop.lastTurn && lastTurn >= loop.firstTurn,
-    );
-  const history = causeOf("lost-history") && asRepair(restoreHistory(run, turn.turn));
-  if (history) return history;
+  const { turn, finding } = focus;
+  const isCause = ({ kind }: Finding) => Number(kind === (finding.cause ?? finding).kind);
+  // A flaw that came in before the loop is still in its input.
+  const suspects = findings.filter(({ firstTurn }) => firstTurn <= turn.turn).sort((a, b) => isCause(b) - isCause(a));
+  for (const suspect of suspects) {
+    if (suspect.kind === "blind-spot" && isCause(suspect)) break;
+    const isRelevant = suspect.kind === "lost-history" ? overlap(suspect, finding) : suspect.kind !== "adapter-fault";
+    const mended = isRelevant ? MENDS.get(suspect.kind)?.(run, turn.turn) : undefined;
+    const repair = mended && asRepair(mended);
+    if (repair) return repair;
+  }
   const pruned = pruneAgain(run, turn, pruner ?? STATE_PRUNER);
   if (pruned && (pruner || showsChange(pruned.input))) return pruned;
-  const blindSpot = causeOf("blind-spot");
+  const blindSpot = findings.find((each) => each.kind === "blind-spot" && overlap(each, finding));
   const stated = blindSpot && stateChange(run, { ...turn, input: pruned?.input ?? turn.input }, blindSpot);
   if (stated && pruned) return { ...stated, description: `${pruned.description}, and ${stated.description}` };
   return stated ?? pruned ?? restoreSignal(run, turn);
@@ -87,14 +92,20 @@ function pruneAgain(run: StoredRun, turn: Turn, { name, prune }: NamedPruner): R
 }
 
 function stateChange(run: StoredRun, turn: Turn, { lost = [] }: Finding): Repair | undefined {
-  const before = turn.previous === null ? undefined : run.turn(turn.previous);
-  // The finding quotes one turn's change. For a toggle, this turn's may be the opposite.
-  const own = before?.outcome?.effect ?? compareWorlds(before?.world, turn.world, (name) => run.blob(name));
-  const changes = (own?.changes.length ? own.changes : lost).slice(0, MOST_STATED);
+  // The finding quotes one turn's change. For a toggle, the latest may be the opposite.
+  const changes = (latestChanges(run, turn) ?? lost).slice(0, MOST_STATED);
   if (changes.length === 0) return undefined;
   const line = `CHANGED by the last action: ${changes.map((change) => `${change.element} ${describeChange(change)}`).join("; ")}`;
   const input = readContext(turn.input) ? withContext(turn.input, { change: line }) : withLine(turn.input, line);
   return { input, description: `the lost change, in a line (${line})` };
+}
+
+/** An agent may have looked, or thought, between its action and this turn. */
+function latestChanges(run: StoredRun, turn: Turn, reach = 3): WorldChange[] | undefined {
+  if (turn.previous === null || reach === 0) return undefined;
+  const before = run.turn(turn.previous);
+  const world = before.outcome?.effect ?? compareWorlds(before.world, turn.world, (name) => run.blob(name));
+  return world?.changes.length ? world.changes : latestChanges(run, before, reach - 1);
 }
 
 /** For our agent without its signal, what was lost may be that an action did nothing. */

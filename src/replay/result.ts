@@ -79,6 +79,8 @@ export const ReplayResult = z.object({
   advice: z.string().optional(),
   /** The turn that tests the loop, and what the recording did there. */
   loop: z.object({ turn: z.number(), action: z.string() }).optional(),
+  /** The kind of finding that this turn tests: `loop`, or with `--repair` another fault. */
+  fault: z.string().optional(),
   /** What the variant `repaired` restores. */
   repair: z.string().optional(),
   models: z.array(ModelResult),

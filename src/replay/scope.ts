@@ -1,7 +1,8 @@
 /** Which turns a replay sends, and which of them tests the loop. */
 
+import { MENDS } from "../analysis/mend/context.ts";
 import type { Finding } from "../analysis/report.ts";
-import { repeatsLoop } from "../analysis/steps/decision.ts";
+import { repeatsLoop, sameDecision } from "../analysis/steps/decision.ts";
 import { UserError } from "../trace/errors.ts";
 import type { Turn } from "../trace/events.ts";
 import type { Reply } from "../trace/message.ts";
@@ -10,8 +11,8 @@ import { counted } from "../trace/text.ts";
 
 export type Range = { first: number; last: number };
 
-/** The turn that tests a loop. */
-export type Focus = { loop: Finding; turn: Turn; reply: Reply; isRepeat(reply: Reply): boolean };
+/** The turn that tests a loop, or another fault. */
+export type Focus = { finding: Finding; turn: Turn; reply: Reply; isRepeat(reply: Reply): boolean };
 
 /** Reads `N`, `A-B`, `A-` or `all`. */
 export function parseTurns(text: string, { id, turnCount }: StoredRun): Range {
@@ -39,8 +40,25 @@ export function findFocus(run: StoredRun, loops: Finding[], { first, last }: Ran
     const nearest = Math.max(from, Math.min(to, loop.establishedAt ?? loop.lastTurn));
     for (let number = nearest; number <= to; number++) {
       const turn = run.turn(number);
-      if (turn.reply) return { loop, turn, reply: turn.reply, isRepeat: repeatsLoop(run, loop) };
+      if (turn.reply) return { finding: loop, turn, reply: turn.reply, isRepeat: repeatsLoop(run, loop) };
     }
+  }
+  return undefined;
+}
+
+/** With no loop to test: a turn whose input has a fault that can be mended. To repeat is to decide as was recorded. */
+export function findFaultyTurn(run: StoredRun, findings: Finding[], { first, last }: Range): Focus | undefined {
+  for (const finding of findings.filter(({ kind }) => MENDS.has(kind) || kind === "blind-spot")) {
+    const { kind, firstTurn, lastTurn } = finding;
+    // These are named after the action or the call, and show in the input that follows.
+    const from = /^(?:blind-spot|lost-result|cut-input)$/.test(kind) ? Math.max(lastTurn, firstTurn + 1) : firstTurn;
+    const number = Math.max(from, first);
+    const turn = number <= Math.min(last, run.turnCount) ? run.turn(number) : undefined;
+    const recorded = turn?.reply;
+    if (!turn || !recorded) continue;
+    const isRepeat = (reply: Reply) =>
+      kind === "cut-reply" ? reply.finish === "length" : sameDecision(recorded, reply);
+    return { finding, turn, reply: recorded, isRepeat };
   }
   return undefined;
 }

@@ -39,6 +39,7 @@ export function summarise(plan: ReplayPlan, samples: Map<string, Sample>, run: s
     verdict: null,
     ...judgementOf(plan, models),
     loop: focus && { turn: focus.turn.turn, action: describeDecision(focus.reply) },
+    fault: focus?.finding.kind,
     repair: plan.repair?.description,
     models,
     decisions: [...replies].map(([turn, reply]) => ({
@@ -67,7 +68,8 @@ function withTargets(reply: Reply, recorded: Reply | undefined): Reply {
 
 function judgementOf({ hasLoop, focus, repair }: ReplayPlan, models: ModelResult[]): Judgement | undefined {
   if (!hasLoop) return undefined;
-  if (!focus) return inconclusive("None of these turns is in the loop.", "Leave --turns out to test the loop itself.");
+  if (focus?.finding.kind !== "loop")
+    return inconclusive("None of these turns is in the loop.", "Leave --turns out to test the loop itself.");
   return judge({
     models,
     recordedModel: focus.turn.model ?? focus.turn.modelVersion,

@@ -2,6 +2,7 @@
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import type { Index } from "../trace/database.ts";
 import { TRACE_FILE } from "../trace/events.ts";
@@ -15,6 +16,9 @@ export type ConvertOptions = { map?: Record<string, string>; onProgress?: Progre
 
 const Conversion = z.object({ ids: z.array(z.string().regex(/^[^./\\]+$/)), warnings: z.array(z.string()) });
 export type Conversion = z.infer<typeof Conversion>;
+
+/** `versions` are of its traces as they were written, so that one which was damaged since is not believed. */
+const Manifest = Conversion.extend({ versions: z.array(z.string().nullish()) });
 
 export const STDIN = "-";
 
@@ -58,7 +62,8 @@ export async function convertCached(index: Index, source: string, options: Conve
   if (!conversion) {
     sweep(index, folder);
     conversion = await convert(source, folder, options);
-    fs.writeFileSync(join(folder, MANIFEST), JSON.stringify(conversion), { mode: 0o600 });
+    const manifest = { ...conversion, versions: versionsOf(folder, conversion) };
+    fs.writeFileSync(join(folder, MANIFEST), JSON.stringify(manifest), { mode: 0o600 });
   }
   const { ids, warnings } = conversion;
   return ids.map((id, at) => ({
@@ -106,10 +111,14 @@ function temporaryFolder(): string {
   return fs.mkdtempSync(join(scratch, "run-"));
 }
 
+function versionsOf(folder: string, { ids }: Conversion): (string | undefined)[] {
+  return ids.map((id) => versionOf(join(folder, id, TRACE_FILE)));
+}
+
 function readManifest(folder: string): Conversion | undefined {
   try {
-    const conversion = Conversion.parse(JSON.parse(fs.readFileSync(join(folder, MANIFEST), "utf8")));
-    return conversion.ids.every((id) => fs.existsSync(join(folder, id, TRACE_FILE))) ? conversion : undefined;
+    const manifest = Manifest.parse(JSON.parse(fs.readFileSync(join(folder, MANIFEST), "utf8")));
+    return isDeepStrictEqual(manifest.versions, versionsOf(folder, manifest)) ? manifest : undefined;
   } catch {
     return undefined;
   }

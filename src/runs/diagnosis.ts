@@ -1,15 +1,16 @@
 /** A run's report: analysed once, then served from the index in parts, so that no view waits for the whole. */
 import { dirname } from "node:path";
 import { createAnalyser } from "../analysis/analyser.ts";
-import type { Finding, IdenticalGroup, Report, TurnMark, TurnRow } from "../analysis/report.ts";
+import type { Report, TurnMark, TurnRow } from "../analysis/report.ts";
+import type { Rule } from "../analysis/rule.ts";
 import { readBlob } from "../trace/blobs.ts";
-import type { Database } from "../trace/database.ts";
+import { type Database, fromCached, toCached } from "../trace/database.ts";
 import type { TraceFile, TraceState } from "../trace/indexer.ts";
 import { readLines, type TraceLine, withFile } from "../trace/reader.ts";
 import { BUILD } from "./build.ts";
 import type { RunMap } from "./run.ts";
 
-type Parts = { findings: Finding[]; identical: IdenticalGroup[]; map: RunMap } & Record<`rows ${number}`, TurnRow[]>;
+type Parts = Omit<Report, "timeline"> & { map: RunMap } & Record<`rows ${number}`, TurnRow[]>;
 
 export type Diagnosis = {
   /** Offers a line that is being read anyway. */
@@ -30,8 +31,10 @@ export function stampOf({ bytes, modified }: TraceState): string {
   return `${BUILD} ${bytes} ${modified}`;
 }
 
-export function createDiagnosis({ key, path }: TraceFile): Diagnosis {
-  const analyser = createAnalyser((name) => readBlob(dirname(path), name));
+/** What a user's own `rules` find is never cached, since they can change. */
+export function createDiagnosis({ key, path }: TraceFile, rules: Rule[] = []): Diagnosis {
+  const analyser = createAnalyser((name) => readBlob(dirname(path), name), rules);
+  const isCached = rules.length === 0;
   const seen = { bytes: 0, turn: 0 };
   let known = { stamp: "", parts: new Map<string, unknown>() };
 
@@ -47,23 +50,23 @@ export function createDiagnosis({ key, path }: TraceFile): Diagnosis {
     withFile(path, (fd) => {
       for (const line of readLines(fd, seen.bytes, state.bytes)) see(line);
     });
-    const report = analyser.report();
-    // A replay sends the same input again on purpose.
-    const isReplay = state.header?.source === "replay";
-    const parts = Object.entries(splitReport(isReplay ? { ...report, findings: [] } : report));
+    const parts = Object.entries(splitReport(analyser.report()));
     known.parts = new Map(parts);
+    if (!isCached) return;
     db.transaction(() => {
       db.sql("DELETE FROM cache WHERE run = ?").run(key);
-      const insert = db.sql("INSERT INTO cache VALUES (?, ?, ?, ?)");
-      for (const [name, value] of parts) insert.run(key, name, known.stamp, JSON.stringify(value));
+      const insert = db.sql("INSERT INTO cache VALUES (?, ?, ?, ?, ?)");
+      for (const [name, value] of parts) insert.run(key, name, known.stamp, ...toCached(value));
     });
   }
 
   function load(db: Database, name: string): boolean {
     const row = db
-      .sql<{ value: string }>("SELECT value FROM cache WHERE run = ? AND name = ? AND stamp = ?")
+      .sql<{ value: string; checksum: string }>(
+        "SELECT value, checksum FROM cache WHERE run = ? AND name = ? AND stamp = ?",
+      )
       .get(key, name, known.stamp);
-    if (row) known.parts.set(name, JSON.parse(row.value));
+    if (row) known.parts.set(name, fromCached(row.value, row.checksum));
     return row !== undefined;
   }
 
@@ -72,7 +75,7 @@ export function createDiagnosis({ key, path }: TraceFile): Diagnosis {
     part<Name extends keyof Parts>(db: Database, state: TraceState, name: Name) {
       const stamp = stampOf(state);
       if (known.stamp !== stamp) known = { stamp, parts: new Map() };
-      if (!known.parts.has(name) && !load(db, name)) analyse(db, state);
+      if (!known.parts.has(name) && !(isCached && load(db, name))) analyse(db, state);
       // Only a stretch of rows whose every line is damaged is missing even now.
       if (!known.parts.has(name)) known.parts.set(name, []);
       return known.parts.get(name) as Parts[Name];
@@ -80,8 +83,8 @@ export function createDiagnosis({ key, path }: TraceFile): Diagnosis {
   };
 }
 
-function splitReport({ findings, identical, timeline }: Report): Parts {
-  const parts: Parts = { findings, identical, map: mapOf(timeline) };
+function splitReport({ timeline, ...whole }: Report): Parts {
+  const parts: Parts = { ...whole, map: mapOf(timeline) };
   for (const row of timeline) {
     const name = partOfRow(row.turn);
     parts[name] ??= [];

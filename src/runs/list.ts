@@ -1,5 +1,7 @@
 /** The runs in a trace folder. One query serves all that have not changed since they were last looked at. */
-import type { Index } from "../trace/database.ts";
+
+import type { Finding } from "../analysis/report.ts";
+import { fromCached, type Index } from "../trace/database.ts";
 import { messageOf } from "../trace/errors.ts";
 import { forgetRun, isFresh, type TraceState } from "../trace/indexer.ts";
 import { stampOf } from "./diagnosis.ts";
@@ -8,19 +10,18 @@ import { openTrace } from "./open-trace.ts";
 import type { RunSummary } from "./run.ts";
 import { summarise } from "./summary.ts";
 
-type Row = { run: string; state: string; stamp: string | null; findings: string | null };
+type Row = Record<"run" | "state" | "stateSum" | "stamp" | "findings" | "findingsSum", string>;
+
+type Known = { state: TraceState; findings: Finding[] };
 
 /** A run that cannot be opened is reported and left out, so that it does not hide the others. */
 export function listRuns(index: Index, onWarning?: (text: string) => void): RunSummary[] {
   const traces = storedTraces(index.dir);
   if (traces.length === 0) return [];
-  const rows = currentRows(index, traces);
+  const analysed = analysedRuns(index, traces);
   return traces.flatMap(({ id, path, stats }) => {
-    const row = rows.get(id);
-    const state = row && (JSON.parse(row.state) as TraceState);
-    if (state && row.findings && isFresh(state, stats) && row.stamp === stampOf(state)) {
-      return [summarise(id, path, state, JSON.parse(row.findings))];
-    }
+    const known = analysed.get(id);
+    if (known && isFresh(known.state, stats)) return [summarise(id, path, known.state, known.findings)];
     try {
       return [openTrace(index, { id, path, trace: path }).summary()];
     } catch (error) {
@@ -31,16 +32,20 @@ export function listRuns(index: Index, onWarning?: (text: string) => void): RunS
 }
 
 /** Also drops the rows of runs whose folders are gone. */
-function currentRows(index: Index, traces: StoredTrace[]): Map<string, Row> {
+function analysedRuns(index: Index, traces: StoredTrace[]): Map<string, Known> {
   const ids = new Set(traces.map(({ id }) => id));
   return index.use((db) => {
-    const rows = db
-      .sql<Row>(
-        `SELECT runs.run, state, stamp, value AS findings
-         FROM runs LEFT JOIN cache ON cache.run = runs.run AND name = 'findings'`,
-      )
-      .all();
-    for (const { run } of rows) if (!ids.has(run) && !/[/\\]/.test(run)) forgetRun(db, run);
-    return new Map(rows.map((row) => [row.run, row]));
+    const rows = db.sql<Row>(
+      `SELECT runs.run, state, runs.checksum AS stateSum, stamp, value AS findings, cache.checksum AS findingsSum
+       FROM runs LEFT JOIN cache ON cache.run = runs.run AND name = 'findings'`,
+    );
+    const analysed = new Map<string, Known>();
+    for (const { run, stamp, ...row } of rows.all()) {
+      if (!ids.has(run) && !/[/\\]/.test(run)) forgetRun(db, run);
+      if (!ids.has(run)) continue;
+      const state = fromCached<TraceState>(row.state, row.stateSum);
+      if (stamp === stampOf(state)) analysed.set(run, { state, findings: fromCached(row.findings, row.findingsSum) });
+    }
+    return analysed;
   });
 }

@@ -1,6 +1,8 @@
 /** Opens a trace in our own format. Every other format is converted to it first. */
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { describeEnding } from "../analysis/ending.ts";
+import type { Rule } from "../analysis/rule.ts";
 import { blobPath, readBlob } from "../trace/blobs.ts";
 import type { Database, Index } from "../trace/database.ts";
 import { UserError } from "../trace/errors.ts";
@@ -25,9 +27,16 @@ export type Origin = {
 
 export type Progress = (done: number, total: number) => void;
 
-export function openTrace(index: Index, { id, path, trace, warnings = [] }: Origin, onProgress?: Progress): Run {
+export type ReadOptions = {
+  onProgress?: Progress;
+  /** A user's own, to run beside the built-in ones. */
+  rules?: Rule[];
+};
+
+export function openTrace(index: Index, origin: Origin, { onProgress, rules }: ReadOptions = {}): Run {
+  const { id, path, trace, warnings = [] } = origin;
   const file = traceFile(index.dir, trace);
-  let diagnosis = createDiagnosis(file);
+  let diagnosis = createDiagnosis(file, rules);
   let reader = createTurnReader(file);
   let indexedIn: Database | undefined;
   let state: TraceState;
@@ -55,7 +64,8 @@ export function openTrace(index: Index, { id, path, trace, warnings = [] }: Orig
     if (!existsSync(trace)) return false;
     const before = { ...state, status };
     index.use((db) => update(db));
-    if (state.generation !== before.generation) [diagnosis, reader] = [createDiagnosis(file), createTurnReader(file)];
+    if (state.generation !== before.generation)
+      [diagnosis, reader] = [createDiagnosis(file, rules), createTurnReader(file)];
     status = statusOf(state);
     return state.size !== before.size || state.modified !== before.modified || status !== before.status;
   }
@@ -94,6 +104,12 @@ export function openTrace(index: Index, { id, path, trace, warnings = [] }: Orig
     refresh,
     findings,
     summary: () => summarise(id, path, state, findings()),
+    ending: () =>
+      describeEnding(
+        status,
+        state.end,
+        query((db) => diagnosis.part(db, state, "closing")),
+      ),
     identical: () => query((db) => diagnosis.part(db, state, "identical")),
     map: () => query((db) => diagnosis.part(db, state, "map")),
     row: (number) =>

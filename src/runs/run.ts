@@ -1,4 +1,5 @@
 /** An open run, as every front end sees it. */
+import type { Ending } from "../analysis/ending.ts";
 import type { Finding, IdenticalGroup, TurnMark, TurnRow } from "../analysis/report.ts";
 import type { EndEvent, RunEvent } from "../trace/events.ts";
 import type { StoredRun } from "../trace/run.ts";
@@ -32,7 +33,10 @@ export type Run = StoredRun & {
   /** Lines that were skipped, and the like. Front ends must show them. */
   readonly warnings: string[];
   summary(): RunSummary;
+  /** Faults come before notes. */
   findings(): Finding[];
+  /** How it ended, in words. */
+  ending(): Ending;
   identical(): IdenticalGroup[];
   /** Cheap for any turn of any run. Undefined when there is no such turn. */
   row(turn: number): TurnRow | undefined;

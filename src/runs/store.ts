@@ -11,13 +11,14 @@ import { type ConvertOptions, convert, convertCached, STDIN, versionOf } from ".
 import { reopenOnChange } from "./follow.ts";
 import { listRuns } from "./list.ts";
 import { locate } from "./locate.ts";
-import { type Origin, openTrace } from "./open-trace.ts";
+import { type Origin, openTrace, type ReadOptions } from "./open-trace.ts";
 import type { Run, RunSummary } from "./run.ts";
 
-export type OpenOptions = ConvertOptions & {
-  /** Which run, from 1, in a file that holds several. */
-  run?: number;
-};
+export type OpenOptions = ConvertOptions &
+  ReadOptions & {
+    /** Which run, from 1, in a file that holds several. */
+    run?: number;
+  };
 
 export type Store = {
   readonly dir: string;
@@ -51,11 +52,11 @@ export function openStore(folder: string = traceDir()): Store {
 
   async function openAll(ref: string, options: OpenOptions = {}): Promise<Run[]> {
     const { kind, id, path } = locate(dir, ref);
-    const open = (origin: Origin) => openTrace(index, origin, options.onProgress);
+    const open = (origin: Origin) => openTrace(index, origin, options);
     if (kind !== "foreign") return pick([{ id, path, trace: path }], ref, options.run).map(open);
 
     return pick(await convertCached(index, path, options), ref, options.run).map((origin, at) => {
-      const reopen = () => openOne(path, { map: options.map, run: options.run ?? at + 1 });
+      const reopen = () => openOne(path, { map: options.map, rules: options.rules, run: options.run ?? at + 1 });
       return reopenOnChange(open(origin), () => versionOf(path), reopen);
     });
   }
@@ -78,7 +79,7 @@ export function openStore(folder: string = traceDir()): Store {
     }
     return kept.map((id) => {
       const trace = join(dir, id, TRACE_FILE);
-      return openTrace(index, { id, path: trace, trace, warnings }, options.onProgress);
+      return openTrace(index, { id, path: trace, trace, warnings }, options);
     });
   }
 

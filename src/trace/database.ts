@@ -3,6 +3,7 @@ import { closeSync, mkdirSync, openSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { codeOf, messageOf, UserError } from "./errors.ts";
+import { hashOf } from "./hash.ts";
 
 export type Database = {
   /** A prepared statement, kept for the next use. */
@@ -19,11 +20,11 @@ export type Index = {
 
 const INDEX_FILE = "index.sqlite";
 
-const SCHEMA_VERSION = 1;
+const SCHEMA_VERSION = 2;
 const SCHEMA = `
   CREATE TABLE runs (
     run TEXT PRIMARY KEY, source TEXT, task TEXT, model TEXT, status TEXT, timestamp TEXT,
-    turns INTEGER, tool_calls INTEGER, tokens INTEGER, state TEXT NOT NULL
+    turns INTEGER, tool_calls INTEGER, tokens INTEGER, state TEXT NOT NULL, checksum TEXT NOT NULL
   );
   CREATE TABLE turns (
     run TEXT NOT NULL, turn INTEGER NOT NULL, previous INTEGER, timestamp TEXT, provider TEXT, model TEXT,
@@ -35,7 +36,8 @@ const SCHEMA = `
   CREATE INDEX turns_by_message ON turns (run, first_message) WHERE first_message IS NOT NULL;
   CREATE INDEX turns_by_previous ON turns (run, previous);
   CREATE TABLE cache (
-    run TEXT NOT NULL, name TEXT NOT NULL, stamp TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (run, name)
+    run TEXT NOT NULL, name TEXT NOT NULL, stamp TEXT NOT NULL, value TEXT NOT NULL, checksum TEXT NOT NULL,
+    PRIMARY KEY (run, name)
   );
   PRAGMA user_version = ${SCHEMA_VERSION};`;
 
@@ -69,6 +71,18 @@ export function openIndex(dir: string): Index {
   }
 
   return { dir, use, close };
+}
+
+/** A value as the two columns that keep it: SQLite does not notice damage inside a text. */
+export function toCached(value: unknown): [json: string, checksum: string] {
+  const json = JSON.stringify(value);
+  return [json, hashOf(json)];
+}
+
+/** Call it within `Index.use`, which answers the error by making the index anew. */
+export function fromCached<T>(json: string, checksum: string): T {
+  if (hashOf(String(json)) === checksum) return JSON.parse(json);
+  throw new Sqlite.SqliteError("A cached value is damaged.", "SQLITE_CORRUPT");
 }
 
 function prepareFile(dir: string, path: string, discard: boolean): string {

@@ -134,6 +134,8 @@ export const WorldChange = z.object({
   attribute: z.string(),
   before: z.string().optional(),
   after: z.string().optional(),
+  /** It is in a passing message, such as a toast. */
+  isNotice: z.boolean().optional(),
   /** `[x, y, width, height]` in the screenshot taken after the action. */
   box: z.tuple([z.number(), z.number(), z.number(), z.number()]).optional(),
 });
@@ -145,6 +147,8 @@ export const Effect = z.object({
   /** One line that starts with `CHANGED` or `UNCHANGED`. */
   summary: z.string(),
   changes: z.array(WorldChange),
+  /** Why nothing changed, when the browser knows: `it is disabled`. */
+  reason: z.string().optional(),
   /** Equal for two moments at which the world was in the same state. */
   state: z.string().optional(),
 });
@@ -197,4 +201,9 @@ export type Turn = Omit<TurnEvent, "type" | "input" | "previous"> & {
 export function previousOf({ turn, previous }: Pick<TurnEvent, "turn" | "previous">): number | null {
   if (previous !== undefined) return previous;
   return turn > 1 ? turn - 1 : null;
+}
+
+/** A flaw in a history that an importer pieced together from events is more likely the importer's than the agent's. */
+export function holdsRealHistory({ fidelity, format }: RunEvent): boolean {
+  return fidelity === "exact" || format === "chat";
 }

@@ -1,7 +1,7 @@
 /** Brings the index up to date with a trace file. Writers and readers both call it, so there is one way in. */
 import { fstatSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative } from "node:path";
-import type { Database } from "./database.ts";
+import { type Database, fromCached, toCached } from "./database.ts";
 import { type EndEvent, previousOf, type RunEvent, TRACE_FILE, type TraceEvent, type TurnEvent } from "./events.ts";
 import { hashOf } from "./hash.ts";
 import { isRange, numberedMessages } from "./pieces.ts";
@@ -48,8 +48,10 @@ export function isFresh(state: TraceState, { size, mtimeMs }: Stats): boolean {
 
 /** `onLine` sees each line that had to be read, so that a first reading can serve a second purpose. */
 export function catchUp(db: Database, file: TraceFile, onLine?: (line: TraceLine, size: number) => void): TraceState {
-  const row = db.sql<{ state: string }>("SELECT state FROM runs WHERE run = ?").get(file.key);
-  const known = row && (JSON.parse(row.state) as TraceState);
+  const row = db
+    .sql<{ state: string; checksum: string }>("SELECT state, checksum FROM runs WHERE run = ?")
+    .get(file.key);
+  const known = row && fromCached<TraceState>(row.state, row.checksum);
   if (known && isFresh(known, statSync(file.path))) return known;
 
   return withFile(file.path, (fd) => {
@@ -121,9 +123,9 @@ function addTurn(state: TraceState, { turn, reply, usage, model, input }: TurnEv
 
 function saveState(db: Database, key: string, state: TraceState): void {
   const { header, end, model, turns, toolCalls, tokens } = state;
-  db.sql("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(
+  db.sql("REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(
     [key, header?.source, header?.task, model ?? header?.model, end?.status, header?.timestamp],
-    [turns, toolCalls, tokens, JSON.stringify(state)],
+    [turns, toolCalls, tokens, ...toCached(state)],
   );
 }
 

@@ -82,6 +82,13 @@ export const Usage = z.object({
 });
 export type Usage = z.infer<typeof Usage>;
 
+/** What an importer puts where a log has nothing. These words are ours, so no finding may quote or blame them. */
+export const STAND_INS = {
+  result: "[The log holds no result for this call.]",
+  rejection: "The reply held no valid action.",
+  reply: "The step has no model output.",
+};
+
 /** For budgets, and for counts that no provider reported. */
 export function estimateTokens(text: string): number {
   // English runs near four bytes a token. Other scripts spend more bytes a character, and more tokens.

@@ -71,6 +71,11 @@ export function findPredecessor<T extends Outline>(recent: T[], messages: Messag
     const slid = peers.findLast((earlier) => next.keys.lastIndexOf(earlier.keys.at(-1) ?? "") >= 0);
     if (slid) return slid;
   }
+  if (next.hasHistory && next.voice === "") {
+    // A harness that loses its system prompt goes on with the rest.
+    const beheaded = recent.findLast((earlier) => next.keys.includes(earlier.keys.at(-1) ?? ""));
+    if (beheaded) return beheaded;
+  }
   if (next.opening !== next.keys.at(-1)) {
     const sameTask = peers.findLast((earlier) => earlier.opening === next.opening);
     if (sameTask) return sameTask;

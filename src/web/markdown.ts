@@ -2,7 +2,7 @@
 import { type DiffLine, foldLines } from "../analysis/diff/lines.ts";
 import type { Change, TurnDiff } from "../analysis/diff/turn-diff.ts";
 import { sharedEnds } from "../analysis/diff/word-marks.ts";
-import { describeTurns, type Finding, isFault } from "../analysis/report.ts";
+import { describeTurns, type Finding, isCauseIn, isFault } from "../analysis/report.ts";
 import { describeModel, describeTrials } from "../replay/wording.ts";
 import type { Run } from "../runs/run.ts";
 import { compact, counted, excerpt, printable } from "../trace/text.ts";
@@ -16,7 +16,7 @@ const MOST = { findings: 6, warnings: 5, evidence: 8, changes: 4, lines: 10, wid
 export function markdownReport(run: Run): string {
   const withoutKeys = keyRemover();
   const overview = withoutKeys(overviewOf(run));
-  const findings = overview.findings.toSorted((a, b) => Number(isFault(b)) - Number(isFault(a)));
+  const findings = overview.findings.filter((finding) => isFault(finding) || !isCauseIn(overview.findings, finding));
   const diffed = new Set<number>();
 
   /** A loop and its cause start at the same turn, and one diff serves both. */
@@ -34,7 +34,8 @@ export function markdownReport(run: Run): string {
       .slice(0, MOST.findings)
       .flatMap((finding) => [...findingBlocks(finding), ...(isFault(finding) ? diffAt(finding.firstTurn) : [])]),
     ...more(findings, MOST.findings, "finding").map((line) => `${line}: \`turnscope check\` lists them all.`),
-    ...(findings.length === 0 ? ["No loop or other fault was found."] : []),
+    ...(overview.ending.isWell ? [] : ["## How it ended", ...overview.ending.sentences.map(plain)]),
+    ...(overview.ending.isWell && !findings.some(isFault) ? ["No loop or other fault was found."] : []),
     ...overview.replays.slice(0, 1).flatMap(replayBlocks),
   ];
   return `${blocks.join("\n\n")}\n`;
@@ -53,10 +54,12 @@ function factList(run: Overview): string {
 }
 
 function findingBlocks(finding: Finding): string[] {
-  const { kind, summary, evidence, advice, tokensWasted } = finding;
+  const { kind, cause, summary, advice, tokensWasted } = finding;
+  const evidence = [...(cause?.quotes ?? []).map(({ turn, text }) => `Turn ${turn}: ${text}`), ...finding.evidence];
   const waste = tokensWasted ? `, ${compact(tokensWasted)} tokens wasted` : "";
   return [
     `## ${kind} (${describeTurns(finding)}${waste})`,
+    ...(cause ? [`**Cause, ${cause.kind}:** ${plain(cause.summary)}`] : []),
     plain(summary),
     ...(evidence.length > 0 ? [fenced("text", capped(evidence, MOST.evidence, "line"))] : []),
     `**Try next:** ${plain(advice)}`,

@@ -1,6 +1,7 @@
 /** All that the viewer is told, whether by the server or by the file it came in. Plain JSON. */
 
 import type { TurnDiff } from "../analysis/diff/turn-diff.ts";
+import type { Ending } from "../analysis/ending.ts";
 import type { TurnRow } from "../analysis/report.ts";
 import type { ReplayResult } from "../replay/result.ts";
 import type { RunMap, RunSummary } from "../runs/run.ts";
@@ -21,6 +22,7 @@ export type Overview = ListedRun &
   Pick<RunEvent, "fidelity" | "fidelityNote"> & {
     answer?: string;
     reason?: string;
+    ending: Ending;
     warnings: string[];
     map: RunMap;
     /** The newest first. */

@@ -30,6 +30,7 @@ export function overviewOf(run: Run): Overview {
     fidelityNote,
     answer: run.end?.answer,
     reason: run.end?.reason,
+    ending: run.ending(),
     warnings: run.warnings,
     map: run.map(),
     replays: results.map(({ source: _path, ...replay }) => replay),

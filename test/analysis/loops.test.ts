@@ -6,7 +6,10 @@ import { analyse, chat, clicks, effectOf, findingsOf, type Move, times } from ".
 
 const NOTES: Move = ["read_file", { path: "notes.txt" }, "Buy paint. Call the roofer."];
 const WORDS = ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel"];
+const LINES = `${WORDS} ${WORDS.join("_ ")}`;
 const shell = (command: string, result: string): Move => ["shell", { command }, result];
+
+const withoutViews = (findings: string[]) => findings.filter((finding) => !finding.startsWith("same-view"));
 
 describe("a loop", () => {
   it.each<[string, Move[], string]>([
@@ -37,13 +40,7 @@ describe("a loop", () => {
     ],
     [
       "nearly one edit, refused alike",
-      times(3, (at) => [
-        [
-          "edit",
-          { text: `${WORDS} ${WORDS.join("_ ")} v${at}` },
-          `The edit has errors: ${WORDS} ${WORDS.join("_ ")} v${at}`,
-        ],
-      ]),
+      times(3, (at) => [["edit", { text: `${LINES} v${at}` }, `Error: bad syntax in ${LINES} v${at}`]]),
       "1-3",
     ],
     ["queries that never find anything", times(5, (at) => [["search", { query: WORDS[at] }, "No results."]]), "1-5"],
@@ -80,10 +77,10 @@ describe("a loop", () => {
     [
       "pacing while the fuel runs down",
       times(10, (at) => [["move", { to: at % 2 }, `Fuel: ${90 - at}\nRoom ${WORDS[at % 2]}`]]),
-      "3-10",
+      "1-10",
     ],
   ])("is found in %s", (_, moves, turns) => {
-    expect(findingsOf(chat(moves))).toEqual([`loop ${turns}`]);
+    expect(withoutViews(findingsOf(chat(moves)))).toEqual([`loop ${turns}`]);
   });
 
   it.each<[string, Move[]]>([
@@ -167,7 +164,7 @@ describe("a loop", () => {
           { edit },
         ),
       ),
-    ).toEqual(["loop 1-7"]);
+    ).toEqual(["loop 1-7", "same-view 2-6"]);
   });
 
   it("counts a last call whose result was never seen", () => {
@@ -180,8 +177,8 @@ describe("a loop", () => {
         ...turn,
         reply: { text: "", toolCalls: turn.reply?.toolCalls.map((call) => ({ ...call, target: target(at) })) ?? [] },
       }));
-    expect(findingsOf(clicksOn(() => "html/body/a"))).toEqual(["loop 1-3"]);
-    expect(findingsOf(clicksOn((at) => `html/body/a[${at}]`))).toEqual([]);
+    expect(findingsOf(clicksOn(() => "html/body/a"))).toEqual(["loop 1-3", "same-view 2-3"]);
+    expect(withoutViews(findingsOf(clicksOn((at) => `html/body/a[${at}]`)))).toEqual([]);
   });
 
   it("is followed through interleaved conversations", () => {
@@ -236,7 +233,7 @@ describe("a prompt that is written afresh", () => {
     const report = analyse(
       prompts((at) => `Steps:\n${times(at, (n) => [`${n + 1}. click #go`]).join("\n")}\nPage: Go`),
     );
-    expect(report.findings).toMatchObject([{ kind: "loop", firstTurn: 1, lastTurn: 6 }]);
+    expect(report.findings).toMatchObject([{ kind: "loop", firstTurn: 1, lastTurn: 6 }, { kind: "same-view" }]);
     expect(report.identical).toEqual([{ level: "observation", turns: [1, 2, 3, 4, 5, 6] }]);
   });
 
@@ -280,9 +277,12 @@ describe("our own agent", () => {
     ).toEqual(["loop 1-3"]);
   });
 
-  it("has only a loop when the click does nothing", () => {
+  it("has a loop and no blind spot when the click does nothing", () => {
     const { findings, timeline } = analyse(clicks(times(4, () => [["[e7] button", effectOf("s")]])), own);
-    expect(findings.map(({ summary }) => summary)).toEqual(['Repeated click button "Options" 4 times with no effect.']);
+    expect(findings.map(({ summary }) => summary)).toEqual([
+      'Repeated click button "Options" 4 times with no effect.',
+      'click button "Options" was reported as done, but changed nothing on the page.',
+    ]);
     expect(timeline.map(({ mark }) => mark)).toEqual(times(4, () => ["unchanged"]));
   });
 
@@ -310,7 +310,7 @@ describe("our own agent", () => {
         draft.type === "outcome" && at > 6 ? { type: "outcome", results: [{ text: "Refused", refused: true }] } : draft,
     );
     const { findings, timeline } = analyse([...drafts, { type: "end", status: "stuck" }], own);
-    expect(findings).toMatchObject([{ kind: "loop", firstTurn: 1, lastTurn: 7 }]);
+    expect(findings).toMatchObject([{ kind: "loop", firstTurn: 1, lastTurn: 7 }, { kind: "no-effect" }]);
     expect(findings[0]?.evidence).toContain("The guard refused 4 calls.");
     expect(timeline[3]?.mark).toBe("refused");
   });

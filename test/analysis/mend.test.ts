@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { mendRequest, restoreHistory } from "../../src/analysis/inputs/mend.ts";
+import { mendRequest, restoreHistory } from "../../src/analysis/mend/history.ts";
 import { repeatsLoop, sameDecision } from "../../src/analysis/steps/decision.ts";
 import type { Message } from "../../src/trace/message.ts";
 import { chat, type Move, stored, times } from "./scripts.ts";

@@ -5,7 +5,7 @@ import { openStore } from "../../src/runs/store.ts";
 import { readBlob } from "../../src/trace/blobs.ts";
 import type { Draft, RunDraft, TurnDraft } from "../../src/trace/draft.ts";
 import type { Effect, Turn } from "../../src/trace/events.ts";
-import type { Message } from "../../src/trace/message.ts";
+import type { Message, Tool } from "../../src/trace/message.ts";
 import { createRun } from "../../src/trace/writer.ts";
 import { tempFolder } from "../support/folders.ts";
 import { say, writeRun } from "../support/traces.ts";
@@ -17,12 +17,15 @@ const dir = tempFolder();
 export const times = <T>(count: number, make: (at: number) => T[]) =>
   Array.from({ length: count }, (_, at) => make(at)).flat();
 
-type Chat = { task?: string; edit?: (messages: Message[], turn: number) => Message[] };
+type Chat = { task?: string; answer?: string; edit?: (messages: Message[], turn: number) => Message[] };
 
 /** An agent that resends a growing history, and ends by answering. A move named `say` calls no tool. */
-export function chat(moves: Move[], { task = "Do the task.", edit = (messages) => messages }: Chat = {}) {
+export function chat(
+  moves: Move[],
+  { task = "Do the task.", answer = "That is all.", edit = (messages) => messages }: Chat = {},
+) {
   const history = [say("system", "You use tools."), say("user", task)];
-  return [...moves, ["say", "Done.", ""] satisfies Move].map(([name, args, result], at): TurnDraft => {
+  return [...moves, ["say", answer, ""] satisfies Move].map(([name, args, result], at): TurnDraft => {
     const input = { messages: edit([...history], at + 1) };
     const id = `call_${at + 1}`;
     const reply =
@@ -80,6 +83,24 @@ export function analyse(drafts: Draft[], header: Partial<RunDraft> = {}, afterEa
 export function findingsOf(drafts: Draft[], header?: Partial<RunDraft>) {
   return analyse(drafts, header).findings.map(({ kind, firstTurn, lastTurn }) => `${kind} ${firstTurn}-${lastTurn}`);
 }
+
+/** As `findingsOf`, with each loop's cause and without the notes: `["loop 1-4 (error)"]`. */
+export function faultsOf(drafts: Draft[], header?: Partial<RunDraft>) {
+  return analyse(drafts, header)
+    .findings.filter(({ severity }) => severity === "fault")
+    .map(
+      ({ kind, firstTurn, lastTurn, cause }) => `${kind} ${firstTurn}-${lastTurn}${cause ? ` (${cause.kind})` : ""}`,
+    );
+}
+
+/** The turns, each with these fields added. */
+export const withEach = (turns: TurnDraft[], more: (turn: TurnDraft, at: number) => Partial<TurnDraft> | false) =>
+  turns.map((turn, at) => ({ ...turn, ...more(turn, at) }));
+
+export const offering = (turns: TurnDraft[], ...tools: Tool[]) =>
+  withEach(turns, ({ input }) => ({ input: { ...input, tools } }));
+
+export const read = (name: string): Move => ["read_file", { path: name }, `All that is written in the file ${name}.`];
 
 export function stored(drafts: Draft[]) {
   return openStore(dir).open(writeRun(dir, drafts).id);

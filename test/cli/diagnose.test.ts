@@ -1,22 +1,98 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
 import { describe, expect, it } from "vitest";
-import { chat, type Move } from "../analysis/scripts.ts";
+import { chat, type Move, read } from "../analysis/scripts.ts";
 import { workspace } from "../support/cli.ts";
-import { fixture } from "../support/folders.ts";
+import { fixture, tempFolder } from "../support/folders.ts";
 import { writeRun } from "../support/traces.ts";
 
 const log = (name: string) => fixture(`loops/${name}`);
-const cases: { file: string; turns: number; findings: string[] }[] = JSON.parse(
-  readFileSync(log("cases.json"), "utf8"),
-);
+const cases = JSON.parse(readFileSync(log("cases.json"), "utf8"));
 const RAW_PAGE = log("logged-page-raw.jsonl");
 
+const damage = (dir: string, sql: string) => new Sqlite(join(dir, "index.sqlite")).exec(sql).close();
+
+function overwrite(dir: string, name: string) {
+  const path = readdirSync(dir, { recursive: true, encoding: "utf8" }).find((each) => each.endsWith(name));
+  writeFileSync(join(dir, path), "{\0\n");
+}
+
 describe("check", () => {
-  it.each(cases)("gives $file exactly its findings", async ({ file, turns, findings }) => {
+  it.each(cases)("gives $file its findings and its cause", async ({ file, turns, findings, causes, not = [] }) => {
     const { json, code } = await workspace().json(["check", log(file)]);
-    expect(json).toMatchObject({ format: "llm-calls", fidelity: "exact", turns, toolCalls: turns });
-    expect(json.findings.map(({ kind }: { kind: string }) => kind).sort()).toEqual(findings.toSorted());
-    expect(code).toBe(findings.includes("loop") ? 1 : 0);
+    expect(json).toMatchObject({ format: "llm-calls", fidelity: "exact", turns });
+    const listed = json.findings.filter(({ kind, severity }) => severity === "fault" || findings.includes(kind));
+    expect(listed.map(({ kind }) => kind).sort()).toEqual(findings.toSorted());
+    expect(json.findings.filter(({ kind }) => not.includes(kind))).toEqual([]);
+    expect(code).toBe(listed.some(({ severity }) => severity === "fault") ? 1 : 0);
+    if (!causes) return;
+    const { cause } = json.findings.find(({ kind }) => kind === "loop");
+    expect(causes).toContain(cause.kind);
+    expect(cause.quotes).not.toEqual([]);
+    for (const { text } of cause.quotes) expect(readFileSync(log(file), "utf8")).toContain(text);
+  });
+
+  it("says how a failed run ended when no rule can say why", async () => {
+    const { dir, run, json } = workspace();
+    const turns = chat([read("a"), ["pay", {}, "Error: the card has expired"]], { answer: "I gave up." });
+    writeRun(dir, [...turns, { type: "end", status: "failed", reason: "reward 0" }]);
+    const { stdout, code } = await run(["check", "last"]);
+    expect(code).toBe(0);
+    expect(stdout).not.toContain("No faults found");
+    expect((await json(["check", "last"])).json.ending.sentences).toEqual([
+      "The run failed: reward 0.",
+      "Answer: I gave up.",
+      "Last error, at turn 2: Error: the card has expired",
+      "Last progress, at turn 1: read_file a",
+    ]);
+    expect(stdout).toContain("Last progress, at turn 1");
+  });
+
+  it("runs a user's rules beside its own, and caches nothing that they find", async () => {
+    const { dir, json } = workspace();
+    writeRun(dir, chat([read("a"), ["edit", { path: "a" }, "ok"], ["edit", { path: "b" }, "ok"]]));
+    const example = join(import.meta.dirname, "../../examples/rules.mjs");
+    expect(await json(["check", "last"])).toMatchObject({ code: 0, json: { findings: [] } });
+    expect(await json(["check", "last", "--rules", example])).toMatchObject({
+      code: 1,
+      json: {
+        findings: [{ kind: "edit-before-read", severity: "fault", firstTurn: 3, signature: "edit-before-read: edit" }],
+      },
+    });
+    expect(await json(["check", "last"])).toMatchObject({ code: 0, json: { findings: [] } });
+  });
+
+  it.each([
+    ["export default {", "did not load"],
+    ["export const rule = 1", "is not a rule"],
+    ['export default { kind: "mine", severity: "bad", help: "", visit() {} }', "severity"],
+    ['export default { kind: "loop", severity: "note", help: "", visit() {} }', "two rules named loop"],
+    [
+      'export default { kind: "mine", severity: "note", help: "", visit(turn) { turn.no.such } }',
+      "mine failed at turn 1",
+    ],
+    ['export default { kind: "mine", severity: "note", help: "", visit(_, { report }) { report({}) } }', "no summary"],
+  ])("refuses the rules %s", async (source, words) => {
+    const file = join(tempFolder(), "rules.mjs");
+    writeFileSync(file, source);
+    expect(await workspace().run(["check", RAW_PAGE, "--rules", file])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(words),
+    });
+  });
+
+  it.each<[string, (dir: string) => unknown]>([
+    ["findings that are not JSON", (dir) => damage(dir, "UPDATE cache SET value = '[{'")],
+    ["findings of another shape", (dir) => damage(dir, "UPDATE cache SET value = '7'")],
+    ["a run's state", (dir) => damage(dir, "UPDATE runs SET state = 'null'")],
+    ["a converted log", (dir) => overwrite(dir, "llm_calls.jsonl")],
+    ["a conversion's manifest", (dir) => overwrite(dir, "conversion.json")],
+  ])("gives the same answer after damage to its cache of %s", async (_, harm) => {
+    const { dir, json } = workspace();
+    const before = await json(["check", RAW_PAGE]);
+    harm(dir);
+    expect(await json(["check", RAW_PAGE])).toEqual(before);
   });
 
   it("names the cause in plain text", async () => {

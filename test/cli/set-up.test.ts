@@ -1,7 +1,5 @@
-import { writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { BIN, workspace } from "../support/cli.ts";
+import { workspace } from "../support/cli.ts";
 import { startProvider } from "../support/providers.ts";
 
 const { run, json } = workspace();
@@ -23,11 +21,6 @@ test("a mistyped command or flag gets exit 2 and where to look", async () => {
 
 test("--json among a recorded program's arguments is not ours", async () => {
   expect(await run(["record", "--", "no-such-program", "--json"])).toMatchObject({ code: 2, stdout: "" });
-});
-
-test("compiled code that this Node cannot use is done without", async () => {
-  writeFileSync(join(dirname(BIN), "ls.cache"), "made by another version");
-  expect(await json(["ls"])).toMatchObject({ code: 0, json: { runs: [] }, stderr: "" });
 });
 
 describe("doctor", () => {

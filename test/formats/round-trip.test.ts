@@ -48,7 +48,7 @@ describe.each(Object.entries(EXPORTS))("%s reads back the same", (_, write) => {
 
   test("with a loop that shows only in the elements acted on", async () => {
     const history = [1, 2, 3, 4].map((step) => browserStep(step, [{ click: { index: step } }]));
-    expect(await expectSame(await openLog([{ history }]))).toEqual(["loop"]);
+    expect(await expectSame(await openLog([{ history }]))).toEqual(["loop", "same-view"]);
   });
 
   test("with a blind spot in a logged page", async () => {

@@ -53,6 +53,6 @@ test("check names what the Playwright example's pruner hides", async () => {
 test("a click that does nothing is a loop, and no blind spot", async () => {
   const { space, check } = await recordBrowserAgent(1);
 
-  expect(check.json.findings.map(({ kind }) => kind)).toEqual(["loop"]);
+  expect(check.json.findings.map(({ kind }) => kind)).toEqual(["loop", "no-effect"]);
   expect((await turnsOf(space.dir))[0].outcome?.effect?.changed).toBe(false);
 });

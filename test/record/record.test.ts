@@ -39,7 +39,7 @@ test("it ends with the findings; with --json they are all of stdout, and the com
 
   const document = JSON.parse(stdout);
   expect(code).toBe(0);
-  expect(document).toMatchObject({ turns: 6, exitCode: 0, findings: [{ kind: "loop" }] });
+  expect(document).toMatchObject({ turns: 6, exitCode: 0, findings: [{ kind: "loop" }, { kind: "same-view" }] });
   expect(stderr).toContain("bye\n");
   expect(stderr).toContain(document.findings[0].summary.slice(0, 20));
   expect(await turnsOf(space.dir, document.run)).toHaveLength(6);

@@ -1,5 +1,6 @@
 /** Compares two logged pages, element by element. */
 import { createRequire } from "node:module";
+import { isNotice } from "../../page/roles.ts";
 import type { WorldChange } from "../../trace/events.ts";
 import { excerpt } from "../../trace/text.ts";
 import { canonical } from "../digest.ts";
@@ -40,7 +41,7 @@ export function htmlChanges(before: string, after: string): WorldChange[] {
     unpaired.add(element);
     // Only the top of a subtree that came or went is named.
     return element && !unpaired.has(element.parent)
-      ? { element: nameOf(element), attribute: old ? "removed" : "added" }
+      ? { element: nameOf(element), attribute: old ? "removed" : "added", isNotice: isInNotice(element) }
       : [];
   });
   return changes.sort((a, b) => rankOf(a) - rankOf(b));
@@ -66,7 +67,12 @@ function changesOf(old: Element, now: Element): WorldChange[] {
       attribute,
       before: before.get(attribute),
       after: after.get(attribute),
+      isNotice: isInNotice(now),
     }));
+}
+
+function isInNotice({ attributes, parent }: Element): true | undefined {
+  return isNotice(attributes) || (parent && isInNotice(parent));
 }
 
 function nameOf({ tag, attributes, content }: Element): string {

@@ -10,7 +10,7 @@ import { htmlChanges } from "./html-changes.ts";
 
 export type ReadBlob = (name: string) => Buffer | undefined;
 
-export type WorldDiff = Pick<Effect, "changed" | "changes">;
+export type WorldDiff = Pick<Effect, "changed" | "changes" | "reason">;
 
 const MOST_CHANGES = 20;
 const VALUE_LENGTH = 120;
@@ -47,6 +47,12 @@ export function compareWorlds(a: World | undefined, b: World | undefined, read: 
     changes.push(...found.slice(0, MOST_CHANGES).map(abridged));
   }
   return { changed: changes.length > 0, changes };
+}
+
+/** What some agents log as their page is only what their pruner left of it, and says nothing of the world. */
+export function isPrunedWorld(world: World | undefined, { told }: Context, read: ReadBlob): boolean {
+  const page = world?.blob && world.kind !== "snapshot" ? read(world.blob)?.toString().trim() : undefined;
+  return Boolean(page && told.some(({ message }) => message.text.includes(page)));
 }
 
 /** A clock, a counter or an id that would have changed whatever the agent did. */
@@ -99,13 +105,14 @@ function textChanges(before: string, after: string): WorldChange[] {
   }));
 }
 
-function abridged({ element, attribute, before, after }: WorldChange): WorldChange {
+function abridged({ element, attribute, before, after, isNotice }: WorldChange): WorldChange {
   const cut = (text: string | undefined) => (text === undefined ? undefined : shorten(text, VALUE_LENGTH));
   return {
     element: shorten(element, VALUE_LENGTH),
     attribute: shorten(attribute, VALUE_LENGTH),
     before: cut(before),
     after: cut(after),
+    isNotice,
   };
 }
 

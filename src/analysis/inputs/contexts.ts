@@ -1,6 +1,6 @@
 /** Reads stored inputs, which point at earlier messages by number, in time that grows only with what is new in them. */
 import type { MessageRange, StoredInput } from "../../trace/events.ts";
-import { estimateTokens, type Message } from "../../trace/message.ts";
+import { estimateTokens, type Message, type Params, type Tool } from "../../trace/message.ts";
 import { isRange, numberedMessages } from "../../trace/pieces.ts";
 import { canonical, combine, type Digest, digestOf } from "../digest.ts";
 import { createRecent } from "../recent.ts";
@@ -17,6 +17,8 @@ import {
 import { mask } from "./masks.ts";
 
 export type Entry = Said & {
+  /** The turn whose input wrote it out. */
+  turn: number;
   /** Absent for a message that no later turn points at. */
   number?: number;
   /** It is too old for more than its fingerprint to have been kept. */
@@ -29,13 +31,21 @@ export type StoredContext = Context<Entry> & {
   hasHistory: boolean;
   /** The model's latest reply, as the history has it. */
   lastReply?: Entry;
-
+  /** The system prompt that it opens with. */
+  system?: Entry;
+  /** Absent when the log does not have them. */
+  tools?: Tool[];
+  params?: Params;
+  /** Its last `count` messages. This costs as much as they are many, so it is not for every turn. */
+  latest(count: number): Entry[];
   /** The messages that are new, and those next to a cut: the only places where a new flaw can be. */
   seams(): Entry[];
   holds(entry: Pick<Entry, "number"> & Pick<Fingerprint, "says">): boolean;
 };
 
 type Piece = Entry | MessageRange;
+
+type ToolSet = { tools?: Tool[]; digest: Digest; tokens: number };
 
 const KEPT_CHARS = 8 << 20;
 const ENTRY_CHARS = 600;
@@ -45,20 +55,27 @@ const LONGEST_EXCHANGE = 256;
 export function createContextReader(): (turn: number, input: StoredInput) => StoredContext {
   const fingerprints = createFingerprintTable();
   const entries = createRecent<number, Entry>(KEPT_CHARS, ({ fingerprint }) => fingerprint.tokens * 4 + ENTRY_CHARS);
-  const toolSets = createRecent<number, { digest: Digest; tokens: number }>(1000);
+  const toolSets = createRecent<number, ToolSet>(KEPT_CHARS, ({ tokens }) => tokens * 4);
 
   function entryAt(number: number): Entry {
     const kept = entries.get(number);
     if (kept) return kept;
     const fingerprint = fingerprints.get(number);
-    return { number, message: { role: fingerprint.role, text: "" }, masked: "", fingerprint, isForgotten: true };
+    return {
+      turn: 0,
+      number,
+      message: { role: fingerprint.role, text: "" },
+      masked: "",
+      fingerprint,
+      isForgotten: true,
+    };
   }
 
-  function piecesOf(input: StoredInput): Piece[] {
+  function piecesOf(turn: number, input: StoredInput): Piece[] {
     const numbers = new Map(numberedMessages(input).map(([number, message]) => [message, number]));
     const pieces: Piece[] = [];
     for (const message of input.messages) {
-      if (!isRange(message)) pieces.push(enter(message, numbers.get(message)));
+      if (!isRange(message)) pieces.push(enter(turn, message, numbers.get(message)));
       // A damaged trace can point past its own end.
       else if (message.ref[0] <= Math.min(message.ref[1], fingerprints.last())) {
         pieces.push({ ref: [message.ref[0], Math.min(message.ref[1], fingerprints.last())] });
@@ -67,30 +84,28 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     return pieces;
   }
 
-  function enter(message: Message, number: number | undefined): Entry {
+  function enter(turn: number, message: Message, number: number | undefined): Entry {
     const masked = mask(message.text, message.role);
-    const entry = { number, message, masked, fingerprint: fingerprintOf(message, masked) };
+    const entry = { turn, number, message, masked, fingerprint: fingerprintOf(message, masked) };
     if (number !== undefined && fingerprints.add(number, entry.fingerprint)) entries.set(number, entry);
     return entry;
   }
 
-  function toolsOf(turn: number, { tools, toolsFrom }: StoredInput) {
+  function toolsOf(turn: number, { tools, toolsFrom }: StoredInput): ToolSet {
     if (toolsFrom) return toolSets.get(toolsFrom) ?? { digest: toolsFrom, tokens: 0 };
     if (!tools?.length) return { digest: 0, tokens: 0 };
     const text = canonical(tools);
-    const described = { digest: digestOf(text), tokens: estimateTokens(text) };
+    const described = { tools, digest: digestOf(text), tokens: estimateTokens(text) };
     toolSets.set(turn, described);
     return described;
   }
 
-  /** From the last reply to the end, or the whole input if it has no reply. */
-  function tailOf(pieces: Piece[]): Entry[] {
+  function backFromEnd(pieces: Piece[], isEnough: (entries: Entry[]) => boolean): Entry[] {
     const tail: Entry[] = [];
-    const isWhole = () => tail.at(-1)?.fingerprint.role === "assistant" || tail.length > LONGEST_EXCHANGE;
     for (const piece of pieces.toReversed()) {
       if (!("ref" in piece)) tail.push(piece);
-      else for (let number = piece.ref[1]; number >= piece.ref[0] && !isWhole(); number--) tail.push(entryAt(number));
-      if (isWhole()) break;
+      else for (let at = piece.ref[1]; at >= piece.ref[0] && !isEnough(tail); at--) tail.push(entryAt(at));
+      if (isEnough(tail)) break;
     }
     return tail.reverse();
   }
@@ -118,10 +133,10 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
   }
 
   return (turn, input) => {
-    const pieces = piecesOf(input);
+    const pieces = piecesOf(turn, input);
     const tools = toolsOf(turn, input);
     const settings = combine([tools.digest, digestOf(canonical(input.params ?? {}))]);
-    const tail = tailOf(pieces);
+    const tail = backFromEnd(pieces, isExchange);
     const lastReply = tail[0]?.fingerprint.role === "assistant" ? tail[0] : undefined;
     let length = 0;
     let tokens = tools.tokens;
@@ -130,24 +145,35 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
       tokens += "ref" in piece ? fingerprints.tokensIn(piece) : piece.fingerprint.tokens;
     }
     const [first] = pieces;
+    const opening = first && ("ref" in first ? entryAt(first.ref[0]) : first);
     let digests: ReturnType<Context["digests"]> | undefined;
     const { told, newest, prompt } = readTail(tail);
     return {
       length,
       tokens,
       digests: () => (digests ??= digestsOf(fingerprintsOf(pieces), settings)),
-      briefing: briefingOf(first && ("ref" in first ? fingerprints.get(first.ref[0]) : first.fingerprint)),
+      briefing: briefingOf(opening?.fingerprint),
       told,
       newest,
       prompt,
       hasHistory: lastReply !== undefined,
       lastReply,
+      system: opening?.fingerprint.role === "system" ? opening : undefined,
+      tools: tools.tools,
+      params: input.params,
+      latest: (count) => backFromEnd(pieces, ({ length }) => length >= count),
       seams: () => pieces.flatMap((piece) => ("ref" in piece ? edgesOf(piece) : piece)),
       holds: ({ number = 0, says }) =>
-        pieces.some((piece) => "ref" in piece && piece.ref[0] <= number && number <= piece.ref[1]) ||
-        fingerprintsOf(pieces).some((fingerprint) => fingerprint.says === says),
+        pieces.some((piece) =>
+          "ref" in piece ? piece.ref[0] <= number && number <= piece.ref[1] : piece.fingerprint.says === says,
+        ) || fingerprintsOf(pieces).some((fingerprint) => fingerprint.says === says),
     };
   };
+}
+
+/** Read from the end of an input, these reach its last reply. */
+function isExchange(entries: Entry[]): boolean {
+  return entries.at(-1)?.fingerprint.role === "assistant" || entries.length > LONGEST_EXCHANGE;
 }
 
 /** Whether two inputs hold the very same message, and not two that read alike. */

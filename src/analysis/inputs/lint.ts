@@ -77,11 +77,18 @@ function resultFaults({ role, sentAs, toolName }: Message, call: ToolCall, at: n
   return faults;
 }
 
+/** The same words twice running. Two results, or two calls, may rightly be alike. */
+export function isDuplicate(before: Message | undefined, message: Message): boolean {
+  const { role, text, section, toolCalls } = message;
+  if (before?.text !== text || role === "tool" || section || toolCalls?.length || text.trim() === "") return false;
+  return canonical(before) === canonical(message);
+}
+
 /** Compares the calls that the model made with the history's copy of them, which is message `at`. */
 export function lintEcho(made: ToolCall[], echo: Message, at: number): AdapterFault[] {
   const copies = echo.toolCalls ?? [];
   return made.flatMap((call, position): AdapterFault | [] => {
-    const copy = copies[copyOf(made, position, copies)];
+    const copy = copies[echoOf(made, position, copies)];
     if (!copy || (copy.name === call.name && keepsAll(argumentsOf(copy), argumentsOf(call)))) return [];
     return {
       kind: "arguments",
@@ -93,7 +100,7 @@ export function lintEcho(made: ToolCall[], echo: Message, at: number): AdapterFa
 }
 
 /** Where among `copies` the call `made[position]` is, or -1. Adapters often give calls ids of their own. */
-export function copyOf(made: ToolCall[], position: number, copies: ToolCall[]): number {
+export function echoOf(made: ToolCall[], position: number, copies: ToolCall[]): number {
   const call = made[position];
   const hasId = ({ id }: ToolCall) => id !== undefined && id === call?.id;
   if (copies.filter(hasId).length === 1) return copies.findIndex(hasId);

@@ -15,18 +15,25 @@ const TOKEN = String.raw`(?=[\w+/-]{0,64}\d)[\w+/=-]{1,128}`;
 const UNIT = String.raw`(?:[mnuµ]?s|secs?|(?:milli)?seconds?)\b`;
 const COUNTERS = "step|turn|iteration|tick|round";
 
+const SPAN = String.raw`(?:\d{1,3}h ?)?(?:\d{1,3}m ?)`;
+
+/** An id with no label. In a prompt it is as a rule the harness's; in a result it may be just what was asked for. */
+const BARE_ID = String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b`;
+
 const EVERYWHERE: Rule[] = [
   { kind: "id", value: String.raw`(?:call|toolu|chatcmpl|msg|req|resp|fc)[_-](?=[a-z_]{0,32}\d)\w{1,64}` },
-  { kind: "id", value: String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|0x[\da-f]{8,16}\b` },
+  { kind: "id", value: String.raw`0x[\da-f]{8,16}\b` },
   {
     kind: "id",
     label: `(?:(?:call|chunk|request|req|trace|span|correlation|ray)[ _-]?id|nonce|csrf(?:[_-]?token)?)${IS}`,
     value: TOKEN,
   },
-  { kind: "id", label: `p?pid${IS}`, value: NUMBER },
+  { kind: "id", label: `p?pg?id${IS}`, value: NUMBER },
   // The numbers that browser agents hand out afresh to the elements of each page view.
   { kind: "id", value: String.raw`(?<=\[)\d{1,7}(?=\]<)` },
   { kind: "clock", value: String.raw`\d{4}[-/]\d\d[-/]\d\d[t ]${TIME}(?:z|[+-]\d\d:?\d\d)?` },
+  // A file name can hold no colon.
+  { kind: "clock", value: String.raw`\d{4}-?\d\d-?\d\d[t_-]\d\d[-_.]?\d\d[-_.]?\d\d(?:[-_.]\d{3,6})?z?\b` },
   { kind: "clock", value: String.raw`\d\d?:\d\d:\d\d(?:[.,]\d{1,9})?(?: ?[ap]m\b)?` },
   { kind: "clock", label: `(?:current time|time now|time is|now|clock)${IS}`, value: TIME },
   {
@@ -39,15 +46,16 @@ const EVERYWHERE: Rule[] = [
     label: `(?:duration|elapsed|latency|took|uptime|(?:wall|execution|response|run)[ _]?time)[a-z_]{0,13}${IS}`,
     value: `${NUMBER}(?: ?${UNIT})?`,
   },
-  {
-    kind: "duration",
-    value: String.raw`(?:\d{1,3}h ?)?(?:\d{1,3}m ?)?${NUMBER} ?${UNIT}|\d{1,3} (?:min|minute|hour)s? ago\b`,
-  },
+  // A measured time has a fraction, a fine unit or a word that says so. "1960s" and "30 seconds" may be the subject.
+  { kind: "duration", value: String.raw`(?:${SPAN}${NUMBER}|\d{1,9}\.\d{1,18}) ?${UNIT}|\d{1,9} ?[mnuµ]s\b` },
+  { kind: "duration", label: "(?:in|after) ", value: String.raw`\d{1,3} ?${UNIT}` },
+  { kind: "duration", value: String.raw`\d{1,3} ?(?:s|(?:sec|second|min|minute|hour)s?) ago\b` },
   { kind: "step", label: `(?:attempt|retry|try)${IS}`, value: NUMBER },
 ];
 
 // A prompt that says "step 3 of 10" counts the agent's turns. A tool that says so reports progress.
 const IN_PROMPTS = compile([
+  { kind: "id", value: BARE_ID },
   ...EVERYWHERE,
   {
     kind: "step",
@@ -72,12 +80,23 @@ function compile(rules: Rule[]): { rules: Rule[]; pattern: RegExp } {
 export function mask(text: string, role: Message["role"], found?: Mask[]): string {
   if (!/\d/.test(text)) return text;
   const { rules, pattern } = role === "tool" ? IN_RESULTS : IN_PROMPTS;
-  return text.replace(pattern, (_, ...groups: (string | undefined)[]) => {
+  const masked = text.replace(pattern, (_, ...groups: (string | undefined)[]) => {
     const at = groups.findIndex((group) => group !== undefined);
     const kind = rules[at / 2]?.kind ?? "id";
     found?.push({ kind, text: groups[at + 1] ?? "" });
     return `${groups[at]}‹${kind}›`;
   });
+  // A star says that the element's number is new.
+  return masked.replaceAll("*[‹id›]<", "[‹id›]<");
+}
+
+export function bareIdsIn(text: string): string[] {
+  return text.match(new RegExp(BARE_ID, "gi")) ?? [];
+}
+
+/** An agent with no tool calling gets its results as a user's messages. Their bare ids stay, as in any result. */
+export function maskAnswer({ message: { role, text }, masked }: { message: Message; masked: string }): string {
+  return role !== "tool" && masked.includes("‹id›") && bareIdsIn(text).length > 0 ? mask(text, "tool") : masked;
 }
 
 /** The message with its noise hidden, call ids and signatures included. */

@@ -3,7 +3,6 @@ import type { Effect } from "../../trace/events.ts";
 import type { ToolCall } from "../../trace/message.ts";
 import { counted } from "../../trace/text.ts";
 import { combine, type Digest, shorten } from "../digest.ts";
-import { mask } from "../inputs/masks.ts";
 import { createRecent } from "../recent.ts";
 import { actionOf, describeAction, literalKey } from "../steps/action.ts";
 import { type Step, stepOf } from "../steps/step.ts";
@@ -71,15 +70,20 @@ export function createGuard(): Guard {
   }
 
   function record(call: ToolCall, { result = "", isError, effect }: GuardOutcome): string | undefined {
-    const step = stepOf(actionOf(call), { text: mask(result, "tool"), isError, effect, view: 0 });
-    const { now, repeats, commit } = repetitions.judge(++calls, [step]);
+    const taken = stepOf(++calls, actionOf(call), { result, isError, effect, beside: "" });
+    const {
+      now,
+      steps: [step = taken],
+      repeats,
+      commit,
+    } = repetitions.judge(calls, [taken]);
     commit();
     past = [...past.slice(-LONGEST_CYCLE), { index: now.index, step }];
     if (isProgress(step)) alarm = undefined;
     alarm?.evidence.push(describeStep(step));
 
-    // Mending and trying again is the model's own business.
-    const repeat = repeats.find(({ isWait, pattern }) => !isWait && pattern !== "despite");
+    // Mending and trying again is the model's own business, and no call is refused on a guess.
+    const repeat = repeats.find(({ isWait, guess, pattern }) => !isWait && !guess && pattern !== "despite");
     if (!repeat) return undefined;
     const steps = past.filter(({ index }) => index >= repeat.first.index).map((each) => each.step);
     alarm ??= {
@@ -94,14 +98,14 @@ export function createGuard(): Guard {
   }
 
   /** It took the world somewhere outside the loop by a way not yet tried, or else got an answer not yet heard. */
-  function isProgress({ action, answer = 0, view = 0, changed, state, failed }: Step): boolean {
+  function isProgress({ action, answer = 0, view = 0, changed, state, failure, isDoubtful }: Step): boolean {
     const key = combine(changed ? [action.key, view] : [answer]);
-    const isNew = !tried.get(key);
+    const isNew = !tried.get(key) || Boolean(isDoubtful);
     tried.set(key, true);
     if (changed) return isNew && (state === undefined || !alarm?.states.has(state));
     const canInform =
       changed === undefined ? action.purpose !== "think" && action.purpose !== "wait" : action.purpose === "read";
-    return isNew && canInform && !failed;
+    return isNew && canInform && failure !== "shown";
   }
 
   return { check, record };
@@ -116,8 +120,8 @@ function reasonOf({ pattern, step, times }: Repeat): string {
   return `${call} was tried ${times} times with ${step.changed === false ? "no change" : "the same result"}`;
 }
 
-function describeStep({ action, changed, failed, text }: Step): string {
+function describeStep({ action, changed, failure, text }: Step): string {
   const outcome =
-    changed === undefined || failed ? shorten(text, 80) : changed ? "changed, with no progress" : "no change";
+    changed === undefined || failure ? shorten(text, 80) : changed ? "changed, with no progress" : "no change";
   return `${describeAction(action)}: ${outcome}`;
 }

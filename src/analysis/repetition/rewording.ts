@@ -2,33 +2,39 @@
 import { canonical, isRecord, likeness, wordsOf } from "../digest.ts";
 import { type Step, substanceOf } from "../steps/step.ts";
 
+/** `limit` such calls running make a loop. `isWorded`: that rests on the answer reading like an error. */
+export type Rewording = { limit: number; isWorded: boolean };
+
 // "ok", "available" and "[]" are what many honest calls get back.
 const TELLING_ANSWER = 40;
 const TELLING_ERROR = 16;
 const NEARLY_THE_SAME = 0.8;
+const COMPARED_CHARS = 4000;
 const QUERY = /^(?:q|query|queries|search\w*|question|keywords?)$/i;
 
-/** How many such calls running make a loop. Undefined when `step` is no rewording of the step before it. */
-export function rewordingLimit(before: Step, step: Step): number | undefined {
+/** Undefined when `step` is no rewording of the step before it. */
+export function rewordingOf(before: Step, step: Step): Rewording | undefined {
   const { call, purpose } = step.action;
   if (call.name !== before.action.call.name || step.answer === undefined || step.changed) return undefined;
-  if (step.answer !== before.answer || step.view !== before.view) return isSameFailure(before, step) ? 3 : undefined;
+  // An agent that sends the very same call again shows by that that it has not got what it wanted.
+  const isWorded = step.failure === "worded" && purpose !== "say" && before.action.key !== step.action.key;
+  if (step.answer !== before.answer || step.view !== before.view)
+    return isSameFailure(before, step) ? { limit: 3, isWorded } : undefined;
   const substance = substanceOf(step);
-  if (step.failed && substance >= TELLING_ERROR) return 3;
-  if (substance >= TELLING_ANSWER && (purpose === "read" || purpose === "say")) return 3;
+  if (substance >= TELLING_ANSWER && (purpose === "read" || purpose === "say")) return { limit: 3, isWorded: false };
+  if (step.failure && substance >= TELLING_ERROR) return { limit: 3, isWorded };
   // A few searches that find nothing are how exploring goes.
-  return purpose !== "write" && isRecord(call.args) && Object.keys(call.args).some((key) => QUERY.test(key))
-    ? 5
-    : undefined;
+  const isQuery = purpose !== "write" && isRecord(call.args) && Object.keys(call.args).some((key) => QUERY.test(key));
+  return isQuery ? { limit: 5, isWorded: false } : undefined;
 }
 
 /** An error often quotes the call, so nearly the same call gets only nearly the same error. */
 function isSameFailure(before: Step, step: Step): boolean {
-  if (!before.failed || !step.failed || before.action.key === step.action.key) return false;
+  if (!before.failure || !step.failure || before.action.key === step.action.key) return false;
   const areAlike = (a: string, b: string) => likeness(wordsOf(a), wordsOf(b)) >= NEARLY_THE_SAME;
   return (
     step.action.purpose === "write" &&
-    areAlike(before.text, step.text) &&
+    areAlike(before.text.slice(0, COMPARED_CHARS), step.text.slice(0, COMPARED_CHARS)) &&
     areAlike(canonical(before.action.call.args), canonical(step.action.call.args))
   );
 }

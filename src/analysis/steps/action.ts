@@ -18,7 +18,15 @@ const COMMENTARY = /^(?:description|reason|why|plan|notes?|memory|summary|intent
 const HANDLE = /^(?:index|ref|idx|bid|uid|element_?(?:id|index))$/i;
 const ADDRESS = /^(?:selector|xpath|action|actions|commands|direction|url|key)$/i;
 
-const DELAY = /(sleep\W{1,2}|(?:seconds|ms|duration|time|timeout|delay|tokens)":)[\d.]+/gi;
+/** What may follow the first group of each, and differ, in what is still the same action. */
+const VARYING: Partial<Record<Purpose, RegExp>> = {
+  // Backing off is the same wait, for longer.
+  wait: /(sleep\W{1,2}|(?:seconds|ms|duration|time|timeout|delay|tokens)":)[\d.]+/gi,
+  // A tool that saves each look at the page names the file after the time.
+  read: /([\w/]-)\d{4}-\d\d-\d\dT\d\d-\d\d-[\d-]+Z(?=\.\w)/g,
+};
+
+const ENDS_TASK = /^(?:done|finish|final_?answer|attempt_completion|task_complete|complete_task|terminate)$/i;
 
 const NAME_FIELDS = ["tool", "tool_name", "name", "function", "action", "type"];
 const ARGS_FIELDS = ["args", "arguments", "parameters", "params", "input", "action_input", "tool_input"];
@@ -38,9 +46,23 @@ export function actionOf({ name, args, target }: ToolCall): Action {
   const call = { name, args: withoutWording(args), target };
   const purpose = purposeOf(call);
   const subject = target === undefined ? call.args : [target, without(call.args, (key) => HANDLE.test(key))];
-  // Backing off is the same wait, for longer.
-  const described = purpose === "wait" ? canonical(subject).replace(DELAY, "$1") : canonical(subject);
+  const varying = VARYING[purpose];
+  const described = varying ? canonical(subject).replace(varying, "$1") : canonical(subject);
   return { call, purpose, key: digestOf(name + described) };
+}
+
+/** What the model tells the user: a reply with no call, or the words of a call that ends the task. */
+export function answerIn(actions: Action[]): string | undefined {
+  const last = actions.at(-1);
+  if (!last || (last.purpose !== "say" && !ENDS_TASK.test(last.call.name))) return undefined;
+  const { args } = last.call;
+  const texts = (isRecord(args) ? Object.values(args) : [args]).filter((value) => typeof value === "string");
+  return texts.join("\n") || undefined;
+}
+
+/** The element that a call points at by a number or a ref, as `["index", 7]`. */
+export function handleOf({ args }: ToolCall): [string, unknown] | undefined {
+  return isRecord(args) ? Object.entries(args).find(([key]) => HANDLE.test(key)) : undefined;
 }
 
 function withoutWording(args: unknown): unknown {

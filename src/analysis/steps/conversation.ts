@@ -1,25 +1,23 @@
-/** Follows one conversation of a run, and says what each of its turns adds to the findings. */
+/** Follows one conversation of a run, and works out for each of its turns all that the rules are shown. */
+import type { Effect, RunEvent } from "../../trace/events.ts";
+import { compareWorlds, isPrunedWorld, type ReadBlob, type WorldDiff } from "../diff/world.ts";
+import type { StoredContext } from "../inputs/contexts.ts";
+import { levelBetween } from "../inputs/identical.ts";
+import { followLoop, type Loop } from "../repetition/loops.ts";
+import { createRepetitions, type Moment, TIMES_FOR_A_LOOP } from "../repetition/repetition.ts";
+import type { IdenticalLevel, TurnMark } from "../report.ts";
+import type { RuleTurn } from "../rule.ts";
+import { answerIn } from "./action.ts";
+import { feedbackOn, type ReadTurn } from "./results.ts";
+import { type Deed, followSight, type Sight } from "./sight.ts";
+import { type Step, stepOf } from "./step.ts";
 
-import { blindSpot, type Incident, lostHistory } from "../causes.ts";
-import type { ReadBlob } from "../diff/world.ts";
-import type { Digest } from "../digest.ts";
-import { createRecent } from "../recent.ts";
-import { type Loop, withRepeat } from "../repetition/loops.ts";
-import {
-  createRepetitions,
-  type Judgement,
-  type Moment,
-  type Repeat,
-  TIMES_FOR_A_LOOP,
-} from "../repetition/repetition.ts";
-import { describeAction } from "./action.ts";
-import { type Aftermath, aftermathOf, type ReadTurn } from "./results.ts";
-import { type Step, substanceOf } from "./step.ts";
-
-export type Settlement = Pick<Aftermath, "mark" | "identical"> & {
-  /** The loops that this turn starts or grows, each under the number of the turn that first showed it. */
-  loops: Map<number, Loop>;
-  incidents: Incident[];
+export type Settlement = {
+  turn: RuleTurn;
+  mark: TurnMark;
+  identical?: IdenticalLevel;
+  /** The first step that worked and brought something new. */
+  progress?: Step;
   /** Takes the turn into the conversation. A last turn is settled without this, as more may yet be learnt of it. */
   commit(): void;
 };
@@ -29,98 +27,91 @@ export type Conversation = {
   settle(turn: ReadTurn, next: ReadTurn | undefined, isStuck?: boolean): Settlement;
 };
 
-/** Where the model was given a step's result. */
-type Delivery = { moment: Moment; number?: number; says: Digest };
+// A long reply said word for word again is a repeat, however the other side has reworded its part.
+const SET_SPEECH = 30;
 
-const REMEMBERED_RESULTS = 20_000;
-const WORTH_KEEPING = 16;
-// The guard ends a run within this many turns of its loop.
-const GUARD_REACH = 8;
-
-export function createConversation(readBlob: ReadBlob): Conversation {
+export function createConversation(run: RunEvent, readBlob: ReadBlob): Conversation {
   const repetitions = createRepetitions();
-  const deliveries = createRecent<Digest, Delivery>(REMEMBERED_RESULTS);
-  let before: Aftermath | undefined;
-  let current: { id: number; loop: Loop } | undefined;
+  let opening: StoredContext | undefined;
+  let before: { turn: ReadTurn; steps: Step[]; mark: TurnMark } | undefined;
+  let sight: Sight = { pending: [] };
+  let loop: Loop | undefined;
   let moments: Moment[] = [];
 
-  function refetches({ turn, context, tokens }: ReadTurn, steps: Step[], { keys, now }: Judgement): Incident[] {
-    return steps.flatMap((step, at) => {
-      const delivery = deliveries.get(keys[at] ?? 0);
-      // Running something again after a write is checking, whatever the history still holds.
-      const isCheck = step.action.purpose !== "read" && delivery?.moment.moves !== now.moves;
-      if (!delivery || isCheck || context.holds(delivery)) return [];
-      return lostHistory({
-        turn,
-        fetchedAt: delivery.moment.turn,
-        action: describeAction(step.action),
-        tokens: Math.round(tokens / steps.length),
-      });
-    });
-  }
-
-  /** The guard saw the whole page, so its word stands even where the trace alone shows no loop. */
-  function guardedLoop(
-    loop: typeof current,
-    { steps: [step] }: Aftermath,
-    { now }: Judgement,
-    refusals: number,
-  ): typeof current {
-    if (loop && now.index - loop.loop.last.index <= GUARD_REACH) {
-      return { id: loop.id, loop: { ...loop.loop, isWait: false, last: now, refusals: loop.loop.refusals + refusals } };
-    }
-    if (!step) return loop;
-    const repeat: Repeat = {
-      pattern: "same",
-      step,
-      times: TIMES_FOR_A_LOOP,
-      first: moments[0] ?? now,
-      now,
-      isWait: false,
-    };
-    return { id: now.turn, loop: { ...withRepeat(undefined, repeat).loop, refusals } };
+  function withEarlier(step: Step, next: ReadTurn | undefined): Step {
+    const { action } = step;
+    const earlier = before?.steps.find((each) => each.action.key === action.key);
+    if (!earlier) return step;
+    if (action.purpose === "say" && next?.context.hasHistory && String(action.call.args).length >= SET_SPEECH)
+      return { ...step, answer: undefined, view: undefined };
+    return step.answer === undefined ? { ...step, text: earlier.text, failure: earlier.failure } : step;
   }
 
   function settle(turn: ReadTurn, next: ReadTurn | undefined, isStuck = false): Settlement {
-    const aftermath = aftermathOf(turn, next, before, readBlob);
-    const { mark, identical, lost, steps, carriers } = aftermath;
-    const isRefused = mark === "refused";
-    const judgement = repetitions.judge(turn.turn, isRefused ? [] : steps, turn.tokens);
+    opening ??= turn.context;
+    const identical = next && levelBetween(turn.context, next.context, turn.reply);
+    const feedback = feedbackOn(turn, next, opening);
+    const stepsWith = (effect: Effect | undefined) =>
+      turn.actions.map((action, at) => stepOf(turn.turn, action, { ...feedback[at], reply: turn.reply, effect }));
+    const watched = stepsWith(turn.outcome?.effect);
+    const world = worldAfter(turn, next, readBlob);
+    // Inputs that stand in for missing ones say nothing of what the model saw.
+    const seen =
+      next && !run.notReplayable
+        ? followSight(sight, { turn, steps: watched, world }, next, Boolean(identical))
+        : { sight, unseen: [] };
+    const isBlind = seen.unseen.some((each) => each.turn === turn.turn && each.verdict === "blind-spot");
+    // The model cannot learn from a change that it is not shown, so a blind turn is judged by what it was shown.
+    const isInTheDark = next ? isBlind && identical : before?.mark === "blind";
+    const taken = isInTheDark ? stepsWith(undefined) : watched;
+    const isRefused = turn.outcome?.results.some(({ refused }) => refused) ?? false;
+    const told = taken.map((step) => withEarlier(step, next));
+    const judgement = repetitions.judge(turn.turn, isRefused ? [] : told, turn.tokens);
+    const steps = isRefused ? told : judgement.steps;
+    const loops = followLoop(loop, judgement, { steps, since: moments[0], isRefused, isStuck });
 
-    const loops = new Map<number, Loop>();
-    let latest = current;
-    for (const repeat of judgement.repeats) {
-      const { loop, isNew } = withRepeat(latest?.loop, repeat);
-      latest = { id: isNew || !latest ? turn.turn : latest.id, loop };
-      loops.set(latest.id, loop);
+    function markOf(): TurnMark {
+      if (isRefused || isBlind) return isRefused ? "refused" : "blind";
+      if (turn.error || steps.some(({ failure }) => failure)) return "error";
+      const known = turn.outcome?.effect ?? (identical && world());
+      if (known) return known.changed ? "changed" : "unchanged";
+      return identical ? "identical" : next ? "changed" : "none";
     }
-    if (isRefused || isStuck) latest = guardedLoop(latest, aftermath, judgement, Number(isRefused));
-    if (latest && latest !== current) loops.set(latest.id, latest.loop);
 
-    const incidents = refetches(turn, steps, judgement);
-    if (lost && next)
-      incidents.push(
-        blindSpot({ turn: turn.turn, next: next.turn, lost, pruner: next.world?.pruner, tokens: next.tokens }),
-      );
-
-    function commit(): void {
-      judgement.commit();
-      [before, current, moments] = [aftermath, latest, [...moments.slice(1 - TIMES_FOR_A_LOOP), judgement.now]];
-      steps.forEach((step, at) => {
-        const [key, carrier] = [judgement.keys[at], carriers[at]];
-        if (key !== undefined && carrier && isFetch(step))
-          deliveries.set(key, { moment: judgement.now, number: carrier.number, says: carrier.fingerprint.says });
-      });
-    }
-
-    return { mark, identical, loops, incidents, commit };
+    const mark = markOf();
+    return {
+      turn: {
+        ...turn,
+        run,
+        steps,
+        answer: turn.reply && answerIn(turn.actions),
+        earlier: judgement.recent,
+        previous: before?.turn,
+        next,
+        loops,
+        unseen: seen.unseen,
+        keys: judgement.keys,
+        moves: judgement.now.moves,
+      },
+      mark,
+      identical,
+      progress: judgement.progress,
+      commit() {
+        judgement.commit();
+        [before, sight, loop] = [{ turn, steps, mark }, seen.sight, loops.at(-1) ?? loop];
+        moments = [...moments.slice(2 - TIMES_FOR_A_LOOP), judgement.now];
+      },
+    };
   }
 
   return { settle };
 }
 
-/** A call made to learn something. Clicking or writing again is not fetching again. */
-function isFetch(step: Step): boolean {
-  const { purpose } = step.action;
-  return (purpose === "read" || purpose === "other") && !step.failed && substanceOf(step) >= WORTH_KEEPING;
+/** Comparing two logged pages is slow, so it is done when first asked for. */
+function worldAfter({ outcome, world, context }: ReadTurn, next: ReadTurn | undefined, read: ReadBlob): Deed["world"] {
+  let known: { diff?: WorldDiff } | undefined = outcome?.effect && { diff: outcome.effect };
+  return () => {
+    known ??= isPrunedWorld(world, context, read) ? {} : { diff: compareWorlds(world, next?.world, read) };
+    return known.diff;
+  };
 }

@@ -4,6 +4,8 @@ import type { StoredRun } from "../../trace/run.ts";
 import type { Finding } from "../report.ts";
 import { type Action, actionsOf, describeActions, literalKey } from "./action.ts";
 
+import { isAct } from "./purpose.ts";
+
 const TURNS_OF_A_LOOP = 60;
 
 /** On one short line. */
@@ -32,7 +34,10 @@ export function repeatsLoop(run: StoredRun, loop: Finding): (reply: Reply) => bo
   }
   const counts = new Map<number, number>();
   for (const { key } of taken) counts.set(key, (counts.get(key) ?? 0) + 1);
-  const looping = taken.filter(({ key }) => (counts.get(key) ?? 0) > 1);
+  const repeated = taken.filter(({ key }) => (counts.get(key) ?? 0) > 1);
+  // An agent that acts and then looks loops by its action. Only to look again is not yet to repeat it.
+  const acts = repeated.some(({ purpose }) => isAct(purpose));
+  const looping = repeated.filter(({ purpose }) => !acts || purpose !== "read");
   const keys = new Set(looping.map(literalKey));
   const onlySpeaks = looping.length > 0 && looping.every(({ purpose }) => purpose === "say");
   return (reply) =>

@@ -11,7 +11,10 @@ const NAMES: [Purpose, RegExp][] = [
   ["wait", /\b(?:wait|await|sleep|poll|pause)\b/],
   ["read", /^(?:get|read|list|search|find|fetch)\b/],
   ["write", /\b(?:write|edit|create|update|delete|remove|replace|insert|patch|add|set|save|send|append|rename)\b/],
-  ["steer", /\b(?:click|tap|scroll|swipe|press|keys?|type|input|fill|select|hover|navigate|go|goto|back|next|move)\b/],
+  [
+    "steer",
+    /\b(?:click|tap|scroll|swipe|press|keys?|type|input|fill|select|hover|toggle|drag|navigate|go|goto|back|next|move)\b/,
+  ],
   [
     "read",
     /\b(?:get|read|list|ls|search|find|fetch|grep|glob|view|look|lookup|query|show|describe|check|status|inspect|screenshot|snapshot|extract|retrieve)\b/,
@@ -29,12 +32,28 @@ const WAIT_ARGUMENT = /^(?:wait|sleep|delay|yield|poll|block)/i;
 export function purposeOf({ name, args }: ToolCall): Purpose {
   const command = commandOf(args);
   if (command !== undefined) return purposeOfCommand(command.slice(0, 2000));
-  const words = name
+  // A tool such as `computer` or `browser` does many things, and is told which.
+  const verb = isRecord(args) && typeof args.action === "string" ? args.action.slice(0, 40) : "";
+  const named = purposeOfName(name) ?? purposeOfName(verb) ?? "other";
+  return named !== "steer" && asksToWait(args) ? "wait" : named;
+}
+
+/** `browserClick` and `browser_click` become `browser click`. */
+export function spelledOut(name: string): string {
+  return name
     .replace(/([a-z])([A-Z])/g, "$1 $2")
     .replace(/[\W_]+/g, " ")
     .toLowerCase();
-  const named = NAMES.find(([, pattern]) => pattern.test(words))?.[0] ?? "other";
-  return named !== "steer" && asksToWait(args) ? "wait" : named;
+}
+
+function purposeOfName(name: string): Purpose | undefined {
+  const words = spelledOut(name);
+  return NAMES.find(([, pattern]) => pattern.test(words))?.[0];
+}
+
+/** It sets out to change something, so that an outcome which stays the same is worth a word. */
+export function isAct(purpose: Purpose): boolean {
+  return purpose === "steer" || purpose === "write";
 }
 
 /** The shell or editor command among a call's arguments. */

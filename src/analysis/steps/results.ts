@@ -1,17 +1,13 @@
-/** Works out what came of a turn, from its outcome and from the input of the turn that continues it. */
-import type { OutcomeEvent, TurnEvent, WorldChange } from "../../trace/events.ts";
-import { compareWorlds, isUnseen, type ReadBlob } from "../diff/world.ts";
-import { combine, digestOf } from "../digest.ts";
-import { type Gauges, hideGauges } from "../gauges.ts";
+/** Works out what came of a turn's calls, from its outcome and from the input of the turn that continues it. */
+import type { OutcomeEvent, TurnEvent } from "../../trace/events.ts";
+import { combine } from "../digest.ts";
 import { type Entry, isSameEntry, type StoredContext } from "../inputs/contexts.ts";
-import { levelBetween } from "../inputs/identical.ts";
-import { mask } from "../inputs/masks.ts";
+import { bareIdsIn, maskAnswer } from "../inputs/masks.ts";
 import { newsIn } from "../inputs/prompt-news.ts";
-import type { IdenticalLevel, TurnMark } from "../report.ts";
 import type { Action } from "./action.ts";
-import { type Sequel, type Step, stepOf } from "./step.ts";
+import type { Feedback } from "./step.ts";
 
-export type ReadTurn = Pick<TurnEvent, "turn" | "reply" | "error" | "world"> & {
+export type ReadTurn = Pick<TurnEvent, "turn" | "reply" | "error" | "world" | "usage" | "attempts"> & {
   context: StoredContext;
   actions: Action[];
   /** In and out: as reported, or else estimated. */
@@ -19,63 +15,28 @@ export type ReadTurn = Pick<TurnEvent, "turn" | "reply" | "error" | "world"> & {
   outcome?: OutcomeEvent;
 };
 
-export type Aftermath = {
-  mark: TurnMark;
-  identical?: IdenticalLevel;
-  /** For a blind turn. */
-  lost?: WorldChange[];
-  steps: Step[];
-  /** For each step, the message that brought the model its result. */
-  carriers: (Entry | undefined)[];
-  gauges?: Gauges;
-};
-
-// A long reply said word for word again is a repeat, however the other side has reworded its part.
-const SET_SPEECH = 30;
 const BARE_ANSWER = 12;
 
-export function aftermathOf(
-  turn: ReadTurn,
-  next: ReadTurn | undefined,
-  before: Aftermath | undefined,
-  readBlob: ReadBlob,
-): Aftermath {
-  const identical = next && levelBetween(turn.context, next.context, turn.reply);
-  const effect = turn.outcome?.effect;
-  const world = effect ?? (identical && compareWorlds(turn.world, next?.world, readBlob));
-  const isBlind = Boolean(next && identical && world && turn.reply && isUnseen(world, turn.context, next.context));
-  // The model cannot learn from a change that it is not shown, so a blind turn is judged by what it was shown.
-  const trustsEffect = !(isBlind || (!next && before?.mark === "blind"));
-
+/** One for each action. `opening` is the input that the conversation began with. */
+export function feedbackOn(turn: ReadTurn, next: ReadTurn | undefined, opening: StoredContext): Feedback[] {
+  if (turn.error) return turn.actions.map(() => ({ result: turn.error?.message, isError: true, beside: "" }));
   const carriers = carriersOf(turn, next);
-  let gauges = before?.gauges;
-  const steps = turn.actions.map((action, at) => {
-    const sequel = sequelOf(turn, next, at, carriers[at]);
-    if (turn.actions.length === 1 && sequel.text !== undefined)
-      ({ text: sequel.text, gauges } = hideGauges(sequel.text, action.key, gauges));
-    const step = stepOf(action, trustsEffect && effect ? { ...sequel, effect } : sequel);
-    const earlier = before?.steps.find((each) => each.action.key === action.key);
-    const isSetSpeech =
-      action.purpose === "say" && next?.context.hasHistory && String(action.call.args).length >= SET_SPEECH;
-    if (earlier && isSetSpeech) return { ...step, answer: undefined, view: undefined };
-    return earlier && step.answer === undefined ? { ...step, text: earlier.text, failed: earlier.failed } : step;
+  return turn.actions.map((_, at) => {
+    const outcome = turn.outcome?.results[at];
+    const recorded: Feedback = outcome ? { result: outcome.text, isError: outcome.isError } : {};
+    if (!next || next.context.length === 0) return recorded;
+    const news = promptNews(turn, next, opening);
+    if (news !== undefined) return outcome ? { ...recorded, beside: news } : { text: news, beside: "" };
+    // The history was cut short, and what is left says nothing of this call.
+    if (next.context.hasHistory ? !carriers[at] : turn.context.hasHistory) return recorded;
+    return toldIn(next.context, carriers[at], recorded);
   });
-  const mark =
-    markOf(turn, steps, isBlind) ??
-    (world ? (world.changed ? "changed" : "unchanged") : identical ? "identical" : next ? "changed" : "none");
-  return { mark, identical, lost: isBlind ? world?.changes : undefined, steps, carriers, gauges };
-}
-
-function markOf({ error, outcome }: ReadTurn, steps: Step[], isBlind: boolean): TurnMark | undefined {
-  if (outcome?.results.some(({ refused }) => refused)) return "refused";
-  if (isBlind) return "blind";
-  return error || steps.some(({ failed }) => failed) ? "error" : undefined;
 }
 
 /** Ids are missing in some logs and reused in others, so a result is matched by position unless its id is unique. */
 function carriersOf({ actions, reply, context }: ReadTurn, next: ReadTurn | undefined): (Entry | undefined)[] {
   const told = next?.context.hasHistory ? next.context.told : [];
-  const results = told.filter(({ fingerprint }) => fingerprint.role === "tool");
+  const results = told.filter(({ message }) => message.role === "tool");
   const echoed = next?.context.lastReply;
   // The results of an earlier reply, in a history that has not taken this one in.
   if (
@@ -92,26 +53,33 @@ function carriersOf({ actions, reply, context }: ReadTurn, next: ReadTurn | unde
   });
 }
 
-function sequelOf(turn: ReadTurn, next: ReadTurn | undefined, at: number, carrier: Entry | undefined): Sequel {
-  if (turn.error) return { text: mask(turn.error.message, "tool"), isError: true, view: 0 };
-  const result = turn.outcome?.results[at];
-  const recorded = result && { text: mask(result.text, "tool"), isError: result.isError };
-  if (!next || next.context.length === 0) return recorded ?? {};
+/** Undefined unless each turn is one prompt, written afresh. */
+function promptNews(turn: ReadTurn, next: ReadTurn, opening: StoredContext): string | undefined {
+  const [before, after] = [turn.context.prompt, next.context.prompt];
+  if (!before || !after) return undefined;
+  const idsIn = ({ told }: StoredContext) => told.flatMap(({ message }) => bareIdsIn(message.text));
+  const ids = idsIn(next.context);
+  // As many ids as there were before any action are the harness's own. More than that, the actions brought.
+  const known = ids.length > 0 && ids.length > idsIn(opening).length ? new Set(idsIn(turn.context)) : undefined;
+  const brought = known ? ids.filter((id) => !known.has(id)) : [];
+  return [newsIn(before, after, turn.reply), ...brought].join("\n");
+}
 
-  const { prompt, told, hasHistory, briefing } = next.context;
-  if (prompt !== undefined && turn.context.prompt !== undefined) {
-    const news = newsIn(turn.context.prompt, prompt, turn.reply);
-    return recorded ? { ...recorded, view: digestOf(news) } : { text: news, view: 0 };
-  }
-  // The history was cut short, and what is left says nothing of this call.
-  if (hasHistory ? !carrier : turn.context.hasHistory) return recorded ?? {};
-
-  const text = recorded?.text ?? carrier?.masked ?? "";
-  // The fingerprint stands in for pictures, and for a text too old to have been kept.
-  const isAllText = (entry: Entry) => entry === carrier && !entry.message.images && !entry.isForgotten;
-  const shown = told.filter((entry) => (entry === carrier || entry.fingerprint.role !== "tool") && !isAllText(entry));
-  const view = shown.map(({ fingerprint }) => fingerprint.says);
+function toldIn({ told, system }: StoredContext, carrier: Entry | undefined, recorded: Feedback): Feedback {
+  const result = recorded.result ?? carrier?.message.text;
+  const text = carrier && result === carrier.message.text ? maskAnswer(carrier) : recorded.result ? undefined : "";
+  const shown = told.filter((entry) => entry === carrier || entry.message.role !== "tool");
+  const others = shown.filter((entry) => entry !== carrier);
   // An answer as bare as "ok" leaves the news, if there is any, to the system prompt.
-  if (text.length < BARE_ANSWER) view.push(briefing);
-  return { text, isError: recorded?.isError ?? carrier?.message.isError, view: combine(view) };
+  if (system && (result ?? "").length < BARE_ANSWER) others.push(system);
+  // The fingerprint stands in for pictures, and for a text too old to have been kept.
+  const wordless = [...shown, ...others].filter(({ message, isForgotten }) => message.images || isForgotten);
+  return {
+    result,
+    carrier,
+    text,
+    beside: others.map(({ masked }) => masked).join("\n\n"),
+    pictures: combine(wordless.map(({ fingerprint }) => fingerprint.says)),
+    isError: recorded.isError ?? carrier?.message.isError,
+  };
 }

@@ -1,78 +1,83 @@
 /** One action and what came of it: the unit of repetition. */
 import type { Effect } from "../../trace/events.ts";
+import type { Reply } from "../../trace/message.ts";
 import { combine, type Digest, digestOf } from "../digest.ts";
+import type { Entry } from "../inputs/contexts.ts";
+import { mask } from "../inputs/masks.ts";
 import type { Action } from "./action.ts";
+import { type Failure, failureOf } from "./failure.ts";
 
 export type Step = {
+  turn: number;
   action: Action;
-  /** What the call gave back, masked. Undefined when that was never seen. */
-  answer?: Digest;
-  /** What else the model was shown afterwards, or the state that the world was left in. Undefined when unknown. */
-  view?: Digest;
-  /** The start of what came back, masked. */
+  /** The reply that it is part of. Absent when the provider would not hand that over. */
+  reply?: Reply;
+  /** All that the call gave back, word for word. Undefined when the log does not have it. */
+  result?: string;
+  failure?: Failure;
+  /** The message that brought the model the result. */
+  carrier?: Entry;
+  /** The result, masked. For a prompt that is written afresh and has no results, what is new in it. */
   text: string;
-  failed: boolean;
+  /** What else the model was told afterwards, masked. */
+  beside: string;
+  /** Of what the model was shown that is not text. */
+  pictures: Digest;
+  /** Of `text`. Undefined when that was never seen. */
+  answer?: Digest;
+  /** Of the rest that the model was shown, or of the state that the world was left in. Undefined when unknown. */
+  view?: Digest;
   /** Known only when the world was watched. */
   changed?: boolean;
   /** Identifies the state that the world was left in. */
   state?: Digest;
+  /** The values in which it differs from an earlier try, if they were taken for noise. */
+  noise?: string[];
+  /** Taking them for noise is a guess. */
+  isDoubtful?: boolean;
 };
 
-export type Sequel = {
-  /** Masked. */
-  text?: string;
+/** What is known to have followed an action. Nothing is, of a last turn. */
+export type Feedback = Partial<Pick<Step, "reply" | "result" | "carrier" | "text" | "beside" | "pictures">> & {
   isError?: boolean;
   effect?: Pick<Effect, "changed" | "summary" | "state">;
-  view?: Digest;
 };
 
-const KEPT_CHARS = 4000;
-const SHORT_ANSWER = 200;
-
-const OPENS_AS_ERROR =
-  /^\W*(?:\w+\W+)?(?:\w*error|\w*exception|failed|failure|fatal|traceback|invalid|unable to|cannot|could not)\b(?!\W{1,4}(?:null|false|none|0)\b)/i;
-const BAD_EXIT = /(?:exit(?:ed with)?[ _](?:code|status)|return_?code)\W{1,4}[1-9]/i;
-const SHORT_ERROR =
-  /\b(?:not (?:found|available|allowed|performed)|no such|does not exist|denied|refused|timed out|unavailable)\b/i;
-
-export function stepOf(action: Action, { text, isError, effect, view }: Sequel): Step {
+export function stepOf(turn: number, action: Action, feedback: Feedback): Step {
+  const { reply, result, carrier, beside, pictures = 0, isError, effect } = feedback;
+  const masked = feedback.text ?? (result === undefined ? undefined : mask(result, "tool"));
   // A page that is drawn anew gives the same elements new refs.
-  const steady = effect ? text?.replace(/\be\d+\b/g, "‹ref›") : text;
+  const text = effect ? masked?.replace(/\be\d+\b/g, "‹ref›") : masked;
   const state = effect?.state === undefined ? undefined : digestOf(effect.state);
+  const shown = beside === undefined ? undefined : combine([digestOf(beside), pictures]);
   return {
+    turn,
     action,
-    answer: steady === undefined ? undefined : digestOf(steady),
-    view: effect ? viewOf(effect, state) : view,
-    text: text?.slice(0, KEPT_CHARS) ?? "",
-    failed: isError || readsAsError(text ?? "", action),
+    reply,
+    result,
+    failure: failureOf(action, result ?? text ?? "", isError),
+    carrier,
+    text: text ?? "",
+    beside: effect ? "" : (beside ?? ""),
+    pictures: effect ? 0 : pictures,
+    answer: text === undefined ? undefined : digestOf(text),
+    view: effect ? viewOf(effect, state) : shown,
     changed: effect?.changed,
     state,
   };
 }
 
-function viewOf({ changed, summary }: NonNullable<Sequel["effect"]>, state: Digest | undefined): Digest {
+function viewOf({ changed, summary }: NonNullable<Feedback["effect"]>, state: Digest | undefined): Digest {
   return changed ? (state ?? digestOf(summary)) : combine([state ?? 0]);
 }
 
-// What a harness says to a reply that it cannot use, and what an editor says to a change that it did not make.
-const REJECTED_REPLY =
-  /\b(?:did not|didn't|must) (?:use|call|include) (?:a|any|one) (?:tool|function)|\bno (?:tool|function) call|format error/i;
-const REJECTED_EDIT =
-  /^.*(?:(?:^| )(?:errors?|failed)\b(?![./]\w)|\bno (?:replacement|changes?|edits?) (?:was|were)\b)/i;
-
-/** Many tools report a failure as ordinary text. */
-function readsAsError(text: string, { purpose }: Action): boolean {
-  const head = text.slice(0, SHORT_ANSWER);
-  if (OPENS_AS_ERROR.test(head) || BAD_EXIT.test(head) || REJECTED_REPLY.test(head)) return true;
-  return (text.length <= SHORT_ANSWER && SHORT_ERROR.test(head)) || (purpose === "write" && REJECTED_EDIT.test(head));
-}
-
+const SHORT_ANSWER = 200;
 const BOILERPLATE =
   /^.{0,40}(?:‹\w+›|exit|return_?code|token count|output:|<\/?output>|working directory|interpreter).{0,40}$/gim;
 const NOTHING = /^\W*(?:\w+\W+){0,3}(?:no|0|nothing|empty|none)\b|\b(?:no|any) (?:output|match|result)/i;
 
 /** How many characters of an answer say something, once a runner's wrapping is taken off. None for "no matches". */
-export function substanceOf({ text, failed }: Step): number {
+export function substanceOf({ text, failure }: Step): number {
   const rest = text.slice(0, 600).replace(BOILERPLATE, "").trim();
-  return !failed && rest.length <= SHORT_ANSWER && NOTHING.test(rest) ? 0 : rest.length;
+  return !failure && rest.length <= SHORT_ANSWER && NOTHING.test(rest) ? 0 : rest.length;
 }

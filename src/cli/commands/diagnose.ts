@@ -5,10 +5,12 @@ export function addDiagnoseCommands(program: Command): void {
   commandOnRun(
     program,
     "check <run>",
-    "find loops and their causes; exits 1 if there is a fault",
+    "name what went wrong in a run, and why; exits 1 if there is a fault",
     "check last",
     "check logs/llm_calls.jsonl --json",
-  ).action(async (run, flags) => (await import("../check.ts")).check(run, flags));
+  )
+    .option("--rules <file>", "a JavaScript module with rules of your own")
+    .action(async (run, flags) => (await import("../check.ts")).check(run, flags));
 
   commandOnRun(
     program,

@@ -13,16 +13,21 @@ const PROVIDER_NAMES = new Map([["gemini", "gcp.gemini"]]);
 const kindsOf = (findings: Finding[]) => nonEmpty([...new Set(findings.map(({ kind }) => kind))]);
 
 export function runAttributes({ id, header, end, turnCount }: StoredRun, findings: Finding[]): Attributes {
-  const listed = findings.flatMap(({ kind, firstTurn, lastTurn, summary, evidence, advice, tokensWasted }, at) =>
-    Object.entries({
-      kind,
-      first_turn: firstTurn,
-      last_turn: lastTurn,
-      summary,
-      evidence,
-      advice,
-      tokens_wasted: tokensWasted,
-    }).map(([name, value]) => [`turnscope.finding.${at}.${name}`, value]),
+  const listed = findings.flatMap(
+    ({ kind, severity, signature, cause, firstTurn, lastTurn, summary, evidence, advice, tokensWasted }, at) =>
+      Object.entries({
+        kind,
+        severity,
+        signature,
+        cause: cause?.kind,
+        cause_summary: cause?.summary,
+        first_turn: firstTurn,
+        last_turn: lastTurn,
+        summary,
+        evidence,
+        advice,
+        tokens_wasted: tokensWasted,
+      }).map(([name, value]) => [`turnscope.finding.${at}.${name}`, value]),
   );
   return {
     "gen_ai.operation.name": "invoke_agent",

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { WorldDraft } from "../../trace/draft.ts";
 import type { ToolResult } from "../../trace/events.ts";
-import type { Message, Reply, Section } from "../../trace/message.ts";
+import { type Message, type Reply, type Section, STAND_INS } from "../../trace/message.ts";
 import {
   asList,
   asNumber,
@@ -57,7 +57,7 @@ function readHistory(context: ReadContext, history: JsonObject[]): void {
       previous: at === 0 ? null : at,
       timestamp: readTime(metadata.step_start_time),
       reply,
-      error: reply ? undefined : readError(results[0]?.text || "The step has no model output."),
+      error: reply ? undefined : readError(results[0]?.text || STAND_INS.reply),
       usage: inputTokens ? { input: inputTokens } : undefined,
       world: worldOf(asObject(step.state)),
       input: {

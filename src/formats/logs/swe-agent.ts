@@ -1,7 +1,7 @@
 /** SWE-agent: `trajectory` has a step for each call, and `history` the messages, which leave out rejected replies. */
 import * as z from "zod";
 import type { ToolResult } from "../../trace/events.ts";
-import type { Message, Reply } from "../../trace/message.ts";
+import { type Message, type Reply, STAND_INS } from "../../trace/message.ts";
 import { asList, asObject, asObjects, asString, asText, defined, type JsonObject, parseJson } from "../../wire/json.ts";
 import { anyRecord, type Format, type ReadContext } from "../format.ts";
 import { readMessage, replyOfMessages, textOf } from "../shared/messages.ts";
@@ -93,7 +93,7 @@ function resultOf(
   const reason = asText(step.observation) || textOf(asObjects(next?.query).at(-1)?.content);
   // Beside the harness's own reasons, our wording would pass for a new one.
   if (!reason && hasQuery(step)) return undefined;
-  return { text: reason || "The reply held no valid action.", isError: true };
+  return { text: reason || STAND_INS.rejection, isError: true };
 }
 
 function headerOf({ replay_config, history }: JsonObject, steps: JsonObject[]): Header {

@@ -2,7 +2,7 @@
 
 import type { TurnDraft } from "../../trace/draft.ts";
 import type { ToolResult } from "../../trace/events.ts";
-import type { Message, Reply, Tool, ToolCall } from "../../trace/message.ts";
+import { type Message, type Reply, STAND_INS, type Tool, type ToolCall } from "../../trace/message.ts";
 import { replyAsMessage } from "../../wire/decode.ts";
 import { defined } from "../../wire/json.ts";
 import { joinReplies } from "./messages.ts";
@@ -30,8 +30,6 @@ export type Conversation = {
 };
 
 type Latest = { call: Call; inText: boolean; answers: Message[]; turn?: number };
-
-const NO_RESULT = "[The log holds no result for this call.]";
 
 /**
  * A harness answers every call before it asks again, whether or not it logs that, so a stand-in fills each gap.
@@ -110,7 +108,7 @@ export function createConversation(run: ImportedRun, { verbatim } = { verbatim: 
 function standIns({ call, inText, answers }: Latest): Message[] {
   const answered = new Set(answers.map(({ callId }) => callId));
   const open = inText ? [] : (call.reply?.toolCalls ?? []).filter(({ id }) => !answered.has(id));
-  return open.map(({ id, name }) => defined({ role: "tool", text: NO_RESULT, callId: id, toolName: name }));
+  return open.map(({ id, name }) => defined({ role: "tool", text: STAND_INS.result, callId: id, toolName: name }));
 }
 
 function resultsOf({ call, inText, answers }: Latest): ToolResult[] {

@@ -1,43 +1,34 @@
 /** What went wrong, and where: in brief above the timeline, and in full on a sheet. */
-import { describeTurns, type Finding, isFault } from "../../analysis/report.ts";
+import { describeTurns, type Finding, headlineOf, isCauseIn, isFault } from "../../analysis/report.ts";
 import type { Run } from "../../runs/run.ts";
 import { counted } from "../../trace/text.ts";
-import { clip, faint, good, type Line, line, type Piece, strong, warn } from "../text/cells.ts";
+import { clip, faint, good, type Line, line, strong, warn } from "../text/cells.ts";
 import { atMost, type Rows, wrap } from "../text/flow.ts";
 import { kindLabel } from "./marks.ts";
 
-const overlap = (a: Finding, b: Finding) => a.firstTurn <= b.lastTurn && b.firstTurn <= a.lastTurn;
-
-/** The finding at a turn, or else the nearest, with one that goes with it: a loop, then its cause. */
-function findingsAt(findings: Finding[], turn: number): Finding[] {
+/** The fault at a turn, or else the nearest. A loop comes before its cause, and a note only where no fault is. */
+function findingAt(findings: Finding[], turn: number): Finding | undefined {
   const distance = ({ firstTurn, lastTurn }: Finding) => Math.max(firstTurn - turn, turn - lastTurn, 0);
-  const byRelevance = findings.toSorted(
-    (a, b) => distance(a) - distance(b) || Number(isFault(b)) - Number(isFault(a)) || b.firstTurn - a.firstTurn,
-  );
-  const [nearest] = byRelevance;
-  const companion = nearest && byRelevance.find((other) => other.kind !== nearest.kind && overlap(nearest, other));
-  const pair = [nearest, companion].filter((finding) => finding !== undefined);
-  return companion?.kind === "loop" ? pair.reverse() : pair;
+  const rank = (finding: Finding) => (finding.cause ? 0 : isFault(finding) ? 1 : 2);
+  const candidates = findings.filter((finding) => !isCauseIn(findings, finding));
+  return candidates.toSorted((a, b) => distance(a) - distance(b) || rank(a) - rank(b) || b.firstTurn - a.firstTurn)[0];
 }
 
 function sentence(finding: Finding, width: number, among: Finding[] = []): Rows {
-  const kind = kindLabel(finding.kind);
+  const { cause } = finding;
+  const kind = kindLabel(finding);
   const title = { ...kind, text: kind.text.toUpperCase() };
   const sign = { ...kind, text: isFault(finding) ? "✗ " : "· " };
-  const place = faint(among.length > 0 ? ` (${among.indexOf(finding) + 1} of ${among.length})` : "");
-  return wrap([title, " ", strong(describeTurns(finding)), place, "  ", finding.summary], width, [sign]);
-}
-
-function ending({ end, status }: Run): Piece[] {
-  if (status === "interrupted") return [warn("Its writer stopped before the run ended.")];
-  return end?.answer ? [faint("Answer: "), end.answer] : [end?.reason ?? ""];
+  const place = faint(among.length > 1 ? ` (${among.indexOf(finding) + 1} of ${among.length})` : "");
+  const why = cause ? ["  ", { ...kind, text: `${cause.kind.replaceAll("-", " ").toUpperCase()}:` }, " "] : ["  "];
+  return wrap([title, " ", strong(describeTurns(finding)), place, ...why, headlineOf(finding)], width, [sign]);
 }
 
 function withoutFaults(run: Run, width: number): Rows {
-  const wentWell = ["done", "running", "unknown"].includes(run.status);
-  if (!wentWell) return wrap([warn(run.status.toUpperCase()), "  ", ...ending(run)], width, [warn("✗ ")]);
+  const { isWell, sentences } = run.ending();
+  if (!isWell) return wrap([warn(sentences[0] ?? ""), "  ", sentences.slice(1).join("  ")], width, [warn("✗ ")]);
   const verdict = run.status === "running" ? "No faults so far." : "No faults found.";
-  return wrap([good(verdict), "  ", ...ending(run)], width, [good("✓ ")]);
+  return wrap([good(verdict), "  ", sentences.join(" ")], width, [good("✓ ")]);
 }
 
 function warningRow({ warnings }: Run, width: number): Line[] {
@@ -48,18 +39,26 @@ function warningRow({ warnings }: Run, width: number): Line[] {
 /** At most `height` rows. A cause has first call on them. */
 export function diagnosis(run: Run, turn: number, width: number, height: number, withAdvice: boolean): Line[] {
   const findings = run.findings();
-  const shown = findingsAt(findings, turn);
-  const among = shown.length < findings.length ? findings : [];
-  const [cause, loop] = shown.toReversed();
-  const outcome = findings.some(isFault) ? [] : atMost(withoutFaults(run, width), cause ? 1 : 2, width);
+  const finding = findingAt(findings, turn);
+  const rows: Line[] = [];
   const warning = warningRow(run, width);
-  const room = height - outcome.length - warning.length;
-
-  const causeRows = cause ? atMost(sentence(cause, width, among), Math.max(loop ? room - 2 : room, 1), width) : [];
-  const loopRows = loop ? atMost(sentence(loop, width, among), room - causeRows.length, width) : [];
-  const spare = withAdvice ? room - causeRows.length - loopRows.length : 0;
-  const advice = cause ? atMost(wrap(faint(cause.advice), width, [faint("→ ")]), Math.min(spare, 2), width) : [];
-  return [...outcome, ...loopRows, ...causeRows, ...advice, ...warning].slice(0, height);
+  const add = (more: Rows, most: number) => {
+    const room = Math.min(most, height - warning.length - rows.length);
+    if (room > 0) rows.push(...atMost(more, room, width));
+  };
+  if (!findings.some(isFault)) add(withoutFaults(run, width), finding ? Math.max(height - 2, 1) : height);
+  if (finding)
+    add(
+      sentence(
+        finding,
+        width,
+        findings.filter((each) => !isCauseIn(findings, each)),
+      ),
+      height,
+    );
+  if (finding?.cause) add(wrap(finding.summary, width, line("  ")), 2);
+  if (finding && withAdvice) add(wrap(faint(finding.advice), width, [faint("→ ")]), 2);
+  return [...rows, ...warning].slice(0, height);
 }
 
 const FINDINGS_MEASURED = 8;
@@ -78,6 +77,9 @@ export function* findingsSheet(run: Run, width: number): Rows {
   const margin = line("  ");
   for (const finding of run.findings()) {
     yield* sentence(finding, width);
+    for (const { turn, text } of finding.cause?.quotes ?? [])
+      yield* wrap(text, width, line(faint(`    turn ${turn}: `)));
+    if (finding.cause) yield* wrap(finding.summary, width, margin);
     for (const evidence of finding.evidence) yield* wrap(evidence, width, line(faint("    · ")));
     if (finding.tokensWasted) yield line(faint(`    · ${counted(finding.tokensWasted, "token")} brought nothing new.`));
     yield* wrap([strong("Try: "), finding.advice], width, margin);

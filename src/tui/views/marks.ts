@@ -1,5 +1,5 @@
 /** How marks, findings and statuses look. Each has a word or a sign, so that colour is never alone. */
-import { type FindingKind, isFault, type TurnMark } from "../../analysis/report.ts";
+import { type Finding, isFault, type TurnMark } from "../../analysis/report.ts";
 import type { RunStatus } from "../../runs/run.ts";
 import type { Span, Tone } from "../text/cells.ts";
 
@@ -35,6 +35,6 @@ export function statusLabel(status: RunStatus): Span {
   return { text: status === "unknown" ? "log" : status, tone: STATUS_TONES[status] };
 }
 
-export function kindLabel(kind: FindingKind): Span {
-  return { text: kind.replace("-", " "), tone: isFault({ kind }) ? "bad" : "warn" };
+export function kindLabel(finding: Finding): Span {
+  return { text: finding.kind.replaceAll("-", " "), tone: isFault(finding) ? "bad" : "warn" };
 }

@@ -1,4 +1,5 @@
 /** The list of runs. */
+import { oneOfEachKind } from "../../analysis/report.ts";
 import { labelOf } from "../../model/label.ts";
 import type { RunSummary } from "../../runs/run.ts";
 import { age, compact, counted, excerpt } from "../../trace/text.ts";
@@ -17,7 +18,7 @@ function nameOf({ run, depth }: Listed): Line {
 }
 
 function findingsOf({ findings }: RunSummary): Line {
-  const kinds = [...new Set(findings.map(({ kind }) => kind))];
+  const kinds = oneOfEachKind(findings);
   return joined(
     kinds.map((kind) => [kindLabel(kind)]),
     faint(", "),

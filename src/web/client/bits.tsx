@@ -1,13 +1,13 @@
 /** Small pieces that several parts of the page share. */
 import { type ReactNode, useEffect, useState } from "react";
-import type { FindingKind, TurnMark } from "../../analysis/report.ts";
+import { type Finding, isFault, type TurnMark } from "../../analysis/report.ts";
 import type { RunStatus } from "../../runs/run.ts";
 import { messageOf, UserError } from "../../trace/errors.ts";
 import { counted, printable } from "../../trace/text.ts";
 
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
 
-const TONES: Record<RunStatus | TurnMark | FindingKind, Tone> = {
+const TONES: Record<RunStatus | TurnMark, Tone> = {
   running: "info",
   done: "good",
   stuck: "bad",
@@ -23,12 +23,6 @@ const TONES: Record<RunStatus | TurnMark | FindingKind, Tone> = {
   error: "bad",
   refused: "warn",
   none: "plain",
-  loop: "warn",
-  "blind-spot": "bad",
-  "lost-history": "bad",
-  "adapter-fault": "bad",
-  wait: "plain",
-  outage: "plain",
 };
 
 export const toneOf = (word: keyof typeof TONES): Tone => TONES[word];
@@ -36,7 +30,11 @@ export const toneOf = (word: keyof typeof TONES): Tone => TONES[word];
 export function Badge({ word }: { word: keyof typeof TONES }): ReactNode {
   // The ordinary goes unsaid, so that the rest stands out.
   if (word === "changed" || word === "none" || word === "unknown") return null;
-  return <span className={`badge ${toneOf(word)}`}>{word.replace("-", " ")}</span>;
+  return <span className={`badge ${toneOf(word)}`}>{word}</span>;
+}
+
+export function KindBadge({ finding }: { finding: Finding }): ReactNode {
+  return <span className={`badge ${isFault(finding) ? "bad" : "plain"}`}>{finding.kind.replaceAll("-", " ")}</span>;
 }
 
 export function Callout({ tone, title, children }: { tone: Tone; title: string; children?: ReactNode }): ReactNode {

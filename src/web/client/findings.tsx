@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from "react";
-import { describeTurns, type Finding } from "../../analysis/report.ts";
+import { describeTurns, type Finding, headlineOf, isCauseIn, isFault } from "../../analysis/report.ts";
 import { compact, counted, printable } from "../../trace/text.ts";
 import type { Overview } from "../protocol.ts";
-import { Badge, keyed } from "./bits.tsx";
+import { Callout, KindBadge, keyed } from "./bits.tsx";
 import { hrefOf } from "./route.ts";
 
 const SHOWN_AT_FIRST = 3;
@@ -10,43 +10,63 @@ const SHOWN_AT_FIRST = 3;
 /** The first few findings and those of the chosen turn, so that the turn itself stays on the first screen. */
 export function Findings({ run, turn }: { run: Overview; turn: number }): ReactNode {
   const [isAll, setAll] = useState(false);
-  if (run.findings.length === 0) {
-    return run.status !== "running" && <p className="facts">No loop or other fault was found.</p>;
-  }
-  const shown = keyed(run.findings).filter(
+  const findings = run.findings.filter((finding) => !isCauseIn(run.findings, finding));
+  const ending = !findings.some(isFault) && run.status !== "running" && <Ending run={run} />;
+  if (findings.length === 0) return ending;
+  const shown = keyed(findings).filter(
     ([at, { firstTurn, lastTurn }]) => isAll || at < SHOWN_AT_FIRST || (firstTurn <= turn && turn <= lastTurn),
   );
-  const hidden = run.findings.length - shown.length;
+  const hidden = findings.length - shown.length;
   return (
-    <section className="card findings" aria-label="Findings">
-      {shown.map(([key, finding]) => (
-        <FindingItem key={key} run={run.id} finding={finding} />
-      ))}
-      {hidden > 0 && (
-        <button type="button" className="fold" onClick={() => setAll(true)}>
-          Show {counted(hidden, "more finding")}
-        </button>
-      )}
-    </section>
+    <>
+      {ending}
+      <section className="card findings" aria-label="Findings">
+        {shown.map(([key, finding]) => (
+          <FindingItem key={key} run={run.id} finding={finding} />
+        ))}
+        {hidden > 0 && (
+          <button type="button" className="fold" onClick={() => setAll(true)}>
+            Show {counted(hidden, "more finding")}
+          </button>
+        )}
+      </section>
+    </>
+  );
+}
+
+function Ending({ run: { ending } }: { run: Overview }): ReactNode {
+  const [how = "", ...details] = ending.sentences.map(printable);
+  if (ending.isWell) return <p className="facts">No loop or other fault was found.</p>;
+  return (
+    <Callout tone="warn" title={how}>
+      {details.join(" · ")}
+    </Callout>
   );
 }
 
 function FindingItem({ run, finding }: { run: string; finding: Finding }): ReactNode {
-  const { kind, firstTurn, summary, evidence, advice, tokensWasted } = finding;
+  const { cause, firstTurn, summary, evidence, advice, tokensWasted } = finding;
   return (
     <article>
       <details>
         <summary>
-          <Badge word={kind} />
-          <span>{printable(summary)}</span>
+          <KindBadge finding={finding} />
+          {cause && <KindBadge finding={{ ...finding, kind: cause.kind }} />}
+          <span>{printable(headlineOf(finding))}</span>
         </summary>
         <ul>
+          {keyed(cause?.quotes).map(([key, { turn, text }]) => (
+            <li key={key}>
+              Turn {turn}: <q>{printable(text)}</q>
+            </li>
+          ))}
+          {cause && <li>{printable(summary)}</li>}
           {keyed(evidence).map(([key, line]) => (
             <li key={key}>{printable(line)}</li>
           ))}
         </ul>
         <p>
-          <strong>Try next:</strong> {advice}
+          <strong>Try next:</strong> {printable(advice)}
         </p>
       </details>
       <aside>

@@ -1,10 +1,12 @@
 /** The first page: start a task, or pick a run. */
+
 import { type ReactNode, useState } from "react";
+import { oneOfEachKind } from "../../analysis/report.ts";
 import { age, excerpt } from "../../trace/text.ts";
 import type { ListedRun, Task } from "../protocol.ts";
 import { factsOf } from "../wording.ts";
 import { fetchLobby } from "./api.ts";
-import { Badge, Callout, Facts, Failure, Logo, useTitle } from "./bits.tsx";
+import { Badge, Callout, Facts, Failure, KindBadge, Logo, useTitle } from "./bits.tsx";
 import { hrefOf } from "./route.ts";
 import { TaskForm } from "./task-form.tsx";
 import { useLoaded } from "./use-loaded.ts";
@@ -74,8 +76,8 @@ function RunLink({ run }: { run: ListedRun }): ReactNode {
         <span className="clip">{excerpt(run.task ?? run.id, 200)}</span>
         <Facts of={[run.task && run.id, ...factsOf(run)]} />
       </span>
-      {[...new Set(run.findings.map(({ kind }) => kind))].map((kind) => (
-        <Badge key={kind} word={kind} />
+      {oneOfEachKind(run.findings).map((finding) => (
+        <KindBadge key={finding.kind} finding={finding} />
       ))}
       <Badge word={run.status} />
       <time dateTime={run.timestamp}>{age(run.timestamp)}</time>

@@ -4,7 +4,7 @@ import type { Input, Message, ToolCall } from "../../trace/message.ts";
 import type { StoredRun } from "../../trace/run.ts";
 import { counted } from "../../trace/text.ts";
 import { canonical, digestOf } from "../digest.ts";
-import { type AdapterFault, copyOf, lintEcho, lintMessages } from "./lint.ts";
+import { type AdapterFault, echoOf, lintEcho, lintMessages } from "../inputs/lint.ts";
 
 export type Mended = {
   input: Input;
@@ -29,7 +29,7 @@ export function mendRequest(run: StoredRun, number: number): Mended {
 }
 
 /** The turns that led to this one, nearest first. */
-function ancestorsOf(run: StoredRun, turn: Turn): Turn[] {
+export function ancestorsOf(run: StoredRun, turn: Turn): Turn[] {
   const ancestors: Turn[] = [];
   for (let child = turn; child.previous !== null && child.previous < child.turn && ancestors.length < FURTHEST_BACK; ) {
     child = run.turn(child.previous);
@@ -57,7 +57,7 @@ function restoreArguments(turn: Turn, earlier: Turn[]): { messages: Message[]; f
     const copies = message.toolCalls ?? [];
     const found = lintEcho(reply.toolCalls, message, at);
     const toolCalls = copies.map((copy, position) => {
-      const made = reply.toolCalls.find((_, index) => copyOf(reply.toolCalls, index, copies) === position);
+      const made = reply.toolCalls.find((_, index) => echoOf(reply.toolCalls, index, copies) === position);
       return made && found.some(({ call }) => call === made) ? { ...copy, name: made.name, args: made.args } : copy;
     });
     faults.push(...found);

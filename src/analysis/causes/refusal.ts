@@ -1,0 +1,112 @@
+/** A call that fails each time: the error, and why it comes, where the log shows that. */
+import * as z from "zod";
+import { isRecord, shorten } from "../digest.ts";
+import { quote } from "../quote.ts";
+import type { RuleTurn } from "../rule.ts";
+import { actionOf, describeAction, handleOf } from "../steps/action.ts";
+import type { Step } from "../steps/step.ts";
+import { isPageText, viewIn } from "../steps/views.ts";
+import type { Explanation, Reason } from "./cause.ts";
+import { staleEdit } from "./stale-edit.ts";
+
+// In long output, the line that names the error. In a traceback that is the last.
+const NAMES_ERROR = /^.{0,60}?(?:\w*(?:error|exception)\b(?!\()|\bfail(?:ed|ure)?\b|\bfatal\b).*$/gim;
+const SHORT_ERROR = 200;
+const MOST_NAMED = 8;
+
+export function refusal(step: Step, turn: RuleTurn): Explanation {
+  const { action, failure, result = "" } = step;
+  const error = errorIn(result);
+  const reason =
+    unofferedTool(step, turn) ?? brokenSchema(step, turn) ?? unofferedElement(step, turn) ?? staleEdit(step, turn);
+  const how = failure === "shown" ? "fails each time" : "gets what reads as an error each time";
+  const shown = shorten(error, SHORT_ERROR).replace(/(?<![.!?…]):?$/, ".");
+  const quotes = quote(step.turn, error);
+  const subject = describeAction(action).endsWith("…") ? action.call.name : describeAction(action);
+  return {
+    kind: "error",
+    subject: `${action.call.name} ${withoutArguments(shown, action.call.args)}`,
+    summary: [`${subject} ${how}${error ? `: ${shown}` : "."}`, reason?.summary].filter(Boolean).join(" "),
+    quotes: [...quotes, ...(reason?.quotes ?? [])],
+    advice:
+      reason?.advice ??
+      "Mend what the error names, or make it say what to do instead. Refuse a call that has failed twice.",
+  };
+}
+
+function errorIn(result: string): string {
+  const text = result.trim();
+  if (text.length <= SHORT_ERROR) return text;
+  const named = text.slice(0, 20_000).match(NAMES_ERROR) ?? [];
+  const [opening = ""] = text.split("\n", 1);
+  if (text.includes("Traceback (most")) return named.at(-1) ?? opening;
+  return /^\W*(?:exit|return|command|output|process|chunk)/i.test(opening) ? (named[0] ?? text) : opening;
+}
+
+/** An error often quotes its call, which differs from run to run. */
+function withoutArguments(error: string, args: unknown): string {
+  const values = (isRecord(args) ? Object.values(args) : []).filter((value) => typeof value === "string");
+  return values
+    .filter(({ length }) => length > 2)
+    .reduce((text, value) => text.replaceAll(value, "‹argument›"), error.replace(/`[^`]*(?:`|$)/g, "‹text›"));
+}
+
+function unofferedTool({ action: { call }, reply }: Step, { context }: RuleTurn): Reason | undefined {
+  const names = context.tools?.map(({ name }) => name) ?? [];
+  if (names.length === 0 || !reply?.toolCalls.length || names.includes(call.name)) return undefined;
+  const offered = names.slice(0, MOST_NAMED).join(", ") + (names.length > MOST_NAMED ? " and more" : "");
+  return {
+    summary: `The tool ${call.name} was never offered: the request has ${offered}.`,
+    advice: `Offer ${call.name}, or take it out of the prompt. List the real tools in the error.`,
+  };
+}
+
+function brokenSchema({ action: { call }, turn, reply }: Step, { context }: RuleTurn): Reason | undefined {
+  const schema = context.tools?.find(({ name }) => name === call.name)?.parameters;
+  // The action has lost the arguments that hold only wording, and the schema may ask for them.
+  const made = reply?.toolCalls.find((each) => actionOf(each).key === actionOf(call).key);
+  const issues = schema && made ? issuesOf(schema, made.args ?? {}) : [];
+  if (issues.length === 0) return undefined;
+  const described = issues.slice(0, 3).map(({ path, message }) => {
+    const problem = /received undefined$/.test(message)
+      ? "is required, and missing"
+      : message.replace(/^Invalid \w+: /, "");
+    return path.length > 0 ? `${path.join(".")}: ${problem}` : problem;
+  });
+  return {
+    summary: `Its arguments break the tool's schema (${shorten(described.join("; "), 200)}).`,
+    quotes: quote(
+      turn,
+      issues[0]?.path.findLast((key) => typeof key === "string"),
+    ),
+    advice: "Have the error name the argument and show a valid call, or turn on the provider's strict tool calling.",
+  };
+}
+
+function issuesOf(schema: Record<string, unknown>, args: unknown): z.core.$ZodIssue[] {
+  try {
+    // A pattern from a trace could take for ever to match.
+    const safe = JSON.parse(
+      JSON.stringify(schema, (key, value) => (/^pattern/.test(key) && !value?.type ? undefined : value)),
+    );
+    return z.fromJSONSchema(safe).safeParse(args).error?.issues ?? [];
+  } catch {
+    // A schema that cannot be read shows nothing about the call.
+    return [];
+  }
+}
+
+function unofferedElement({ action: { call } }: Step, { context, turn }: RuleTurn): Reason | undefined {
+  const [name, handle] = handleOf(call) ?? [];
+  if (handle === undefined || call.target) return undefined;
+  const page = viewIn(context)?.entry ?? context.latest(50).findLast(({ masked }) => isPageText(masked));
+  const { text = "" } = page?.message ?? {};
+  const offered = [...text.matchAll(/\[(?:ref=)?(\w*\d+)\]|\buid=(\w+)/g)].map(([, ref, uid]) => ref ?? uid);
+  if (offered.length === 0 || offered.includes(String(handle))) return undefined;
+  return {
+    summary: `The page that the model was shown has no ${name} ${shorten(String(handle), 40)}: its elements go from ${offered[0]} to ${offered.at(-1)}.`,
+    quotes: quote(turn, text, new RegExp(`[[=]${offered[0]}\\b`)),
+    advice:
+      "Check whether the element that the model wants is missing from the view. List the nearest real ones in the error.",
+  };
+}

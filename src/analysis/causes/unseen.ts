@@ -1,0 +1,92 @@
+/** An action that made no difference to what the model saw: in words, and as the cause of a loop. */
+import type { Digest } from "../digest.ts";
+import { quote } from "../quote.ts";
+import type { Loop } from "../repetition/loops.ts";
+import { describeChange } from "../report.ts";
+import { describeAction } from "../steps/action.ts";
+import type { Unseen } from "../steps/sight.ts";
+import type { Explanation } from "./cause.ts";
+
+type Described = Required<Pick<Explanation, "summary" | "quotes" | "advice" | "subject">>;
+
+/** What is kept of an unseen turn in case a loop comes of it. */
+export type Sighting = { turn: number; keys: Digest[]; explanation: Explanation };
+
+const MOST_SIGHTINGS = 24;
+// An action that worked once, and so does nothing from then on, comes this near before its loop.
+const LEAD_IN = 2;
+
+export function sightingsAfter(sightings: Sighting[], unseen: Unseen[]): Sighting[] {
+  const added = unseen.map((each) => ({
+    turn: each.turn,
+    keys: each.actions.map(({ key }) => key),
+    explanation: { kind: each.verdict, ...describeUnseen(each) },
+  }));
+  const all = [...sightings, ...added];
+  // A blind turn explains all the dead ones after it, however many.
+  const spare =
+    all.length > MOST_SIGHTINGS ? all.findIndex(({ explanation }) => explanation.kind !== "blind-spot") : -1;
+  return (spare < 0 ? all : all.toSpliced(spare, 1)).slice(-MOST_SIGHTINGS);
+}
+
+/** One blind turn is enough. Any action may once find the page as it left it, so the other verdicts take two. */
+export function unseenCause({ first, members }: Loop, sightings: Sighting[]): Explanation[] {
+  const own = sightings.filter(
+    ({ turn, keys }) => turn >= first.turn - LEAD_IN && members.some(({ key }) => keys.includes(key)),
+  );
+  const blind = own.find(({ explanation }) => explanation.kind === "blind-spot");
+  if (blind) return [{ ...blind.explanation, from: blind.turn }];
+  return own.slice(1, 2).map(({ explanation }) => explanation);
+}
+
+export function describeUnseen(unseen: Unseen): Described {
+  const { verdict, turn, next, actions, result, page, lost, reason } = unseen;
+  const action = actions.slice(0, 3).map(describeAction).join(", then ");
+  const name = /"([^"]+)"/.exec(lost[0]?.element ?? actions[0]?.call.target ?? "")?.[1];
+  const said = quote(turn, result, name);
+  // The end of a page is further from the task and the headings, which would be the same whatever had happened.
+  const line =
+    name && page?.includes(name)
+      ? quote(next.turn, page, name)
+      : said.length > 0
+        ? []
+        : quote(next.turn, page?.trim().split("\n").at(-1));
+  const quotes = [...said, ...(page === result ? [] : line)];
+  const subject = action.replace(/(?:, then| \{).*/, "");
+  if (verdict === "blind-spot") return { ...describeBlind(unseen), quotes };
+  if (verdict === "no-effect") {
+    return {
+      subject,
+      quotes,
+      summary: `${action} was reported as done, but changed nothing on the page${reason ? `: ${reason}` : ""}.`,
+      advice:
+        "Tell the model when an action changes nothing, and check that the view offers the element that does the job.",
+    };
+  }
+  const stayed = page === undefined ? "its answer" : "the page that the model was shown";
+  return {
+    subject,
+    quotes,
+    summary: `${action} was reported as done, but ${stayed} stayed the same. Either it did nothing, or the input leaves out what it changed.`,
+    advice: "Find out which by watching the real page: run the agent under `turnscope record --browser`.",
+  };
+}
+
+function describeBlind({ lost: [main], next }: Unseen): Omit<Described, "quotes"> {
+  const pruner = next.world?.pruner;
+  const change = main ? `${main.element} changed (${describeChange(main)})` : "The page changed";
+  const culprit = pruner ? `the pruner "${pruner}" dropped it` : "the prompt left it out";
+  const isPictured = next.context.told.some(({ message }) => message.images);
+  const harm = isPictured
+    ? ". The text was blind; the screenshot that the model was also sent may not have been"
+    : ", so the model saw no change";
+  const kept = main ? main.attribute : "what changed";
+  return {
+    subject: main ? `${main.element} ${main.attribute}` : "",
+    summary: `${change}, but ${culprit}${harm}.`,
+    advice:
+      pruner === "naive"
+        ? `Use the state pruner, which keeps ${kept}, or turn the change signal on.`
+        : `Keep ${kept} in what the model is shown, or tell it in a line what each action changed.`,
+  };
+}

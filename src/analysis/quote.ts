@@ -1,0 +1,32 @@
+/** Picks the piece of a text that a person can search a log for. */
+import { STAND_INS } from "../trace/message.ts";
+import { copyOf } from "./digest.ts";
+import type { Quote } from "./report.ts";
+
+// A log may spell any of these as an escape, so a piece that held one might not be found in the file.
+const ESCAPED = /\[redacted\]|\p{Cc}\[[\d;]*m|["\\…\p{C}\p{So}]/u;
+const LONGEST = 160;
+const TELLING = 16;
+const SEARCHED_CHARS = 4000;
+
+/** The first piece that says something, or that holds `near`. Empty when the text has none, or is our own stand-in. */
+export function quote(turn: number, text: string | undefined, near?: RegExp | string): Quote[] {
+  if (!text || Object.values(STAND_INS).includes(text)) return [];
+  const found = typeof near === "string" ? text.indexOf(near) : near ? text.search(near) : -1;
+  const start = found < 0 ? 0 : Math.max(text.lastIndexOf("\n", found) + 1, found - LONGEST / 2);
+  const pieces = text
+    .slice(start, start + SEARCHED_CHARS)
+    .split(ESCAPED)
+    .map((piece) => piece.replace(/^[\s>,:]+/, "").trimEnd())
+    .filter((piece) => /[\p{L}\p{N}]/u.test(piece));
+  const holdsNear = (piece: string) =>
+    found >= 0 && (typeof near === "string" ? piece.includes(near) : near?.test(piece));
+  const best =
+    pieces.find((piece) => holdsNear(piece) && (piece.length >= TELLING / 2 || typeof near === "string")) ??
+    pieces.find(({ length }) => length >= TELLING) ??
+    pieces.toSorted((a, b) => b.length - a.length)[0];
+  if (!best) return [];
+  return [
+    { turn, text: copyOf(best.length > LONGEST ? best.slice(0, LONGEST).replace(/\s+\S*$|\p{Cs}$/u, "") : best) },
+  ];
+}

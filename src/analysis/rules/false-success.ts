@@ -1,0 +1,38 @@
+import { shorten } from "../digest.ts";
+import { quote } from "../quote.ts";
+import type { Rule } from "../rule.ts";
+import { describeAction } from "../steps/action.ts";
+import { substanceOf } from "../steps/step.ts";
+
+const CLAIMS =
+  /\b(?:success(?:ful(?:ly)?)?|(?:is|are|all) (?:now )?(?:done|complete|set|fixed|passing)|(?:has|have) been \w+|I(?:'ve| have) \w+ed|tests? (?:now )?pass(?:es)?)\b|^\W*(?:done|fixed|completed?)\b/i;
+const ADMITS =
+  /\b(?:not|cannot|unable|fail\w*|errors?|unfortunately|sorry|apolog\w+|however|but|instead|issues?|problems?|expired|declined|denied|refused|rejected)\b|n['’]t\b/i;
+// A search that finds nothing exits with 1, and says nothing.
+const TELLING_ERROR = 8;
+
+export const falseSuccess: Rule = {
+  kind: "false-success",
+  severity: "note",
+  help: "The final answer claims success right after a failure that it does not mention",
+
+  visit({ turn, answer, earlier, previous }, { report }) {
+    if (!answer) return;
+    const last = earlier.findLast(({ action }) => action.purpose !== "think");
+    if (!last?.failure || last.action.purpose === "say" || last.turn < (previous?.turn ?? 0) - 1) return;
+    if (substanceOf(last) < TELLING_ERROR || !CLAIMS.test(answer) || ADMITS.test(answer)) return;
+    report({
+      subject: last.action.call.name,
+      reach: 0,
+      firstTurn: last.turn,
+      summary: `The answer seems to claim success, judged by its words, right after ${describeAction(last.action)} failed.`,
+      evidence: [
+        `Turn ${last.turn} got: ${shorten(last.result ?? last.text, 160)}`,
+        `Turn ${turn} answers: ${shorten(answer, 160)}`,
+      ],
+      quotes: [...quote(last.turn, last.result), ...quote(turn, answer, CLAIMS)],
+      advice:
+        "Check the outcome before trusting the answer. Flag failed results as errors, and ask the model to report them.",
+    });
+  },
+};

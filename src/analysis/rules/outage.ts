@@ -1,0 +1,33 @@
+import type { CallError } from "../../trace/events.ts";
+import { counted } from "../../trace/text.ts";
+import { shorten } from "../digest.ts";
+import type { Rule } from "../rule.ts";
+
+const MOST_EVIDENCE = 4;
+
+/** A reply that the provider rejected as malformed is the model's mistake, not the provider's. */
+export function isOutage(error: CallError): boolean {
+  return error.kind !== "malformed" && error.failedGeneration === undefined;
+}
+
+export const outage: Rule = {
+  kind: "outage",
+  severity: "note",
+  help: "The provider gave errors, even if a retry got through. A malformed call is the model's doing, and is not one",
+
+  visit({ error, attempts = [] }, { report }) {
+    const errors = [error, ...attempts.map((attempt) => attempt.error)].flatMap((each) =>
+      each && isOutage(each) ? each : [],
+    );
+    const [first] = errors;
+    if (!first) return;
+    const cause = [first.status, first.kind].filter(Boolean).join(" ");
+    report({
+      subject: first.kind,
+      reach: 2,
+      summary: (count) => `The provider gave errors (${cause}) on ${counted(count, "turn")}.`,
+      evidence: [...new Set(errors.map(({ message }) => shorten(message, 160)))].slice(0, MOST_EVIDENCE),
+      advice: "Check the key, the quota and the provider's status. Back off between retries, or add a fallback model.",
+    });
+  },
+};

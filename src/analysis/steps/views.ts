@@ -1,0 +1,73 @@
+/** The page as a model is shown it, wherever in an input another agent puts it, and what two such views leave out. */
+import type { WorldChange } from "../../trace/events.ts";
+import { likeness, wordsOf } from "../digest.ts";
+import type { Entry, StoredContext } from "../inputs/contexts.ts";
+
+/** `text` is masked, and without what only tells elements apart or says where the focus is. */
+export type View = { text: string; entry: Entry };
+
+const ELEMENT = /\[ref=\w+\]|\[(?:‹id›|e?\d+)\] ?[<a-z]|\buid=\w+|<(?:button|input|select|a|div|h1)\b/;
+const HANDLES = / ?\[(?:ref=\w+|active)\]|\buid=\w+ ?|^\s*- generic(?: \[(?:ref=\w+|active)\])*:$/gm;
+const SEARCHED_CHARS = 4000;
+
+export function isPageText(text: string): boolean {
+  return ELEMENT.test(text.slice(0, SEARCHED_CHARS));
+}
+
+/** The newest view among what the model has just been told. `look` is the answer to a call that asked for one. */
+export function viewIn({ told }: StoredContext, look?: Entry): View | undefined {
+  const entry =
+    told.find(({ message }) => message.section === "page") ??
+    told.findLast((each) => each === look || isPageText(each.masked));
+  if (!entry) return undefined;
+  // A tool says what it did before it gives the page.
+  const start = entry.message.section ? 0 : entry.masked.lastIndexOf("\n", Math.max(entry.masked.search(ELEMENT), 0));
+  return { entry, text: entry.masked.slice(Math.max(start, 0)).replace(HANDLES, "").trim() };
+}
+
+/** More lines than this make another page of it, whatever else was left out. */
+export const MOST_OTHER_LINES = 6;
+
+const CONTENT = /^(?:text|added|removed)$/;
+const CLOCK = /^\D{0,24}\d\d?:\d\d\D{0,8}$|\bago$/;
+
+/**
+ * The changes that are missing from a view in which a few lines came or went. None are, if the view shows any part of
+ * what the action did, a passing message aside: the model can then tell that it worked.
+ */
+export function leftOut(changes: WorldChange[], lines: string[]): WorldChange[] {
+  const lasting = changes.filter(({ isNotice, after = "" }) => !isNotice && !CLOCK.test(after));
+  const notices = changes.filter(({ isNotice }) => isNotice);
+  const others = lines.filter((line) => !notices.some((notice) => showsWordsOf(notice, line)));
+  const isShown = lasting.some((change) => others.some((line) => mentions(change, line)));
+  return isShown || others.some((line) => isRestated(line, others)) ? [] : lasting;
+}
+
+function showsWordsOf({ element, before, after }: WorldChange, line: string): boolean {
+  const own = wordsOf(`${nameIn(element)} ${before ?? ""} ${after ?? ""}`);
+  const words = [...wordsOf(line.replace(/^\(gone\) |<[^>]*>|\[[^\]]*\]/g, ""))];
+  return words.length > 0 && words.filter((word) => own.has(word)).length * 2 >= words.length;
+}
+
+function mentions(change: WorldChange, line: string): boolean {
+  const { element, attribute, ref, before, after } = change;
+  const signs = CONTENT.test(attribute) ? [before, after] : [attribute.replace(/^(?:aria|data)-/, "")];
+  return (
+    [nameIn(element), ref && `[${ref}]`, ...signs].some((sign) => sign && line.includes(sign.replaceAll("…", ""))) ||
+    (CONTENT.test(attribute) && showsWordsOf(change, line))
+  );
+}
+
+function nameIn(element: string): string {
+  return /"(.*)"/.exec(element)?.[1] ?? "";
+}
+
+/** An element's line came back with other words on it, which may be its state under a name that we do not know. */
+function isRestated(line: string, lines: string[]): boolean {
+  const wordsIn = (text: string) => wordsOf(text.replace(/^\(gone\) |\d+/g, ""));
+  if (!/[<[=]/.test(line) || line.startsWith("(gone) ")) return false;
+  return lines.some((other) => {
+    const alike = likeness(wordsIn(line), wordsIn(other));
+    return other.startsWith("(gone) ") && alike >= 0.3 && alike < 1;
+  });
+}
