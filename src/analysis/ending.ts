@@ -29,7 +29,7 @@ export type Ending = {
 const ENDINGS: Record<string, string> = {
   failed: "The run failed",
   stuck: "The run was stopped as stuck",
-  limit: "The run reached a limit",
+  limit: "The run was cut short",
   cancelled: "The run was cancelled",
   interrupted: "Its writer stopped before the run ended",
 };

@@ -6,6 +6,7 @@ import type { Quote } from "./report.ts";
 // A log may spell any of these as an escape, so a piece that held one might not be found in the file.
 const ESCAPED = /\[redacted\]|\p{Cc}\[[\d;]*m|["\\…\p{C}\p{So}]/u;
 const LONGEST = 160;
+const SHORTEST = 7;
 const TELLING = 16;
 const SEARCHED_CHARS = 4000;
 
@@ -22,7 +23,7 @@ export function quote(turn: number, text: string | undefined, near?: RegExp | st
   const holdsNear = (piece: string) =>
     found >= 0 && (typeof near === "string" ? piece.includes(near) : near?.test(piece));
   const best =
-    pieces.find((piece) => holdsNear(piece) && (piece.length >= TELLING / 2 || typeof near === "string")) ??
+    pieces.find((piece) => holdsNear(piece) && (piece.length >= SHORTEST || typeof near === "string")) ??
     pieces.find(({ length }) => length >= TELLING) ??
     pieces.toSorted((a, b) => b.length - a.length)[0];
   if (!best) return [];

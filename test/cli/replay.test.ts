@@ -29,6 +29,18 @@ test("it says what it sends, then prints the counts, their intervals and the ver
   expect(stdout).toContain("Verdict: context");
 });
 
+test("--repair mends a fault in a run that has no loop", async () => {
+  const doubled = progress().map((turn) => ({
+    ...turn,
+    input: { ...turn.input, messages: turn.input.messages.toSpliced(1, 0, turn.input.messages[1]) },
+  }));
+  const { json, groq } = await replaying(doubled);
+  const { json: result } = await json(["--repair", "--samples", "1"]);
+  expect(result).toMatchObject({ verdict: null, fault: "duplicate-message", repair: expect.stringContaining("twice") });
+  const asked = groq.requests.map(({ body }) => body.messages.filter(({ role }) => role === "user").length);
+  expect(asked.toSorted()).toEqual([1, 2, 2]);
+});
+
 test("decisions are set side by side when there is no loop", async () => {
   const { stdout } = await (await replaying(progress())).text(["--turns", "1-2"]);
   expect(stdout).toMatch(/^2 +click #item2 +click #ship +click #ship$/m);

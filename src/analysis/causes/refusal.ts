@@ -22,7 +22,7 @@ export function refusal(step: Step, turn: RuleTurn): Explanation {
   const how = failure === "shown" ? "fails each time" : "gets what reads as an error each time";
   const shown = shorten(error, SHORT_ERROR).replace(/(?<![.!?…]):?$/, ".");
   const quotes = quote(step.turn, error);
-  const subject = describeAction(action).endsWith("…") ? action.call.name : describeAction(action);
+  const subject = /…$|\{.{40}/.test(describeAction(action)) ? action.call.name : describeAction(action);
   return {
     kind: "error",
     subject: `${action.call.name} ${withoutArguments(shown, action.call.args)}`,

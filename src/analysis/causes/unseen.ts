@@ -43,7 +43,7 @@ export function describeUnseen(unseen: Unseen): Described {
   const { verdict, turn, next, actions, result, page, lost, reason } = unseen;
   const action = actions.slice(0, 3).map(describeAction).join(", then ");
   const name = /"([^"]+)"/.exec(lost[0]?.element ?? actions[0]?.call.target ?? "")?.[1];
-  const said = quote(turn, result, name);
+  const said = quote(turn, result, page === result ? name : /\w/);
   // The end of a page is further from the task and the headings, which would be the same whatever had happened.
   const line =
     name && page?.includes(name)
@@ -51,7 +51,7 @@ export function describeUnseen(unseen: Unseen): Described {
       : said.length > 0
         ? []
         : quote(next.turn, page?.trim().split("\n").at(-1));
-  const quotes = [...said, ...(page === result ? [] : line)];
+  const quotes = [...said, ...line.filter(({ text }) => page !== result && text !== said[0]?.text)];
   const subject = action.replace(/(?:, then| \{).*/, "");
   if (verdict === "blind-spot") return { ...describeBlind(unseen), quotes };
   if (verdict === "no-effect") {

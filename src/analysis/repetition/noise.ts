@@ -25,9 +25,13 @@ export function withoutNoise(step: Step, recent: Step[]): Step {
     const same = { ...step, answer: twin.answer, view: step.changed === undefined ? twin.view : step.view };
     if (toldIn(step) === toldIn(twin)) return withMasksWeighed(same, twin);
     const drifts = driftsBetween(toldIn(twin), toldIn(step));
-    const unexplained = drifts?.filter((drift) => !isNoise(drift, pair));
-    if (!drifts || !unexplained?.every((drift) => isOpaque(drift) && twin.action.key === step.action.key)) continue;
-    return { ...same, noise: drifts.map(({ after }) => after), isDoubtful: unexplained.length > 0 };
+    const isDoubtful = (drift: Drift) => isOpaque(drift) && twin.action.key === step.action.key;
+    if (!drifts?.every((drift) => isDoubtful(drift) || isNoise(drift, pair))) continue;
+    return {
+      ...same,
+      noise: drifts.map(({ after }) => after),
+      isDoubtful: !drifts.every((drift) => isNoise(drift, pair)),
+    };
   }
   return step;
 }
@@ -88,7 +92,7 @@ function isInOneError({ step, twin, since }: Pair): boolean {
 
 /** It is stamped on the answers to other calls too, is different each time, and moves even when nothing is done. */
 function isOnEveryAnswer(drift: Drift, { step, recent }: Pair): boolean {
-  if (!drift.isAside) return false;
+  if (!drift.isAside || readingIn(toldIn(step), drift) === undefined) return false;
   const stamped = [...recent, step].filter((each) => readingIn(toldIn(each), drift) !== undefined);
   const readings = stamped.map((each) => readingIn(toldIn(each), drift));
   if (new Set(readings).size < readings.length || !stamped.slice(1).some(isInert)) return false;

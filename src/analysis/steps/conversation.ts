@@ -81,7 +81,6 @@ export function createConversation(run: RunEvent, readBlob: ReadBlob): Conversat
     const mark = markOf();
     return {
       turn: {
-        ...turn,
         run,
         steps,
         answer: turn.reply && answerIn(turn.actions),
@@ -92,6 +91,7 @@ export function createConversation(run: RunEvent, readBlob: ReadBlob): Conversat
         unseen: seen.unseen,
         keys: judgement.keys,
         moves: judgement.now.moves,
+        ...turn,
       },
       mark,
       identical,
