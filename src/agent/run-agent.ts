@@ -2,7 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { createGuard } from "../analysis/repetition/guard.ts";
 import { loadPruner } from "../browser/load-pruner.ts";
-import { BrowserGone, openBrowser, type Session } from "../browser/session.ts";
+import { BrowserGone, type BrowserOptions, openBrowser, type Session } from "../browser/session.ts";
 import { createChain } from "../model/chain.ts";
 import { resolveModels } from "../model/models.ts";
 import { DEFAULT_BUDGET } from "../page/pruners.ts";
@@ -103,8 +103,8 @@ export async function startRun(options: AgentOptions, lineage?: Lineage): Promis
 }
 
 /** A run whose page never opened has nothing to show, so it is not kept. */
-async function openSession(options: AgentOptions, writer: RunWriter): Promise<Session> {
-  const { url, headed, storageState, cdp, allowHosts, uploads, secrets, onNote } = options;
+export async function openSession(options: BrowserOptions, writer: RunWriter): Promise<Session> {
+  const { url, headed, storageState, cdp, allowHosts, uploads, secrets, viewport, onNote } = options;
   const downloadDir = join(dirname(writer.path), "downloads");
   try {
     return await openBrowser({
@@ -115,6 +115,7 @@ async function openSession(options: AgentOptions, writer: RunWriter): Promise<Se
       allowHosts,
       uploads,
       secrets,
+      viewport,
       onNote,
       downloadDir,
       onSecret: writer.addSecret,

@@ -1,10 +1,12 @@
 /** One action from start to finish: get ready, look, do it, watch it settle, and say what was done. */
 import type { Action } from "../page/actions.ts";
 import type { Happening } from "../page/effect.ts";
+import { whyUnchanged } from "../page/reasons.ts";
 import type { Snapshot } from "../page/snapshot.ts";
 import { quoted } from "../page/tree.ts";
 import type { Effect } from "../trace/events.ts";
 import { ignore } from "./errors.ts";
+import { type Gesture, prepareGesture } from "./gestures.ts";
 import { prepare } from "./moves.ts";
 import { settle } from "./settle.ts";
 import type { Signal } from "./signal.ts";
@@ -19,7 +21,7 @@ export type Setting = Pick<Stage, "tabs" | "fence" | "secrets" | "uploads"> & {
 };
 
 /** `seen` is the page as the model last saw it. */
-export async function act(setting: Setting, action: Action, seen: Snapshot): Promise<ActResult> {
+export async function act(setting: Setting, action: Action | Gesture, seen: Snapshot): Promise<ActResult> {
   const { tabs, signal, secrets } = setting;
   const happenings: Happening[] = [];
   let baseline = seen;
@@ -50,18 +52,16 @@ export async function act(setting: Setting, action: Action, seen: Snapshot): Pro
         stage.before = await lookAfresh();
       },
     };
-    const move = await eye.unlessBlocked(prepare(stage, action));
+    const move = await eye.unlessBlocked("args" in action ? prepare(stage, action) : prepareGesture(stage, action));
     if (!move) throw new Error("A dialog opened first, and blocks the page.");
     await eye.open();
     await (isWait || action.name === "dialog" ? move.run() : eye.unlessBlocked(move.run())).catch((error) => {
       // A pop-up may close itself before the click on it has been acknowledged.
       if (tabs.eye() === eye) throw error;
     });
-    return {
-      text: move.text,
-      isError: false,
-      effect: await signal.follow(baseline, tabs, takeHappenings, move.gesture),
-    };
+    const effect = await signal.follow(baseline, tabs, takeHappenings, move.gesture);
+    const reason = effect.changed || !("args" in action) ? undefined : whyUnchanged(action, baseline);
+    return { text: move.text, isError: false, effect: reason ? { ...effect, reason } : effect };
   }
 
   async function fail(error: unknown): Promise<ActResult> {

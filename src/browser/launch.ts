@@ -10,6 +10,7 @@ export type LaunchOptions = {
   storageState?: string;
   /** The address of a running Chromium, to use with its logins in place of a new one. */
   cdp?: string;
+  viewport?: { width: number; height: number };
   /** Told when a browser has to be installed. */
   onNote?(line: string): void;
 };
@@ -18,7 +19,7 @@ export async function launch(options: LaunchOptions): Promise<{ browser: Browser
   const browser = options.cdp ? await connect(options.cdp) : await start(options);
   try {
     const [existing] = options.storageState ? [] : browser.contexts();
-    return { browser, context: existing ?? (await newContext(browser, options.storageState)) };
+    return { browser, context: existing ?? (await newContext(browser, options)) };
   } catch (error) {
     await browser.close();
     throw error;
@@ -46,10 +47,13 @@ export async function connect(url: string, timeout = 10_000): Promise<Browser> {
   });
 }
 
-async function newContext(browser: Browser, path: string | undefined): Promise<BrowserContext> {
-  if (path === undefined) return browser.newContext();
+async function newContext(browser: Browser, { storageState: path, viewport }: LaunchOptions): Promise<BrowserContext> {
+  if (path === undefined) return browser.newContext({ viewport });
   try {
-    return await browser.newContext({ storageState: JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, "")) });
+    return await browser.newContext({
+      viewport,
+      storageState: JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, "")),
+    });
   } catch (error) {
     // A JSON error quotes the file, which is full of cookies.
     const reason = error instanceof SyntaxError ? "it is not JSON" : reasonOf(error);

@@ -47,7 +47,7 @@ function labelOf(path: PageElement[]): PageElement | undefined {
 /** Calls a function in the page. It can use nothing from outside itself, and must not declare functions by name. */
 export async function callOn<Args extends unknown[], Result>(
   { target: { cdp }, backendNodeId }: NodeHandle,
-  work: (element: HTMLElement, ...args: Args) => Result,
+  work: ((element: HTMLElement, ...args: Args) => Result) | string,
   ...args: Args
 ): Promise<Awaited<Result>> {
   const { object } = await cdp.send("DOM.resolveNode", { backendNodeId, objectGroup: "turnscope-action" });

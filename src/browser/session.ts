@@ -8,6 +8,8 @@ import { type ActResult, act, type Setting } from "./act.ts";
 import { BrowserGone, ignore, reasonOf, within } from "./errors.ts";
 import { blankSighting, LOAD_PATIENCE_MS } from "./eye.ts";
 import { createFence, enforce, startUrlOf } from "./fence.ts";
+import type { Gesture } from "./gestures.ts";
+import { createInspector, type Inspector } from "./inspect.ts";
 import { type LaunchOptions, launch } from "./launch.ts";
 import { probeScript } from "./probe/script.ts";
 import { recover } from "./recover.ts";
@@ -37,7 +39,8 @@ export type BrowserOptions = LaunchOptions & {
 export type Session = {
   snapshot(): Promise<Snapshot>;
   screenshot(): Promise<Buffer | undefined>;
-  act(action: Action): Promise<ActResult>;
+  act(action: Action | Gesture): Promise<ActResult>;
+  inspector: Inspector;
   /** Subscribes to JPEG frames, until the returned function is called. */
   onFrame(listener: (jpeg: Buffer) => void): () => void;
   close(): Promise<void>;
@@ -81,6 +84,7 @@ export async function openBrowser(options: BrowserOptions): Promise<Session> {
 
   return {
     close,
+    inspector: createInspector(browser, () => tabs.eye().page),
     onFrame: liveView.subscribe,
     act: (action) => act(setting, action, seen),
     async snapshot() {

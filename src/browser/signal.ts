@@ -40,7 +40,7 @@ export function createSignal(secrets: Secrets): Signal {
     notes.learn(lasting);
     notices = noticesOf(outcome);
     state = stateAfter(state, before, after, lasting);
-    return { ...effectOf(outcome), state: state.toString(16) };
+    return { ...effectOf(outcome, [after, before, ...earlier]), state: state.toString(16) };
   };
 
   return {

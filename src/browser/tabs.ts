@@ -11,6 +11,8 @@ import type { Scene } from "./settle.ts";
 export type Tabs = Required<Scene> & {
   all(): Eye[];
   activate(eye: Eye): Promise<void>;
+  /** Opens a blank tab, and switches to it. */
+  open(): Promise<Eye>;
   /** Puts a blank tab in place of one that has crashed or hung. */
   replace(eye: Eye): Promise<Eye>;
   openDialog(): Dialog | undefined;
@@ -103,6 +105,7 @@ export async function openTabs(context: BrowserContext, memory: Memory, options:
       switchTo(eye);
       await eye.page.bringToFront();
     },
+    open: async () => adopt(await context.newPage()),
     async replace(eye) {
       await eye.page.close().catch(ignore);
       return adopt(await context.newPage());

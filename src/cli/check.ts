@@ -1,3 +1,4 @@
+import { intentsOf } from "../agent/reenact/vocabulary.ts";
 import { describeTurns, type Finding, type IdenticalGroup, isCauseIn, isFault } from "../analysis/report.ts";
 import type { Run } from "../runs/run.ts";
 import { compact, counted } from "../trace/text.ts";
@@ -57,6 +58,11 @@ function printDiagnosis(run: Run, ref: string, flags: RunFlags): void {
   if (rest > 0) print(`\n${counted(rest, "more finding")} in --json.`);
   printIdentical(run.identical());
 
+  if (findings.some((finding) => isSettledByRedoing(run, finding))) {
+    print("\nTo tell a blind action from a dead one, start the app as the agent found it, and run:");
+    print(styled("cyan", `  turnscope reenact ${argumentsFor(ref, flags, "--url URL")}`));
+  }
+
   const { isWell, sentences } = run.ending();
   if (sentences.length > 0) print("\n", styled(isWell ? "dim" : "yellow", sentences.join("\n")));
   if (faults.length > 0)
@@ -64,6 +70,15 @@ function printDiagnosis(run: Run, ref: string, flags: RunFlags): void {
   else if (isWell) print(styled("green", "\nNo faults found."));
   else
     print(`\nNo rule names the cause. Read on from its last progress with: turnscope view ${argumentsFor(ref, flags)}`);
+}
+
+function isSettledByRedoing(run: Run, { kind, firstTurn }: Finding): boolean {
+  const reply = kind === "same-view" && run.turn(firstTurn).reply;
+  return reply
+    ? intentsOf(reply)
+        .flat()
+        .some((intent) => ("at" in intent && intent.at) || intent.to === "scroll")
+    : false;
 }
 
 /** A name that a shell would need quoted is left for the user to fill in. */

@@ -1,5 +1,7 @@
 import { createInterface } from "node:readline/promises";
-import { printable } from "../trace/text.ts";
+import { UserError } from "../trace/errors.ts";
+import { counted, printable } from "../trace/text.ts";
+import { note, styled } from "./output.ts";
 
 /** Whether there is a person to ask. */
 export function canConfirm(): boolean {
@@ -13,4 +15,12 @@ export async function confirm(question: string): Promise<boolean> {
   const answer = await Promise.race([terminal.question(`${printable(question)} [y/N] `).catch(() => ""), closed]);
   terminal.close();
   return /^y(?:es)?$/i.test(answer.trim());
+}
+
+/** Warns that recorded actions are about to have their effects again, and throws if the person says no. */
+export async function askToRedo(actions: number, url: string, isAgreed = false): Promise<void> {
+  if (actions === 0) return;
+  note(styled("yellow", `This redoes ${counted(actions, "recorded action")} for real, starting at ${url}.`));
+  note(styled("yellow", "Whatever they did then, such as sending a form, they will do again."));
+  if (!isAgreed && canConfirm() && !(await confirm("Go on?"))) throw new UserError("Nothing was redone.");
 }

@@ -6,7 +6,7 @@ import { noEvidence } from "./evidence.ts";
 import { isNotice } from "./roles.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { classesOf, declarationsOf } from "./state.ts";
-import { abridge, describe, quoted, textOf } from "./tree.ts";
+import { abridge, describe, describeIn, pathTo, quoted, textOf } from "./tree.ts";
 
 /** Something that a person would have seen outside the page: an alert, a download, a validation bubble. */
 export type Happening = { what: string; text: string };
@@ -17,22 +17,39 @@ const LONGEST_VALUE = 80;
 
 /** What differs to the eye between two snapshots. With nothing known of the time between, a clock's tick counts. */
 export function effectBetween(before: Snapshot, after: Snapshot): Effect {
-  return effectOf({ lasting: changesBetween(before, after, noEvidence()), brief: [], happenings: [] });
+  return effectOf({ lasting: changesBetween(before, after, noEvidence()), brief: [], happenings: [] }, [after, before]);
 }
 
 export type Outcome = { lasting: Change[]; brief: Change[]; happenings: Happening[] };
 
-export function effectOf(outcome: Outcome): Effect {
+export const UNCHANGED: Effect = { changed: false, summary: "UNCHANGED", changes: [] };
+
+/** What several actions did, one after another. Undefined when too little is known of them to say. */
+export function joinEffects(steps: (Effect | undefined)[]): Effect | undefined {
+  const changing = steps.filter((step): step is Effect => step?.changed === true);
+  const [first] = changing;
+  const last = steps.at(-1);
+  const reasons = new Set(steps.flatMap((step) => step?.reason ?? []));
+  if (!first)
+    return last && !steps.includes(undefined)
+      ? { ...last, reason: [...reasons].join(", and ") || undefined }
+      : undefined;
+  return { ...first, changes: changing.flatMap(({ changes }) => changes), state: last?.state };
+}
+
+/** `pages` are those that the changes were seen in, which say where an element is. */
+export function effectOf(outcome: Outcome, pages: Snapshot[]): Effect {
   const { lasting, brief, happenings } = outcome;
+  const inPlace = (change: Change) => placed(change, pages);
   const phrases = [...happenings.map(happeningPhrase), ...phrasesOf(lasting.slice(0, MOST_CHANGES))];
   const said = [...phrases.slice(0, MOST_IN_SUMMARY), ...brief.slice(0, 1).map(briefPhrase)];
   const rest = Math.max(0, phrases.length - MOST_IN_SUMMARY) + Math.max(0, lasting.length - MOST_CHANGES);
   const changes = [
     ...happenings.map(({ what, text }) => ({ element: "page", attribute: what, after: text })),
-    ...lasting.slice(0, MOST_CHANGES).map(worldChangeOf),
-    ...brief.slice(0, MOST_IN_SUMMARY).map((change) => ({ ...worldChangeOf(change), isNotice: true })),
+    ...lasting.slice(0, MOST_CHANGES).map(inPlace),
+    ...brief.slice(0, MOST_IN_SUMMARY).map((change) => ({ ...inPlace(change), isNotice: true })),
   ];
-  if (said.length === 0) return { changed: false, summary: "UNCHANGED", changes };
+  if (said.length === 0) return UNCHANGED;
   return { changed: true, summary: `CHANGED: ${said.join("; ")}${rest > 0 ? `; and ${rest} more` : ""}`, changes };
 }
 
@@ -102,15 +119,18 @@ function worldChangeOf(change: Change): WorldChange {
   const values = { attribute, ...(before !== undefined && { before }), ...(after !== undefined && { after }) };
   if (element.tag === "html" && change.place === "" && !change.edit) return { element: "page", ...values };
   const isThere = !isDeparture(change) && !element.hidden;
-  const isPassing = [element, change.parent].some(
-    (each) => each && isNotice({ ...each.attributes, role: each.role ?? "" }),
-  );
+  return { element: describe(element), ref: element.ref, ...values, ...(isThere && { box: element.box }) };
+}
+
+/** With what only the elements around it can tell: what a person would call it, and whether it is a passing message. */
+function placed(change: Change, pages: Snapshot[]): WorldChange {
+  const plain = worldChangeOf(change);
+  const path = pages.map(({ root }) => pathTo(root, plain.ref ?? "")).find(({ length }) => length > 0) ?? [];
+  const isPassing = path.slice(2).some(({ attributes, role = "" }) => isNotice({ ...attributes, role }));
   return {
-    element: describe(element),
-    ref: element.ref,
-    ...values,
+    ...plain,
+    ...(path[0] && { element: describeIn(path[0], change.element) }),
     ...(isPassing && { isNotice: true }),
-    ...(isThere && { box: element.box }),
   };
 }
 

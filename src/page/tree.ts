@@ -63,6 +63,25 @@ export function describe(element: PageElement): string {
   return role ?? excerpt(tag + (id ? `#${id}` : firstClass ? `.${firstClass}` : ""), 60);
 }
 
+const ROW_DEPTH = 5;
+
+/** As `describe`, but an element with no words of its own is known by its row: `checkbox near "Milk"`. */
+export function describeIn(root: PageElement, element: PageElement): string {
+  const { tag, role, name, attributes } = element;
+  // A drop-down's options do not say what it is for.
+  const hasOwnWords = Boolean(name || (tag !== "select" && textOf(element)));
+  if (hasOwnWords || tag === "html" || tag === "body") return describe(element);
+  const own = describe({ ...element, role: role === "clickable" ? undefined : role, children: [] });
+  if (attributes.id && own.includes("#")) return own;
+  const rows = pathTo(root, element.ref).slice(2, -1).slice(-ROW_DEPTH).reverse();
+  const hasWords = (child: PageElement | string) => typeof child === "string" && /\p{L}{2}/u.test(child);
+  const [first] = rows.flatMap(
+    (row) =>
+      elementsOf(row).find(({ hidden, tag, children }) => !hidden && tag !== "option" && children.some(hasWords)) ?? [],
+  );
+  return first ? `${own} near ${quoted(String(first.children.find(hasWords)), 60)}` : own;
+}
+
 /** The role and name of the element with this ref, if the snapshot has one. */
 export function describeRef(snapshot: Snapshot, ref: string): string | undefined {
   const element = pathTo(snapshot.root, ref).at(-1);

@@ -1,4 +1,5 @@
 /** Works out what a turn's action did, from the looks at the browser between that turn and the one that continues it. */
+import { joinEffects } from "../page/effect.ts";
 import type { Effect } from "../trace/events.ts";
 import type { Scene } from "./capture.ts";
 
@@ -23,15 +24,7 @@ export function createEffects(): Effects {
       if (first === undefined || first >= number) return undefined;
       // A side call in between has a look of its own, which may be the one that saw the change.
       const between = Array.from({ length: number - first - 1 }, (_, step) => effectAtLook.get(first + 1 + step));
-      return combined([...between, effect]);
+      return joinEffects([...between, effect]);
     },
   };
-}
-
-function combined(steps: (Effect | undefined)[]): Effect | undefined {
-  const changing = steps.filter((step): step is Effect => step?.changed === true);
-  const [first] = changing;
-  const last = steps.at(-1);
-  if (!first) return steps.includes(undefined) ? undefined : last;
-  return { ...first, changes: changing.flatMap(({ changes }) => changes), state: last?.state };
 }

@@ -63,6 +63,8 @@ export const World = z.object({
   blob: z.string().optional(),
   screenshot: z.string().optional(),
   url: z.string().optional(),
+  /** The agent took a screenshot, and its log does not say whether the model was sent it. */
+  isPictured: z.boolean().optional(),
   /** What turned this world into the model's view. */
   pruner: z.string().optional(),
 });

@@ -17,6 +17,10 @@ export const ToolCall = z.object({
   args: z.unknown(),
   /** The thing acted on, where the arguments hold only a handle that may change between turns. */
   target: z.string().optional(),
+  /** That element's attributes, when the log has them. */
+  attributes: z.record(z.string(), z.string()).optional(),
+  /** What a person would call the thing acted on. Unlike `target`, it need not tell it from others. */
+  label: z.string().optional(),
   /** Gemini's `thoughtSignature`, which must go back unmodified. */
   signature: z.string().optional(),
 });

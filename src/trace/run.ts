@@ -1,4 +1,5 @@
 import type { EndEvent, RunEvent, Turn } from "./events.ts";
+import type { Image, Input } from "./message.ts";
 
 /** A stored run, read on demand. `runs/` opens one; the floors below it only receive one. */
 export type StoredRun = {
@@ -15,3 +16,11 @@ export type StoredRun = {
   /** Undefined when the blob is missing. */
   blob(name: string): Buffer | undefined;
 };
+
+/** A stored input with the bytes of its images, as it takes to send it or to store it elsewhere. */
+export function withPictures(run: Pick<StoredRun, "blob">, input: Input): Input {
+  const withBytes = ({ blob, ...image }: Image): Image =>
+    blob === undefined ? image : { ...image, data: run.blob(blob)?.toString("base64") };
+  const messages = input.messages.map((each) => (each.images ? { ...each, images: each.images.map(withBytes) } : each));
+  return { ...input, messages };
+}

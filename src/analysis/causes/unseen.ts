@@ -42,7 +42,7 @@ export function unseenCause({ first, members }: Loop, sightings: Sighting[]): Ex
 export function describeUnseen(unseen: Unseen): Described {
   const { verdict, turn, next, actions, result, page, lost, reason } = unseen;
   const action = actions.slice(0, 3).map(describeAction).join(", then ");
-  const name = /"([^"]+)"/.exec(lost[0]?.element ?? actions[0]?.call.target ?? "")?.[1];
+  const name = /"([^"]+)"/.exec(lost[0]?.element ?? actions[0]?.call.label ?? actions[0]?.call.target ?? "")?.[1];
   const said = quote(turn, result, page === result ? name : /\w/);
   // The end of a page is further from the task and the headings, which would be the same whatever had happened.
   const line =
@@ -68,7 +68,8 @@ export function describeUnseen(unseen: Unseen): Described {
     subject,
     quotes,
     summary: `${action} was reported as done, but ${stayed} stayed the same. Either it did nothing, or the input leaves out what it changed.`,
-    advice: "Find out which by watching the real page: run the agent under `turnscope record --browser`.",
+    advice:
+      "If it is a web page, find out which: `turnscope reenact RUN --url URL` redoes the actions, and watches it.",
   };
 }
 
@@ -76,10 +77,11 @@ function describeBlind({ lost: [main], next }: Unseen): Omit<Described, "quotes"
   const pruner = next.world?.pruner;
   const change = main ? `${main.element} changed (${describeChange(main)})` : "The page changed";
   const culprit = pruner ? `the pruner "${pruner}" dropped it` : "the prompt left it out";
-  const isPictured = next.context.told.some(({ message }) => message.images);
-  const harm = isPictured
+  const harm = next.context.told.some(({ message }) => message.images)
     ? ". The text was blind; the screenshot that the model was also sent may not have been"
-    : ", so the model saw no change";
+    : next.world?.isPictured
+      ? ". The text was blind; if the model was also sent the agent's screenshot, the picture may not have been"
+      : ", so the model saw no change";
   const kept = main ? main.attribute : "what changed";
   return {
     subject: main ? `${main.element} ${main.attribute}` : "",

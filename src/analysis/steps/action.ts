@@ -14,9 +14,10 @@ export type Action = {
 const REASONING =
   /^(?:thoughts?|thinking|reasoning|rationale|justification|explanation|security_risk|current_state|evaluation\w*|next_goal)$/i;
 // These describe a click or a command, but are the very content of a note or a ticket.
-const COMMENTARY = /^(?:description|reason|why|plan|notes?|memory|summary|intent|goal|comment|analysis|confidence)$/i;
+const COMMENTARY =
+  /^(?:description|reason|why|plan|notes?|memory|summary|intent|goal|comment|analysis|confidence|element)$/i;
 const HANDLE = /^(?:index|ref|idx|bid|uid|element_?(?:id|index))$/i;
-const ADDRESS = /^(?:selector|xpath|action|actions|commands|direction|url|key)$/i;
+const ADDRESS = /^(?:selector|target|xpath|action|actions|commands|direction|url|key)$/i;
 
 /** What may follow the first group of each, and differ, in what is still the same action. */
 const VARYING: Partial<Record<Purpose, RegExp>> = {
@@ -42,8 +43,8 @@ export function actionsOf({ toolCalls, text }: Reply): Action[] {
   return [{ call, key: digestOf(call.args), purpose: "say" }];
 }
 
-export function actionOf({ name, args, target }: ToolCall): Action {
-  const call = { name, args: withoutWording(args), target };
+export function actionOf({ name, args, target, label }: ToolCall): Action {
+  const call = { name, args: withoutWording(args), target, label };
   const purpose = purposeOf(call);
   const subject = target === undefined ? call.args : [target, without(call.args, (key) => HANDLE.test(key))];
   const varying = VARYING[purpose];
@@ -105,8 +106,10 @@ function jsonCall(text: string): ToolCall | undefined {
 }
 
 /** On one short line: `click button "Delivery options"`, `shell make test`. */
-export function describeAction({ call: { name, args, target } }: Action): string {
-  const shown = target === undefined ? args : without(args, (key) => HANDLE.test(key));
+export function describeAction({ call }: Action): string {
+  const { name, args, label: target = call.target } = call;
+  const shown =
+    target === undefined ? args : without(args, (key) => HANDLE.test(key) || /^(?:target|selector)$/.test(key));
   const values = isRecord(shown) ? Object.values(shown) : [shown];
   const command = commandOf(args);
   const isPlain = values.length > 0 && values.length <= 2 && values.every((value) => typeof value === "string");

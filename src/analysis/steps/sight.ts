@@ -58,7 +58,8 @@ export function followSight(
 
   const state = turn.outcome?.effect?.state;
   const seen = { view: after ?? before, state, pending: [] };
-  const isSame = isIdentical || (!isPrompt && before !== undefined && before.text === after?.text);
+  const isSame =
+    isIdentical || ((!isPrompt || after?.preface !== undefined) && before !== undefined && before.text === after?.text);
   const page = isPrompt ? next.context.told.at(-1)?.message.text : after?.entry.message.text;
   // Two flips of one switch leave nothing to be seen.
   const isUndone = after !== undefined && state !== undefined && state === sight.state;
@@ -107,16 +108,17 @@ function judgeChanged(deed: Deed, news: () => string[] | undefined): Verdict | u
   const { turn, steps } = deed;
   if (!(turn.outcome?.effect || turn.world?.blob) || !steps.some(isAttempt)) return undefined;
   const lines = news();
-  if (!lines || lines.length > MOST_OTHER_LINES) return undefined;
+  if (lines ? lines.length > MOST_OTHER_LINES : !turn.outcome?.effect) return undefined;
   const world = deed.world();
   if (world && !world.changed) return { verdict: "no-effect", lost: [], reason: world.reason };
+  if (!lines) return undefined;
   const lost = leftOut(lostIn(deed, world), lines);
   return lost.length > 0 ? { verdict: "blind-spot", lost } : undefined;
 }
 
 function linesBetween(before: View | undefined, after: View | undefined, { turn }: Deed, next: ReadTurn) {
   const [old, now] = [turn.context.prompt, next.context.prompt];
-  if (old && now) return newsIn(old, now, turn.reply).split("\n");
+  if (old && now && after?.preface === undefined) return newsIn(old, now, turn.reply).split("\n");
   if (!before || !after) return undefined;
   return newsIn(promptOf(before.text), promptOf(after.text), undefined).split("\n").filter(Boolean);
 }

@@ -4,14 +4,21 @@ import { likeness, wordsOf } from "../digest.ts";
 import type { Entry, StoredContext } from "../inputs/contexts.ts";
 
 /** `text` is masked, and without what only tells elements apart or says where the focus is. */
-export type View = { text: string; entry: Entry };
+export type View = {
+  text: string;
+  entry: Entry;
+  /** What the message says before the page. Known only for a tree, in which every line of the page is an element. */
+  preface?: string;
+};
 
-const ELEMENT = /\[ref=\w+\]|\[(?:‹id›|e?\d+)\] ?[<a-z]|\buid=\w+|<(?:button|input|select|a|div|h1)\b/;
-const HANDLES = / ?\[(?:ref=\w+|active)\]|\buid=\w+ ?|^\s*- generic(?: \[(?:ref=\w+|active)\])*:$/gm;
+const TREE = /\[ref=\w+\]|\buid=\w+|\[\d+-\d+\] /;
+const ELEMENT = /\[(?:‹id›|e?\d+)\] ?[<a-z]|<(?:button|input|select|a|div|h1)\b/;
+const HANDLES = / ?\[(?:ref=\w+|active)\]|\buid=\w+ ?|\[\d+-\d+\] |^\s*- generic(?: \[(?:ref=\w+|active)\])*:$/gm;
 const SEARCHED_CHARS = 4000;
 
 export function isPageText(text: string): boolean {
-  return ELEMENT.test(text.slice(0, SEARCHED_CHARS));
+  const head = text.slice(0, SEARCHED_CHARS);
+  return TREE.test(head) || ELEMENT.test(head);
 }
 
 /** The newest view among what the model has just been told. `look` is the answer to a call that asked for one. */
@@ -20,9 +27,11 @@ export function viewIn({ told }: StoredContext, look?: Entry): View | undefined 
     told.find(({ message }) => message.section === "page") ??
     told.findLast((each) => each === look || isPageText(each.masked));
   if (!entry) return undefined;
-  // A tool says what it did before it gives the page.
-  const start = entry.message.section ? 0 : entry.masked.lastIndexOf("\n", Math.max(entry.masked.search(ELEMENT), 0));
-  return { entry, text: entry.masked.slice(Math.max(start, 0)).replace(HANDLES, "").trim() };
+  const { masked } = entry;
+  const first = masked.search(TREE);
+  const start = first < 0 ? 0 : masked.lastIndexOf("\n", first) + 1;
+  const preface = first < 0 ? undefined : masked.slice(0, start);
+  return { entry, preface, text: masked.slice(start).replace(HANDLES, "").replace(/^\s+/gm, "") };
 }
 
 /** More lines than this make another page of it, whatever else was left out. */

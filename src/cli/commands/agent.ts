@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { command, commandOnRun, listOf, wholeNumber } from "../arguments.ts";
 
 export function addAgentCommands(program: Command): void {
@@ -27,10 +27,36 @@ export function addAgentCommands(program: Command): void {
     .option("--signal", "turn the change line on")
     .option("--guard", "turn the repetition guard on");
   withAgentFlags(fork).action(async (ref, flags) => (await import("../fork.ts")).fork(ref, flags));
+
+  const reenact = commandOnRun(
+    program,
+    "reenact <run>",
+    "redo another agent's logged actions in a browser, and name what its model never saw; needs no key",
+    "reenact history.json --url http://localhost:3000",
+  )
+    .requiredOption("--url <url>", "where the app is now; it takes the place of the log's own origin")
+    .option("--yes", "redo the actions without asking")
+    .option("--allow-host <host>", "another host that the log may visit; may be repeated", listOf)
+    .option("--allow-scripts", "run the scripts that the log holds")
+    .option("--viewport <size>", "the size of the window, such as 1280x720", windowSize);
+  withBrowserFlags(reenact).action(async (ref, flags) => (await import("../reenact.ts")).reenact(ref, flags));
+}
+
+function windowSize(text: string): { width: number; height: number } {
+  const [, width, height] = /^([1-9]\d{1,3})[x×]([1-9]\d{1,3})$/.exec(text) ?? [];
+  if (!height) throw new InvalidArgumentError("Give a width and a height, such as 1280x720.");
+  return { width: Number(width), height: Number(height) };
+}
+
+function withBrowserFlags(declared: Command): Command {
+  return declared
+    .option("--headed", "show the browser's window")
+    .option("--storage-state <file>", "start with the cookies and storage that Playwright saved")
+    .option("--secret <name>", "a variable that may be typed as {{NAME}} but is never shown; may be repeated", listOf);
 }
 
 function withAgentFlags(declared: Command): Command {
-  return declared
+  return withBrowserFlags(declared)
     .option(
       "--model <models>",
       "a fallback chain of gemini[:ID], groq[:ID], openai:ID or offline (a rule-based stand-in); by default, those whose keys are set",
@@ -44,14 +70,11 @@ function withAgentFlags(declared: Command): Command {
     .option("--max-turns <n>", "end after this many model calls (default: 50)", wholeNumber)
     .option("--max-tokens <n>", "end after this many tokens", wholeNumber)
     .option("--max-time <seconds>", "end after this long", wholeNumber)
-    .option("--headed", "show the browser's window")
-    .option("--storage-state <file>", "start with the cookies and storage that Playwright saved")
     .option("--cdp <url>", "drive a Chromium that is already running")
     .option("--allow-host <host>", "confine the agent to these hosts; may be repeated", listOf)
     .option("--upload <file>", "a file that the agent may upload; may be repeated", (file, files: string[] = []) => [
       ...files,
       file,
     ])
-    .option("--secret <name>", "a variable that the agent may type as {{NAME}} but never sees; may be repeated", listOf)
     .option("--watch", "show the run live on a local web page");
 }

@@ -25,6 +25,8 @@ const Step = z.object({
   state: z.object({}).nullable(),
 });
 
+const Attributes = z.record(z.string(), z.string());
+
 export const browserUse: Format = {
   name: "browser-use",
   title: "browser-use",
@@ -116,7 +118,13 @@ function replyOf(step: JsonObject): Reply {
   const { thinking, ...notes } = { ...asObject(output.current_state), ...without(output, ["action", "current_state"]) };
   const toolCalls = asObjects(output.action).map((action, at) => {
     const [name, args] = Object.entries(action).find(([, value]) => value !== null) ?? ["(no action)", {}];
-    return defined({ name, args, target: targetOf(asObject(elements[at])) });
+    const element = asObject(elements[at]);
+    return defined({
+      name,
+      args,
+      target: targetOf(element),
+      attributes: Attributes.safeParse(element.attributes).data,
+    });
   });
   const text = Object.entries(notes).map(([name, value]) => `${name}: ${asText(value)}`);
   return defined({ text: text.join("\n"), reasoning: asString(thinking), toolCalls });
@@ -144,9 +152,14 @@ function resultsOf(step: JsonObject, reply: Reply | undefined): ToolResult[] {
   });
 }
 
-function worldOf({ url, screenshot }: JsonObject): WorldDraft {
+function worldOf({ url, screenshot, screenshot_path }: JsonObject): WorldDraft {
   const picture = asString(screenshot);
-  return { kind: "text", url: asString(url), screenshot: picture ? Buffer.from(picture, "base64") : undefined };
+  return {
+    kind: "text",
+    url: asString(url),
+    isPictured: Boolean(picture ?? screenshot_path) || undefined,
+    screenshot: picture ? Buffer.from(picture, "base64") : undefined,
+  };
 }
 
 function endingOf({ is_done, success, extracted_content }: JsonObject): Ending | undefined {

@@ -1,0 +1,102 @@
+/** Whether the live page is still the one that a log describes. Clocks, dates and passing messages may differ. */
+import { isNotice } from "../../page/roles.ts";
+import type { PageElement, Snapshot } from "../../page/snapshot.ts";
+import { childElements, elementsOf, overlaps, quoted, squash } from "../../page/tree.ts";
+import { compacted, type Listed } from "./listing.ts";
+
+/** A page in the log beside the live one at the same moment. */
+export type Comparison = { listing: Listed[]; page: Snapshot };
+
+const TIME_WORDS =
+  /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|s?day|nesday|rsday|urday)?\b|\b(?:today|yesterday|just now|ago|[ap]m|(?:second|minute|min|hour|day|week|month|year)s?)\b|\d|(?:\.\.\.|…)$/gi;
+const SHORTEST_PHRASE = 3;
+// Two tools never read quite the same words from one page.
+const TOLERATED = 0.15;
+const NEARLY_ALL = 0.95;
+const TELLING_PHRASE = 8;
+
+const keyOf = (text: string) => compacted(text.replace(TIME_WORDS, ""));
+
+/**
+ * What differs, as a clause, or undefined. `earlier` is the last comparison that held, and `passing` all that the live
+ * page has shown for a moment only.
+ */
+export function differenceBetween(
+  now: Comparison,
+  earlier: Comparison | undefined,
+  passing: string,
+): string | undefined {
+  const phrases = phrasesIn(now.listing);
+  const live = `${wordsOn(now.page)} ${keyOf(passing)}`;
+  const missing = [...phrases].filter(([key]) => !live.includes(key));
+  const lacks = (some: [string, string][]) =>
+    `the log's page has ${some
+      .slice(0, 2)
+      .map(([, text]) => quoted(text, 60))
+      .join(" and ")}, and this one does not`;
+  if (missing.length > phrases.size * TOLERATED) return lacks(missing);
+  if (!earlier) return undefined;
+
+  // A menu that did not open is a small part of a page, but it is all that was new.
+  const known = phrasesIn(earlier.listing);
+  const fresh = [...phrases.keys()].filter((key) => !known.has(key));
+  const freshMissing = missing.filter(([key]) => !known.has(key));
+  if (freshMissing.length > 1 && freshMissing.length * 2 > fresh.length) return lacks(freshMissing);
+
+  // A view that kept all the text until now would have kept new text too. One that drops text may be blind to it.
+  const [shownThen, shownNow] = [earlier, now].map(({ listing }) => keyOf(listing.map(wordsOfLine).join(" ")));
+  const before = textsInView(earlier.page);
+  const keepsText =
+    before.length >= 3 &&
+    before.filter((text) => shownThen?.includes(keyOf(text))).length >= before.length * NEARLY_ALL;
+  const wasThere = wordsOn(earlier.page, true);
+  const extra = textsInView(now.page).filter(
+    (text) => keyOf(text).length >= TELLING_PHRASE && !wasThere.includes(keyOf(text)),
+  );
+  const [unlogged] = extra.every((text) => !shownNow?.includes(keyOf(text))) ? extra : [];
+  return keepsText && unlogged ? `this page has ${quoted(unlogged, 60)}, and the log's does not` : undefined;
+}
+
+const wordsOfLine = ({ words, attributes }: Listed) => [words, ...Object.values(attributes)].join(" ");
+
+function phrasesIn(listing: Listed[]): Map<string, string> {
+  return new Map(
+    listing.map(({ words }) => [keyOf(words), words] as const).filter(([key]) => key.length >= SHORTEST_PHRASE),
+  );
+}
+
+/** All the words that a tool might have read from the page, however far it is scrolled. */
+function wordsOn({ root, title }: Snapshot, isVisibleOnly = false): string {
+  const textOf = (element: PageElement): string =>
+    element.children
+      .map((child) => (typeof child !== "string" ? textOf(child) : isVisibleOnly && element.hidden ? "" : keyOf(child)))
+      .join("");
+  const labels = elementsOf(root)
+    .filter(({ hidden }) => !hidden)
+    .flatMap(({ name, attributes: { title, alt, placeholder, value }, properties }) => [
+      name,
+      title,
+      alt,
+      placeholder,
+      value,
+      properties?.value,
+    ]);
+  return [textOf(root), ...[title, ...labels].map((label) => keyOf(label ?? ""))].join(" ");
+}
+
+function textsInView({ root, viewport }: Snapshot): string[] {
+  const textsIn = (element: PageElement): string[] => {
+    const { tag, attributes, hidden, box, children, role = "" } = element;
+    if (
+      attributes["aria-hidden"] === "true" ||
+      /^(?:::|select$|svg$)/.test(tag) ||
+      role === "tooltip" ||
+      isNotice({ ...attributes, role })
+    )
+      return [];
+    const isShown = !hidden && overlaps(box, [0, 0, viewport.width, viewport.height]);
+    const own = isShown ? children.flatMap((child) => (typeof child === "string" ? squash(child) : [])) : [];
+    return [...own, ...childElements(element).flatMap(textsIn)];
+  };
+  return textsIn(root).filter((text) => keyOf(text).length >= SHORTEST_PHRASE);
+}

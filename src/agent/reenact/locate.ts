@@ -1,0 +1,179 @@
+/** Finds on the live page the element that a log points at, or says why that cannot be done without a guess. */
+import type { Inspector } from "../../browser/inspect.ts";
+import type { PageElement, Snapshot } from "../../page/snapshot.ts";
+import { childElements, elementsOf, quoted, textOf } from "../../page/tree.ts";
+import { compacted, type Listed, listingOf, wordsWithin } from "./listing.ts";
+import type { Pointer } from "./vocabulary.ts";
+
+/** Ends a re-enactment where it is. The message is a clause that says why. */
+export class Stop extends Error {}
+
+/** `listings` are the pages that the model has been shown, newest first. */
+export type Scene = { page: Snapshot; listings: Listed[][]; inspector: Inspector };
+
+export async function locate(pointer: Exclude<Pointer, { by: "point" }>, scene: Scene): Promise<PageElement> {
+  if (pointer.by === "path") return byPath(pointer, scene.page);
+  if (pointer.by === "selector") return bySelector(pointer.selector, quoted(pointer.selector, 80), scene);
+  for (const listing of scene.listings) {
+    const line = listing.find(({ handle }) => handle === pointer.handle);
+    if (line) return line.role ? byOutline(line, listing, scene) : byMarkup(line, listing, scene.page);
+  }
+  throw new Stop(`no page in the log says what the element ${pointer.handle} is`);
+}
+
+function theOne<Item>(candidates: Item[], name: string): Item {
+  const [only, other] = candidates;
+  if (only === undefined) throw new Stop(`${name} is not on the page`);
+  if (other !== undefined) throw new Stop(`${name} could be any of ${candidates.length} elements`);
+  return only;
+}
+
+/** A path starts afresh in each frame. */
+function atPath({ root }: Snapshot, path: string): PageElement[] {
+  const steps = path.split("/").filter(Boolean).slice(1);
+  return elementsOf(root)
+    .filter(({ tag }) => tag === "html")
+    .flatMap(
+      (document) =>
+        steps.reduce<PageElement | undefined>((parent, step) => {
+          const [, tag = "", place = 1] = /^([^[]*)(?:\[(\d+)\])?$/.exec(step) ?? [];
+          return parent && childElements(parent).filter((child) => child.tag === tag.toLowerCase())[Number(place) - 1];
+        }, document) ?? [],
+    );
+}
+
+// These say which element it is. The rest, such as `class` and `checked`, say what state it is in.
+const IDENTITY =
+  /^(?:id|name|type|role|title|placeholder|aria-label|alt|for|data-(?!state|selected|active|open|browser-use).*)$/;
+// An id that is made anew on each visit.
+const GENERATED = /\d{6}|[\da-f]{8}|^:r/i;
+
+function hasIdentity({ attributes: live }: PageElement, logged: Record<string, string>): boolean {
+  return Object.entries(logged).every(
+    ([name, value]) =>
+      !IDENTITY.test(name) ||
+      GENERATED.test(value) ||
+      (compacted(live[name] ?? "").startsWith(compacted(value)) && (name in live || name === "role")),
+  );
+}
+
+function isCalled(element: PageElement, words: string): boolean {
+  const wanted = compacted(words).replace(/\d/g, "");
+  const has = (text = "") => compacted(text).replace(/\d/g, "").includes(wanted);
+  return (
+    has(element.name) ||
+    has(textOf(element)) ||
+    elementsOf(element).some(({ attributes }) => Object.values(attributes).some(has))
+  );
+}
+
+function byPath({ path, name = "", attributes }: Extract<Pointer, { by: "path" }>, page: Snapshot): PageElement {
+  const tag = /([\w-]+)(?:\[\d+\])?$/.exec(path)?.[1]?.toLowerCase();
+  const classes = attributes.class?.split(/\s+/).filter(Boolean) ?? [];
+  const hasClass = ({ attributes: { class: live = "" } }: PageElement) =>
+    classes.length === 0 || live.split(/\s+/).some((word) => classes.includes(word));
+  // Chromium names a row or a field by words that we may not count as its own, so a name has to be only near.
+  const fits = (element: PageElement) =>
+    hasIdentity(element, attributes) && hasClass(element) && isCalled(element, name.slice(0, 12));
+  const label = `${tag}${name ? ` ${quoted(name, 60)}` : ""} at ${path}`;
+  const inPlace = atPath(page, path).filter(fits);
+  if (inPlace.length > 0) return theOne(inPlace, label);
+  // It may have moved, if something other than its place tells it from the rest.
+  const isKnown =
+    name !== "" ||
+    Object.entries(attributes).some(([key, value]) => /^(?:id|data-testid)$/.test(key) && !GENERATED.test(value));
+  const isSame = (element: PageElement) =>
+    name === "" || compacted(element.name ?? textOf(element)) === compacted(name);
+  return theOne(
+    isKnown
+      ? elementsOf(page.root).filter((each) => each.tag === tag && !each.hidden && fits(each) && isSame(each))
+      : [],
+    label,
+  );
+}
+
+async function bySelector(selector: string, label: string, { page, inspector }: Scene): Promise<PageElement> {
+  const paths = await inspector.pathsOf(selector).catch(() => {
+    throw new Stop(`${label} is not a selector`);
+  });
+  return theOne(atPath(page, theOne(paths, label)), label);
+}
+
+// What trees call an element that is only its text.
+const PLAIN = /^(?:generic|text|statictext|div|span|clickable|labeltext|paragraph)$/i;
+
+async function byOutline(line: Listed, logged: Listed[], scene: Scene): Promise<PageElement> {
+  const { role = "", words } = line;
+  const label = `${role}${words ? ` ${quoted(words, 60)}` : ""}`;
+  const live = listingOf(await scene.inspector.outline());
+  const isAlike = (other: Listed) =>
+    compacted(other.words) === compacted(words) &&
+    (other.role === role ||
+      (words !== "" && PLAIN.test(role) && PLAIN.test(other.role ?? "")) ||
+      (role === "select" && other.role === "combobox"));
+  const [then, now] = [logged.filter(isAlike), live.filter(isAlike)];
+  // Among its like, an element is known by its row, and among those of one row by its place.
+  const row = rowOf(line, logged);
+  const [peers, candidates] = [
+    then.filter((each) => rowOf(each, logged) === row),
+    now.filter((each) => rowOf(each, live) === row),
+  ];
+  const placed = candidates.length === peers.length ? candidates.slice(peers.indexOf(line)).slice(0, 1) : candidates;
+  const found = theOne(
+    then.length === 1 && now.length === 1
+      ? now
+      : placed.length > 0 || now.length === 0
+        ? placed
+        : now.length > 1
+          ? now
+          : [],
+    label,
+  );
+  const holder = found.handle
+    ? found
+    : live.slice(0, live.indexOf(found)).findLast(({ handle, depth }) => handle && depth < found.depth);
+  return bySelector(`aria-ref=${holder?.handle}`, label, scene);
+}
+
+/** The words of the nearest thing around a line that has more to say than the line itself. */
+function rowOf(line: Listed, listing: Listed[]): string {
+  const distinct = (around: Listed) =>
+    [...new Set(wordsWithin(listing, around).split(/\s+/).map(compacted))].join("").replace(/\d\d+/g, "");
+  const own = distinct(line);
+  let depth = line.depth;
+  for (const above of listing.slice(0, listing.indexOf(line)).reverse()) {
+    if (above.depth >= depth) continue;
+    depth = above.depth;
+    if (distinct(above) !== own) return own + distinct(above).slice(0, 80);
+  }
+  return own;
+}
+
+function byMarkup(line: Listed, logged: Listed[], { root }: Snapshot): PageElement {
+  const { tag, attributes } = line;
+  const words = compacted(wordsWithin(logged, line));
+  const label = `${tag}${words ? ` ${quoted(wordsWithin(logged, line), 60)}` : ""}`;
+  const candidates = elementsOf(root).filter(
+    (each) =>
+      each.tag === tag &&
+      !each.hidden &&
+      hasIdentity(each, attributes) &&
+      (attributes.value === undefined ||
+        !/radio|checkbox/.test(attributes.type ?? "") ||
+        each.attributes.value === attributes.value) &&
+      (compacted(textOf(each)) === words || compacted(each.name ?? "") === words || tag === "select"),
+  );
+  const innermost = candidates.filter(
+    (each) => !elementsOf(each).some((inner) => inner !== each && candidates.includes(inner)),
+  );
+  const peers = logged.filter(
+    (each) =>
+      each.tag === tag &&
+      compacted(wordsWithin(logged, each)) === words &&
+      JSON.stringify(each.attributes) === JSON.stringify(attributes),
+  );
+  return theOne(
+    innermost.length === peers.length ? innermost.slice(peers.indexOf(line)).slice(0, 1) : innermost,
+    label,
+  );
+}

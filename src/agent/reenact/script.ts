@@ -1,0 +1,50 @@
+/** Reads a run as a script to be played again: for each turn, what the model was shown and what it then did. */
+
+import { actionOf } from "../../analysis/steps/action.ts";
+import { failureOf } from "../../analysis/steps/failure.ts";
+import { isPageText } from "../../analysis/steps/views.ts";
+import type { Turn } from "../../trace/events.ts";
+import type { Image, Message } from "../../trace/message.ts";
+import type { StoredRun } from "../../trace/run.ts";
+import { type Intent, intentsOf } from "./vocabulary.ts";
+
+/** What is newest in a turn's input: the page as text, its address and its picture. Any of them may be missing. */
+export type Shown = { page?: string; url?: string; picture?: Image };
+
+export function shownAt({ input: { messages }, world }: Turn): Shown {
+  const told = messages
+    .slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
+    .filter(({ role }) => role !== "system");
+  // Of several results, only the last tells of the page as the turn finds it.
+  const fresh = told.slice(
+    Math.max(
+      told.findLastIndex(({ role }) => role === "tool"),
+      0,
+    ),
+  );
+  const page =
+    fresh.find(({ section }) => section === "page") ??
+    fresh.findLast(({ section, text }) => !section && isPageText(text));
+  const stated = fresh.map(({ text }) => /^(?:- Page URL|Current url): (\S+)/m.exec(text)?.[1]).findLast(Boolean);
+  return { page: page?.text, url: world?.url ?? stated, picture: fresh.flatMap(({ images = [] }) => images).at(-1) };
+}
+
+/** For each call, what it did to the page. One that the log shows to have failed, or never to have run, did nothing. */
+export function deedsAt(run: StoredRun, turn: Turn, next: Turn | undefined): Intent[][] {
+  const { reply, outcome } = turn;
+  if (!reply) return [];
+  const answers = (next?.input.messages ?? [])
+    .slice(next?.input.messages.findLastIndex(({ role }) => role === "assistant"))
+    .filter(({ role }) => role === "tool");
+  const results: Pick<Message, "text" | "isError" | "callId">[] = outcome?.results.length ? outcome.results : answers;
+  return intentsOf(reply).map((intents, at) => {
+    const call = reply.toolCalls[at];
+    if (!call) return intents;
+    const result = results.find(({ callId }) => callId !== undefined && callId === call.id) ?? results[at];
+    // browser-use drops the rest of a step once the page has changed.
+    if (!result) return results.length > 0 && run.header.format === "browser-use" ? [] : intents;
+    const hasFailed = failureOf(actionOf(call), result.text, result.isError) === "shown";
+    // A script that threw may have done half its work.
+    return hasFailed ? intents.filter(({ to }) => to === "script") : intents;
+  });
+}

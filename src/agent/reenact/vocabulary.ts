@@ -1,0 +1,251 @@
+/** Reads what other agents' calls set out to do to a page. They have many words for the same few things. */
+import * as z from "zod";
+import { isRecord, parseJson } from "../../analysis/digest.ts";
+import { actionsOf, handleOf } from "../../analysis/steps/action.ts";
+import { purposeOf, spelledOut } from "../../analysis/steps/purpose.ts";
+import type { Reply, ToolCall } from "../../trace/message.ts";
+
+/** How a log points at something. */
+export type Pointer =
+  | { by: "path"; path: string; name?: string; attributes: Record<string, string> }
+  /** A number or a ref from the page as the model was shown it. */
+  | { by: "handle"; handle: string }
+  | { by: "selector"; selector: string }
+  /** `perMille`: in thousandths of the viewport, not in pixels. */
+  | { by: "point"; x: number; y: number; perMille: boolean };
+
+export type Intent =
+  | { to: "click"; at?: Pointer; clicks: number; button: "left" | "right" | "middle" }
+  | { to: "type"; at?: Pointer; text: string; submit: boolean; clear: boolean }
+  | { to: "select"; at?: Pointer; option: string }
+  | { to: "check"; at?: Pointer; checked: boolean }
+  | { to: "press"; at?: Pointer; key: string }
+  /** In pages, or else in pixels. */
+  | { to: "scroll"; at?: Pointer; across: number; down: number; inPages: boolean }
+  | { to: "drag"; at?: Pointer; onto?: Pointer }
+  | { to: "script"; at?: Pointer; code: string }
+  | { to: "navigate"; url: string; inNewTab: boolean }
+  | { to: "tab"; tab?: string | number; close: boolean }
+  | { to: "dialog"; accept: boolean; text?: string }
+  | { to: "resize"; width: number; height: number }
+  | { to: "find"; text: string }
+  | { to: "wait"; seconds: number }
+  | { to: "back" | "forward" | "reload" }
+  /** It may have changed the page, and cannot be redone. */
+  | { to: "refuse"; why: string };
+
+const loose = <Type extends z.ZodType>(type: Type) => type.optional().catch(undefined);
+const [text, number, flag] = [loose(z.string()), loose(z.coerce.number()), loose(z.boolean())];
+const texts = loose(z.union([z.string().transform((one) => [one]), z.array(z.coerce.string())]));
+
+/** Every argument that any vocabulary has. One of another type is as good as absent. */
+const Args = z.object({
+  ...{ text, value: loose(z.coerce.string()), option: text, url: text, code: text, function: text, script: text },
+  ...{
+    key: text,
+    keys: texts,
+    values: texts,
+    arguments: texts,
+    button: text,
+    type: text,
+    action: text,
+    promptText: text,
+  },
+  ...{ direction: text, scroll_direction: text, scroll_amount: number, amount: number, magnitude: number },
+  ...{ pages: number, num_pages: number, scroll_x: number, scroll_y: number, down: flag },
+  ...{ seconds: number, time: number, duration: number, ms: number, width: number, height: number },
+  ...{ tab_id: text, page_id: number, index: number, number, close: flag, new_tab: flag, accept: flag },
+  ...{ submit: flag, press_enter: flag, clear: flag, double: flag, doubleClick: flag },
+});
+type Args = z.infer<typeof Args> & { at?: Pointer; onto?: Pointer };
+
+const click =
+  (clicks: number, side?: string) =>
+  (args: Args): Intent => {
+    const button = z
+      .enum(["left", "right", "middle"])
+      .catch("left")
+      .parse(side ?? args.button);
+    return { to: "click", at: args.at, clicks: args.double || args.doubleClick ? 2 : clicks, button };
+  };
+const said = (args: Args) => args.text ?? args.value ?? args.option ?? args.values?.[0] ?? args.arguments?.[0] ?? "";
+const go = (args: Args, inNewTab = false): Intent => ({ to: "navigate", url: args.url ?? said(args), inNewTab });
+const tab = (args: Args, close: boolean): Intent => ({
+  to: "tab",
+  tab: args.tab_id ?? args.page_id ?? args.index ?? (args.number === undefined ? undefined : args.number - 1),
+  close,
+});
+const refuse = (why: string) => (): Intent => ({ to: "refuse", why });
+
+// One notch of a mouse wheel.
+const NOTCH = 100;
+
+function scroll(
+  args: Args,
+  way = args.direction ?? args.scroll_direction ?? (args.down === false ? "up" : "down"),
+): Intent {
+  const { at, scroll_x: across = 0, scroll_y: down } = args;
+  if (down !== undefined) return { to: "scroll", at, across, down, inPages: false };
+  const pixels = args.amount ?? args.magnitude ?? (args.scroll_amount && args.scroll_amount * NOTCH);
+  const pages = args.pages ?? args.num_pages ?? (/top|bottom/.test(way) ? 1000 : 1);
+  const distance = (pixels ?? pages) * (/up|left|top/.test(way) ? -1 : 1);
+  const isAcross = /left|right/.test(way);
+  return { to: "scroll", at, across: isAcross ? distance : 0, down: isAcross ? 0 : distance, inPages: !pixels };
+}
+
+function type(args: Args): Intent {
+  const submit = args.submit ?? args.press_enter ?? false;
+  return { to: "type", at: args.at, text: said(args), submit, clear: args.clear ?? true };
+}
+
+/**
+ * The names of browser-use, Playwright MCP, Stagehand, the computer-use tools of Anthropic, OpenAI and Google, and
+ * most home-made agents: in plain words, and without a prefix such as `browser_`.
+ */
+const VERBS: [names: string, read: (args: Args) => Intent | undefined][] = [
+  ["click,click element,click element by index,left click,click at,tap,mouse click xy", click(1)],
+  ["double click,dblclick", click(2)],
+  ["triple click", click(3)],
+  ["right click", click(1, "right")],
+  ["middle click", click(1, "middle")],
+  ["hover,hover at,move,mouse move,mouse move xy", click(0)],
+  ["type,input,input text,fill,type text,type text at,enter text", type],
+  [
+    "select,select option,select dropdown,select dropdown option,select option from dropdown",
+    (args) => ({ to: "select", at: args.at, option: said(args) }),
+  ],
+  ["check", ({ at, value }) => at && { to: "check", at, checked: value !== "false" }],
+  ["uncheck", ({ at }) => ({ to: "check", at, checked: false })],
+  [
+    "press,press key,send keys,key,keys,keypress,key combination",
+    (args) => ({ to: "press", at: args.at, key: args.key ?? args.keys?.join("+") ?? said(args) }),
+  ],
+  ["scroll,scroll down,scroll at,scroll document,next chunk", (args) => scroll(args)],
+  ["scroll up,prev chunk", (args) => scroll(args, "up")],
+  ["find text,scroll to text", (args) => ({ to: "find", text: said(args) })],
+  ["drag,left click drag,drag and drop,drag drop", ({ at, onto }) => ({ to: "drag", at, onto })],
+  ["navigate,goto,go to,go to url,open url,visit", (args) => go(args, args.new_tab)],
+  ["open tab,new tab,tabs new", (args) => go(args, true)],
+  ["back,go back,navigate back,navback", () => ({ to: "back" })],
+  ["forward,go forward,navigate forward", () => ({ to: "forward" })],
+  ["reload,refresh", () => ({ to: "reload" })],
+  ["switch,switch tab,tabs select,tab", (args) => tab(args, args.close ?? false)],
+  ["close tab,tabs close", (args) => tab(args, true)],
+  ["close", (args) => (args.tab_id ? tab(args, true) : undefined)],
+  [
+    "dialog,handle dialog",
+    ({ accept = true, promptText, text }) => ({ to: "dialog", accept, text: promptText ?? text }),
+  ],
+  ["resize", ({ width, height }) => (width && height ? { to: "resize", width, height } : undefined)],
+  [
+    "wait,wait for,wait 5 seconds",
+    ({ seconds, time, duration, ms }) => ({ to: "wait", seconds: seconds ?? time ?? duration ?? (ms ?? 1000) / 1000 }),
+  ],
+  [
+    "evaluate,execute js,evaluate script,run js",
+    (args) => ({ to: "script", at: args.at, code: args.code ?? args.function ?? args.script ?? "" }),
+  ],
+  ["run code,run code unsafe", refuse("it runs code outside the page, which a trace may never do")],
+  ["upload,upload file,file upload,drop", refuse("it uploads a file, and a trace may not choose one")],
+  ["search google", refuse("it searches the web")],
+  // Stagehand's agent hands these to a second model call, whose reply names the element.
+  ["act,dropdown options,tabs list,cursor position", () => undefined],
+];
+
+const READERS = new Map(VERBS.flatMap(([names, read]) => names.split(",").map((name) => [name, read] as const)));
+const PREFIX = /^(?:mcp .*?(?=browser )|\w+ (?=browser ))?(?:(?:browser|playwright|puppeteer|page) )*/;
+
+/** For each call of a reply, what it does to the page. A read, or a call that has nothing to do with it, does nothing. */
+export function intentsOf(reply: Reply): Intent[][] {
+  const written = parseJson(reply.text.trim());
+  const calls =
+    reply.toolCalls.length > 0
+      ? reply.toolCalls
+      : written
+        ? [{ name: "", args: written }]
+        : actionsOf(reply).map(({ call }) => call);
+  return calls.map((call) => unwrap(call).flatMap((each) => intentOf(each) ?? []));
+}
+
+/** Some tools take the verb as an argument, and some replies hold a list of actions, or of a form's fields. */
+function unwrap(call: ToolCall): ToolCall[] {
+  const { name, args } = call;
+  if (!isRecord(args)) return [call];
+  const verb = verbOf(name);
+  if (verb === "fill form")
+    return [args.fields]
+      .flat()
+      .filter(isRecord)
+      .filter((field) => pointerIn(field))
+      .map(fieldAsCall);
+  if (verb === "tabs") return [{ name: `tabs ${args.action}`, args }];
+  if (READERS.has(verb)) return [call];
+  const inner = args.actions ?? args.action ?? args.method ?? args.type ?? args.name ?? args.tool;
+  if (typeof inner === "string")
+    return READERS.has(verbOf(inner)) || name === "" || verb === "computer"
+      ? [{ ...call, name: inner, args: isRecord(args.args) ? args.args : args }]
+      : [call];
+  const parts = [inner].flat().filter(isRecord);
+  if (parts.length > 0) return parts.flatMap((part) => unwrap({ name: "", args: part }));
+  // browser-use's `{"click": {"index": 7}}`.
+  const [only, other] = Object.entries(args).filter(([, value]) => value !== null);
+  return name === "" && only && !other && isRecord(only[1]) ? [{ name: only[0], args: only[1] }] : [call];
+}
+
+function fieldAsCall(field: Record<string, unknown>): ToolCall {
+  const name = /checkbox|radio/.test(String(field.type)) ? "check" : field.type === "combobox" ? "select" : "type";
+  return { name, args: field };
+}
+
+function verbOf(name: string): string {
+  return spelledOut(name).trim().replace(PREFIX, "");
+}
+
+function intentOf(call: ToolCall): Intent | undefined {
+  const { name, args, target, attributes = {} } = call;
+  const given = isRecord(args) ? args : {};
+  const verb = verbOf(name);
+  const [, label, path] = /^\S*(?: (".*"))? at (\S+)$/s.exec(target ?? "") ?? [];
+  const at: Pointer | undefined = path
+    ? { by: "path", path, name: label && JSON.parse(label), attributes }
+    : pointerIn(given, /^(?:\w+ )+at$|^drag and drop$/.test(verb));
+  const read = READERS.get(verb);
+  if (read) return read({ ...Args.parse(given), at, onto: destinationIn(given) });
+  const purpose = purposeOf(call);
+  const mayAct =
+    purpose === "steer" ||
+    (purpose !== "read" && at !== undefined && at.by !== "handle") ||
+    (verb === "search" && "engine" in given);
+  return mayAct ? { to: "refuse", why: `${name} is no action that Turnscope knows` } : undefined;
+}
+
+const Pair = z.tuple([z.number(), z.number()]);
+const Place = z.object({ x: z.number(), y: z.number() });
+
+function pointerIn(args: Record<string, unknown>, perMille = false): Pointer | undefined {
+  const { selector, css_selector, xpath, target, startTarget, startRef, start_coordinate, coordinate, path } = args;
+  const [, handle] = handleOf({ name: "", args }) ?? [];
+  const place =
+    Pair.safeParse(start_coordinate ?? coordinate ?? [args.coordinate_x ?? args.x, args.coordinate_y ?? args.y]).data ??
+    Object.values(Place.safeParse(Array.isArray(path) && path[0]).data ?? {});
+  const [x, y] = place;
+  const named =
+    pointerTo(selector ?? css_selector ?? (xpath ? `xpath=${xpath}` : undefined), true) ??
+    pointerTo(handle ?? target ?? startTarget ?? startRef);
+  return named ?? (x === undefined || y === undefined ? undefined : { by: "point", x, y, perMille });
+}
+
+function destinationIn(args: Record<string, unknown>): Pointer | undefined {
+  const { to, endTarget, endRef, coordinate, path, destination_x: x, destination_y: y } = args;
+  const last = Array.isArray(path) ? path.at(-1) : undefined;
+  return (
+    pointerTo(to ?? endTarget ?? endRef) ??
+    (x === undefined ? pointerIn(isRecord(last) ? last : { coordinate }) : pointerIn({ x, y }, true))
+  );
+}
+
+function pointerTo(value: unknown, isSelector = false): Pointer | undefined {
+  if (typeof value !== "string" && typeof value !== "number") return undefined;
+  const isHandle = !isSelector && /^(?:(?:f\d+)?e\d+|[\d_-]+)$/.test(String(value));
+  return isHandle ? { by: "handle", handle: String(value) } : { by: "selector", selector: String(value) };
+}

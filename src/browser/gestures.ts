@@ -1,0 +1,66 @@
+/** What other agents can do to a page and ours is not offered. Only a re-enactment uses these. */
+import type { Point } from "./pointer.ts";
+import { callOn, locate } from "./pointer.ts";
+import { type Move, pointAt, type Stage } from "./stage.ts";
+
+/** An element by its ref, or a place in the viewport. */
+export type Spot = string | Point;
+
+export type Gesture =
+  | { name: "point"; at: Spot; button: "left" | "right" | "middle"; clicks: number }
+  | { name: "stroke"; from: Spot; to: Spot }
+  | { name: "wheel"; at?: Spot; across: number; down: number }
+  /** Into whatever has the focus. */
+  | { name: "write"; text: string }
+  /** By script, which reaches an element that the pointer cannot. */
+  | { name: "force"; ref: string }
+  | { name: "travel"; way: "forward" | "reload" }
+  | { name: "open" }
+  | { name: "script"; code: string; ref?: string };
+
+export async function prepareGesture(stage: Stage, gesture: Gesture): Promise<Move> {
+  const { page, tabs, secrets, before } = stage;
+  const { mouse, keyboard } = page;
+  const pointOf = (spot: Spot) => (typeof spot === "string" ? pointAt(stage, spot) : spot);
+  const done = (run: Move["run"], kind?: Move["gesture"]): Move => ({ text: "Done.", run, gesture: kind });
+  switch (gesture.name) {
+    case "point": {
+      const { x, y } = await pointOf(gesture.at);
+      const { button, clicks: clickCount } = gesture;
+      return clickCount > 0
+        ? done(() => mouse.click(x, y, { button, clickCount }))
+        : done(() => mouse.move(x, y), "hover");
+    }
+    case "stroke": {
+      const [from, to] = [await pointOf(gesture.from), await pointOf(gesture.to)];
+      return done(async () => {
+        await mouse.move(from.x, from.y);
+        await mouse.down();
+        await mouse.move(to.x, to.y, { steps: 8 });
+        await mouse.up();
+      });
+    }
+    case "wheel": {
+      const { width, height } = before.snapshot.viewport;
+      const { at = { x: width / 2, y: height / 2 } } = gesture;
+      const [left, top, across, down] = typeof at === "string" ? locate(before, at).element.box : [at.x, at.y, 0, 0];
+      await mouse.move(Math.min(left + across / 2, width - 1), Math.min(top + down / 2, height - 1));
+      await stage.lookAgain();
+      return done(() => mouse.wheel(gesture.across, gesture.down));
+    }
+    case "write":
+      return done(() => keyboard.type(secrets.reveal(gesture.text)), "keys");
+    case "force":
+      return done(() => callOn(locate(before, gesture.ref), (element) => element.click()));
+    case "travel":
+      return done(() => page[gesture.way === "forward" ? "goForward" : "reload"]({ waitUntil: "commit" }));
+    case "open":
+      return done(tabs.open);
+    case "script": {
+      const { code, ref } = gesture;
+      // A script that threw then will throw now, and what it did up to there counts.
+      const source = `async function (element) { try { const made = (0, eval)(${JSON.stringify(code)}); await (typeof made === "function" ? made(element) : made); } catch {} }`;
+      return done(() => callOn(locate(before, ref ?? before.snapshot.root.ref), source));
+    }
+  }
+}

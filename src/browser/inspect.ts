@@ -1,0 +1,72 @@
+/** Asks a page about itself in the terms that other agents' logs use: selectors, outlines and screenshots. */
+import type { Browser, Page } from "playwright";
+
+export type Size = { width: number; height: number };
+
+export type Inspector = {
+  /** The paths of the visible elements that a Playwright selector matches, such as `html/body/div[2]/a`. */
+  pathsOf(selector: string): Promise<string[]>;
+  /** Playwright's outline of roles and names. `aria-ref=e5` then selects one of its elements. */
+  outline(): Promise<string>;
+  resize(size: Size): Promise<void>;
+  sizeOf(picture: Buffer): Promise<Size | undefined>;
+  /** The share of what is drawn in either picture that the other lacks, from 0 to 1. */
+  contrast(a: Buffer, b: Buffer): Promise<number>;
+};
+
+const MOST_MATCHES = 20;
+
+export function createInspector(browser: Browser, current: () => Page): Inspector {
+  let scratch: Promise<Page> | undefined;
+
+  /** Pictures are decoded in a page of their own, where the app cannot see them. */
+  async function thumbnail(picture: Buffer) {
+    scratch ??= browser.newPage();
+    return (await scratch).evaluate(thumbnailOf, picture.toString("base64")).catch(() => undefined);
+  }
+
+  return {
+    async pathsOf(selector) {
+      const all = current().locator(selector);
+      // Playwright does not count a checkbox that is hidden behind its label as visible.
+      const matches = (await all.count()) > 1 ? all.filter({ visible: true }) : all;
+      return Promise.all((await matches.all()).slice(0, MOST_MATCHES).map((match) => match.evaluate(pathOf)));
+    },
+    outline: () => current().ariaSnapshot({ mode: "ai" }),
+    resize: (size) => current().setViewportSize(size),
+    sizeOf: async (picture) => (await thumbnail(picture))?.size,
+    async contrast(a, b) {
+      const [{ greys: left = [] } = {}, { greys: right = [] } = {}] = [await thumbnail(a), await thumbnail(b)];
+      const paper = left.toSorted((x, y) => x - y)[left.length >> 1] ?? 255;
+      const cells = left.map((grey, at) => [grey, right[at] ?? grey] as const);
+      const drawn = cells.filter((pair) => pair.some((grey) => Math.abs(grey - paper) > 12));
+      const lacking = drawn.filter(
+        ([x, y]) => Math.abs(x - y) > Math.max(Math.abs(x - paper), Math.abs(y - paper)) * 0.7,
+      );
+      return lacking.length / (drawn.length || 1);
+    },
+  };
+}
+
+/** Runs in the page. It counts siblings as a snapshot holds them. */
+function pathOf(start: Element): string {
+  const steps: string[] = [];
+  for (let at: Element | null = start; at; at = at.parentElement ?? (at.getRootNode() as ShadowRoot).host ?? null) {
+    const { localName } = at;
+    const alike = [...(at.parentNode?.children ?? [])].filter(
+      (each) => each.localName === localName && !each.matches("input[type=hidden i]"),
+    );
+    steps.unshift(`${localName.toLowerCase()}[${alike.indexOf(at) + 1}]`);
+  }
+  return steps.join("/");
+}
+
+/** Runs in the page. So coarse a grid is the same whatever the fonts. */
+async function thumbnailOf(base64: string): Promise<{ size: Size; greys: number[] }> {
+  const picture = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (each) => each.charCodeAt(0))]));
+  const small = await createImageBitmap(picture, { resizeWidth: 48, resizeHeight: 32, resizeQuality: "high" });
+  const canvas = new OffscreenCanvas(48, 32).getContext("2d");
+  canvas?.drawImage(small, 0, 0);
+  const greens = [...(canvas?.getImageData(0, 0, 48, 32).data ?? [])].filter((_, at) => at % 4 === 1);
+  return { size: { width: picture.width, height: picture.height }, greys: greens };
+}
