@@ -5,6 +5,8 @@ import type { Quote } from "./report.ts";
 
 // A log may spell any of these as an escape, so a piece that held one might not be found in the file.
 const ESCAPED = /\[redacted\]|\p{Cc}\[[\d;]*m|["\\…\p{C}\p{So}]/u;
+// Headings and fences are the same in every answer of a tool.
+const MARKDOWN = /^(?:#{2,} |```)/;
 const LONGEST = 160;
 const SHORTEST = 7;
 const TELLING = 16;
@@ -13,13 +15,13 @@ const SEARCHED_CHARS = 4000;
 /** The first piece that says something, or that holds `near`. Empty when the text has none, or is our own stand-in. */
 export function quote(turn: number, text: string | undefined, near?: RegExp | string): Quote[] {
   if (!text || Object.values(STAND_INS).includes(text)) return [];
-  const found = typeof near === "string" ? text.indexOf(near) : near ? text.search(near) : -1;
+  const found = typeof near === "string" ? text.lastIndexOf(near) : near ? text.search(near) : -1;
   const start = found < 0 ? 0 : Math.max(text.lastIndexOf("\n", found) + 1, found - LONGEST / 2);
   const pieces = text
     .slice(start, start + SEARCHED_CHARS)
     .split(ESCAPED)
     .map((piece) => piece.replace(/^[\s>,:]+/, "").trimEnd())
-    .filter((piece) => /[\p{L}\p{N}]/u.test(piece));
+    .filter((piece) => /[\p{L}\p{N}]/u.test(piece) && !MARKDOWN.test(piece));
   const holdsNear = (piece: string) =>
     found >= 0 && (typeof near === "string" ? piece.includes(near) : near?.test(piece));
   const best =

@@ -14,9 +14,11 @@ export type Gesture =
   | { name: "write"; text: string }
   /** By script, which reaches an element that the pointer cannot. */
   | { name: "force"; ref: string }
-  | { name: "travel"; way: "forward" | "reload" }
+  | { name: "travel"; way: keyof typeof TRAVELS }
   | { name: "open" }
   | { name: "script"; code: string; ref?: string };
+
+const TRAVELS = { back: "goBack", forward: "goForward", reload: "reload" } as const;
 
 export async function prepareGesture(stage: Stage, gesture: Gesture): Promise<Move> {
   const { page, tabs, secrets, before } = stage;
@@ -53,7 +55,7 @@ export async function prepareGesture(stage: Stage, gesture: Gesture): Promise<Mo
     case "force":
       return done(() => callOn(locate(before, gesture.ref), (element) => element.click()));
     case "travel":
-      return done(() => page[gesture.way === "forward" ? "goForward" : "reload"]({ waitUntil: "commit" }));
+      return done(() => page[TRAVELS[gesture.way]]({ waitUntil: "commit" }));
     case "open":
       return done(tabs.open);
     case "script": {

@@ -46,6 +46,6 @@ export async function reenact(ref: string, flags: ReenactFlags): Promise<void> {
   printFindings(findings.filter(({ firstTurn }) => firstTurn <= reenacted));
   print(`\nRe-enacted ${reenacted} of ${counted(source.turnCount, "turn")}.`);
   if (stoppedAt !== null) print(styled("yellow", `Stopped at turn ${stoppedAt}: ${reason}.`));
-  else if (findings.length === 0) print(styled("green", "The model was shown what each action did."));
+  else if (findings.length === 0) print(styled("green", "No blind spot or dead action was found."));
   print(styled("dim", `Look into it with: turnscope view ${run}`));
 }

@@ -5,10 +5,10 @@ import { childElements, elementsOf, overlaps, quoted, squash } from "../../page/
 import { compacted, type Listed } from "./listing.ts";
 
 /** A page in the log beside the live one at the same moment. */
-export type Comparison = { listing: Listed[]; page: Snapshot };
+export type Comparison = { text: string; listing: Listed[]; page: Snapshot };
 
 const TIME_WORDS =
-  /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|s?day|nesday|rsday|urday)?\b|\b(?:today|yesterday|just now|ago|[ap]m|(?:second|minute|min|hour|day|week|month|year)s?)\b|\d|(?:\.\.\.|…)$/gi;
+  /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|s?day|nesday|rsday|urday)?\b|\b(?:today|yesterday|just now|ago|[ap]m|(?:second|minute|min|hour|day|week|month|year)s?)\b|\d+ ?(?:[smhdwy]|mo|yr|st|nd|rd|th)\b|\d|(?:\.\.\.|…)$/gi;
 const SHORTEST_PHRASE = 3;
 // Two tools never read quite the same words from one page.
 const TOLERATED = 0.15;
@@ -44,7 +44,7 @@ export function differenceBetween(
   if (freshMissing.length > 1 && freshMissing.length * 2 > fresh.length) return lacks(freshMissing);
 
   // A view that kept all the text until now would have kept new text too. One that drops text may be blind to it.
-  const [shownThen, shownNow] = [earlier, now].map(({ listing }) => keyOf(listing.map(wordsOfLine).join(" ")));
+  const [shownThen, shownNow] = [earlier, now].map(({ text }) => keyOf(text));
   const before = textsInView(earlier.page);
   const keepsText =
     before.length >= 3 &&
@@ -56,8 +56,6 @@ export function differenceBetween(
   const [unlogged] = extra.every((text) => !shownNow?.includes(keyOf(text))) ? extra : [];
   return keepsText && unlogged ? `this page has ${quoted(unlogged, 60)}, and the log's does not` : undefined;
 }
-
-const wordsOfLine = ({ words, attributes }: Listed) => [words, ...Object.values(attributes)].join(" ");
 
 function phrasesIn(listing: Listed[]): Map<string, string> {
   return new Map(

@@ -29,7 +29,10 @@ export function listingOf(page: string): Listed[] {
   const lines = text.split("\n").map((line) => read(line.replace(GUTTER, "")));
   // What comes before the first element and after the last is the prompt's own.
   const isElement = (line: Listed[]) => line.some(({ role, tag }) => role ?? tag);
-  const listed = lines.slice(Math.max(lines.findIndex(isElement), 0), lines.findLastIndex(isElement) + 1).flat();
+  const last = lines.findLastIndex(isElement);
+  const isOutside = ([line]: Listed[], at: number) => at > last && (line?.depth ?? 0) <= (lines[last]?.[0]?.depth ?? 0);
+  const end = lines.findIndex(isOutside);
+  const listed = last < 0 ? [] : lines.slice(lines.findIndex(isElement), end < 0 ? undefined : end).flat();
   const isOutline = listed.some(({ role }) => role);
   return isOutline ? listed.filter(({ role }) => role) : listed;
 }

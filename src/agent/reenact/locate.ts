@@ -28,18 +28,33 @@ function theOne<Item>(candidates: Item[], name: string): Item {
   return only;
 }
 
-/** A path starts afresh in each frame. */
-function atPath({ root }: Snapshot, path: string): PageElement[] {
+/** The elements along a path, as far as it leads. A path starts afresh in each frame, so there is a trail for each. */
+function trailsOf({ root }: Snapshot, path: string): { trail: PageElement[]; isWhole: boolean }[] {
   const steps = path.split("/").filter(Boolean).slice(1);
-  return elementsOf(root)
-    .filter(({ tag }) => tag === "html")
-    .flatMap(
-      (document) =>
-        steps.reduce<PageElement | undefined>((parent, step) => {
-          const [, tag = "", place = 1] = /^([^[]*)(?:\[(\d+)\])?$/.exec(step) ?? [];
-          return parent && childElements(parent).filter((child) => child.tag === tag.toLowerCase())[Number(place) - 1];
-        }, document) ?? [],
-    );
+  const documents = elementsOf(root).filter(({ tag }) => tag === "html");
+  return documents.map((document) => {
+    const trail = [document];
+    for (const step of steps) {
+      const [, tag = "", place = 1] = /^([^[]*)(?:\[(\d+)\])?$/.exec(step) ?? [];
+      const next = childElements(trail.at(-1) ?? document).filter((child) => child.tag === tag.toLowerCase())[
+        Number(place) - 1
+      ];
+      if (!next) break;
+      trail.push(next);
+    }
+    return { trail, isWhole: trail.length > steps.length };
+  });
+}
+
+function atPath(page: Snapshot, path: string): PageElement[] {
+  return trailsOf(page, path).flatMap(({ trail, isWhole }) => (isWhole ? trail.slice(-1) : []));
+}
+
+/** The row to hover over, when a path leads into a part of it that is not showing. */
+export function rowToHover(pointer: Pointer | undefined, page: Snapshot): PageElement | undefined {
+  const [{ trail = [] } = {}] = pointer?.by === "path" ? trailsOf(page, pointer.path) : [];
+  const row = trail.findLast(({ hidden }) => !hidden);
+  return row !== trail.at(-1) && row && row.box[3] < page.viewport.height / 2 ? row : undefined;
 }
 
 // These say which element it is. The rest, such as `class` and `checked`, say what state it is in.

@@ -9,7 +9,7 @@ import { describeIn, elementsOf, overlaps, pathTo } from "../../page/tree.ts";
 import type { Effect } from "../../trace/events.ts";
 import { REDACTED } from "../../trace/redact.ts";
 import type { Addresses } from "./addresses.ts";
-import { locate, type Scene, Stop } from "./locate.ts";
+import { locate, rowToHover, type Scene, Stop } from "./locate.ts";
 import type { Intent, Pointer } from "./vocabulary.ts";
 
 export type Performer = Scene & {
@@ -31,7 +31,11 @@ export type Performed = { effects: Effect[]; target?: string };
 const LONGEST_WAIT_SECONDS = 3;
 
 /** Throws a `Stop` when it cannot be done as it was then. */
-export async function perform(intent: Intent, performer: Performer): Promise<Performed> {
+export async function perform(intent: Intent, given: Performer): Promise<Performed> {
+  // The agent's pointer happened to rest on the row, which showed its buttons.
+  const row = rowToHover("at" in intent ? intent.at : undefined, given.page);
+  if (row) await given.session.act({ name: "hover", args: { ref: row.ref } });
+  const performer = row ? { ...given, page: await given.session.snapshot() } : given;
   const { session, page } = performer;
   const spotOf = (pointer: Pointer | undefined) => pointer && spotAt(pointer, performer);
   const at = await spotOf("at" in intent ? intent.at : undefined);
@@ -160,8 +164,6 @@ async function deedsFor(
       return [{ name: "find", args: { text: intent.text } }];
     case "wait":
       return [{ name: "wait", args: { seconds: Math.min(intent.seconds, LONGEST_WAIT_SECONDS) } }];
-    case "back":
-      return [{ name: "back", args: {} }];
     case "refuse":
       throw new Stop(intent.why);
     default:

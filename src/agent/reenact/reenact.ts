@@ -1,10 +1,6 @@
-/** Redoes another agent's logged actions in a real browser, and stores its turns again with the world beside them. */
-import { setTimeout as sleep } from "node:timers/promises";
 import { startUrlOf } from "../../browser/fence.ts";
 import type { Size } from "../../browser/inspect.ts";
-import { BrowserGone, type Session } from "../../browser/session.ts";
-import { joinEffects, UNCHANGED } from "../../page/effect.ts";
-import type { Snapshot } from "../../page/snapshot.ts";
+import { BrowserGone } from "../../browser/session.ts";
 import { UserError } from "../../trace/errors.ts";
 import type { Effect, Turn } from "../../trace/events.ts";
 import { traceDir } from "../../trace/files.ts";
@@ -13,14 +9,11 @@ import type { StoredRun } from "../../trace/run.ts";
 import { createRun } from "../../trace/writer.ts";
 import type { AgentHooks, AgentSettings } from "../options.ts";
 import { openSession } from "../run-agent.ts";
-import { type Addresses, isSamePlace, mapAddresses } from "./addresses.ts";
-import { type Comparison, differenceBetween } from "./divergence.ts";
-import { type Listed, listingOf } from "./listing.ts";
+import { type Addresses, mapAddresses } from "./addresses.ts";
+import { createFollower } from "./follow.ts";
 import { Stop } from "./locate.ts";
-import { perform } from "./perform.ts";
-import { deedsAt, type Shown, shownAt } from "./script.ts";
+import { deedsAt, type Part, shownAt } from "./script.ts";
 import { copyTurn, type Recovered, withNames } from "./store.ts";
-import type { Intent } from "./vocabulary.ts";
 
 export type ReenactOptions = Pick<AgentSettings, "dir" | "headed" | "storageState" | "allowHosts" | "secrets"> & {
   /** Where the app is now. */
@@ -48,15 +41,7 @@ export type Reenactment = {
 
 export type ReenactPlan = { url: string; actions: number; start(hooks?: ReenactHooks): Promise<Reenactment> };
 
-/** One turn of the source. */
-type Part = { turn: Turn; shown: Shown; deeds: Intent[][] };
-
 const BROWSER_USE_WINDOW = { width: 1920, height: 1080 };
-const KEPT_LISTINGS = 8;
-// The agent's model took seconds over each turn, which gave a slow page time that we do not give it.
-const SECOND_LOOK_MS = 1000;
-const SMALLEST_SCREENSHOT = 200;
-const MOST_CONTRAST = 0.5;
 
 /** Checks all that can be checked without a browser. Nothing has happened until `start` is called. */
 export function prepareReenactment(source: StoredRun, options: ReenactOptions): ReenactPlan {
@@ -79,6 +64,14 @@ export function prepareReenactment(source: StoredRun, options: ReenactOptions): 
   ]);
   const first = [source.header.url, ...visited].find((url) => url && /^(?:https?|file):/.test(url));
   const addresses = mapAddresses(first, startUrlOf(options.url), options.allowHosts ?? []);
+  // The browser opens on the app, so the agent's own way there is not gone twice.
+  const opening = parts.find(({ deeds }) => deeds.flat().length > 0);
+  const [arrival] = opening?.deeds.flat() ?? [];
+  if (opening && arrival?.to === "navigate" && arrival.url === first && !/^https?:/.test(opening.shown.url ?? ""))
+    Object.assign(opening, {
+      isArrival: true,
+      deeds: opening.deeds.map((each) => each.filter((one) => one !== arrival)),
+    });
   return {
     url: addresses.start,
     actions: intents.length,
@@ -152,99 +145,4 @@ async function reenact(
     await session.close();
   }
   return { run: writer.id, reenacted: stop ? stop.stoppedAt - 1 : parts.length, stoppedAt: null, ...stop };
-}
-
-/** Keeps the live page and the log's in step. */
-function createFollower(source: StoredRun, session: Session, addresses: Addresses, options: ReenactOptions) {
-  const { inspector } = session;
-  let listings: Listed[][] = [];
-  let earlier: Comparison | undefined;
-  let tabIds: string[] = [];
-  let passing = "";
-  let state: string | undefined;
-  let isSized = options.viewport !== undefined;
-
-  async function differenceFrom(
-    { url, picture }: Shown,
-    listing: Listed[],
-    page: Snapshot,
-  ): Promise<string | undefined> {
-    const place = url && addresses.map(url);
-    if (place && !isSamePlace(place, page.url)) return `the log is at ${place}, and the browser at ${page.url}`;
-    if (listing.length > 0) return differenceBetween({ listing, page }, earlier, passing);
-    const logged = source.blob(picture?.blob ?? "");
-    const size = logged && (await inspector.sizeOf(logged));
-    if (!logged || !size || size.width < SMALLEST_SCREENSHOT) return undefined;
-    // Coordinates mean something only in a window of the size that the model saw.
-    if (!isSized) await inspector.resize(size);
-    isSized = true;
-    const live = await session.screenshot();
-    return live && (await inspector.contrast(logged, live)) > MOST_CONTRAST
-      ? "it does not look like the log's screenshot"
-      : undefined;
-  }
-
-  /** `isConfirmed`: the log shows enough of the page to tell that it is this one. */
-  async function check(shown: Shown): Promise<{ page: Snapshot; isConfirmed: boolean }> {
-    const listing = listingOf(shown.page ?? "");
-    // The agent's browser started on a blank page, and ours on the app.
-    if (/^(?:about|chrome):/.test(shown.url ?? "")) return { page: await session.snapshot(), isConfirmed: false };
-    let page = await session.snapshot();
-    if (await differenceFrom(shown, listing, page)) {
-      await sleep(SECOND_LOOK_MS);
-      page = await session.snapshot();
-      const difference = await differenceFrom(shown, listing, page);
-      if (difference) throw new Stop(`the page is not the one in the log: ${difference}`);
-    }
-    if (listing.length > 0) [earlier, listings] = [{ listing, page }, [listing, ...listings].slice(0, KEPT_LISTINGS)];
-    const ids = [...(shown.page ?? "").matchAll(/^Tab (\w+): /gm)].map(([, id = ""]) => id);
-    if (ids.length > 0) tabIds = ids;
-    return {
-      page: shown.picture ? await session.snapshot() : page,
-      isConfirmed: listing.length > 0 || shown.picture !== undefined,
-    };
-  }
-
-  async function redo(
-    { deeds }: Part,
-    first: Snapshot,
-    nextPage: string | undefined,
-  ): Promise<Pick<Recovered, "effect" | "names">> {
-    const wordsOf = (listing: Listed[] = []) =>
-      JSON.stringify(listing.map(({ words, attributes }) => [words, attributes]));
-    const didLand = nextPage !== undefined && wordsOf(listingOf(nextPage)) !== wordsOf(listings[0]);
-    const setting = {
-      session,
-      inspector,
-      addresses,
-      listings,
-      tabIds,
-      didLand,
-      allowScripts: options.allowScripts ?? false,
-      secrets: Object.keys(options.secrets ?? {}),
-    };
-    const effects: Effect[] = [];
-    const names: (string | undefined)[] = [];
-    for (const [at, intents] of deeds.entries()) {
-      for (const intent of intents) {
-        let page = effects.length === 0 ? first : await session.snapshot();
-        // An agent that has no call to answer a dialog with accepts it.
-        if (page.dialog && intent.to !== "dialog") page = await accept();
-        const performed = await perform(intent, { ...setting, page });
-        effects.push(...performed.effects);
-        names[at] ??= performed.target;
-      }
-    }
-    for (const { changes } of effects)
-      passing += changes.flatMap(({ isNotice, element, after = "" }) => (isNotice ? [element, after] : [])).join(" ");
-    state = effects.findLast((each) => each.state)?.state ?? state;
-    return { effect: { ...(joinEffects(effects) ?? UNCHANGED), state }, names };
-  }
-
-  async function accept(): Promise<Snapshot> {
-    await session.act({ name: "dialog", args: { accept: true } });
-    return session.snapshot();
-  }
-
-  return { check, redo };
 }

@@ -48,3 +48,6 @@ export function deedsAt(run: StoredRun, turn: Turn, next: Turn | undefined): Int
     return hasFailed ? intents.filter(({ to }) => to === "script") : intents;
   });
 }
+
+/** One turn of the source. `isArrival`: it went to the app, which the re-enactment starts on. */
+export type Part = { turn: Turn; shown: Shown; deeds: Intent[][]; isArrival?: boolean };

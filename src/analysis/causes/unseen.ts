@@ -1,5 +1,5 @@
 /** An action that made no difference to what the model saw: in words, and as the cause of a loop. */
-import type { Digest } from "../digest.ts";
+import { type Digest, wordsOf } from "../digest.ts";
 import { quote } from "../quote.ts";
 import type { Loop } from "../repetition/loops.ts";
 import { describeChange } from "../report.ts";
@@ -44,14 +44,11 @@ export function describeUnseen(unseen: Unseen): Described {
   const action = actions.slice(0, 3).map(describeAction).join(", then ");
   const name = /"([^"]+)"/.exec(lost[0]?.element ?? actions[0]?.call.label ?? actions[0]?.call.target ?? "")?.[1];
   const said = quote(turn, result, page === result ? name : /\w/);
-  // The end of a page is further from the task and the headings, which would be the same whatever had happened.
-  const line =
-    name && page?.includes(name)
-      ? quote(next.turn, page, name)
-      : said.length > 0
-        ? []
-        : quote(next.turn, page?.trim().split("\n").at(-1));
-  const quotes = [...said, ...line.filter(({ text }) => page !== result && text !== said[0]?.text)];
+  const lines = page === result ? [] : (page?.trim().split("\n") ?? []);
+  const naming = name && lines.findLast((line) => [...wordsOf(name)].every((word) => wordsOf(line).has(word)));
+  // Failing that, the page's last line is further from the task, which would be the same whatever had happened.
+  const shown = quote(next.turn, naming || (said.length > 0 ? "" : lines.at(-1)), name);
+  const quotes = [...said, ...shown.filter(({ text }) => text !== said[0]?.text)];
   const subject = action.replace(/(?:, then| \{).*/, "");
   if (verdict === "blind-spot") return { ...describeBlind(unseen), quotes };
   if (verdict === "no-effect") {

@@ -116,9 +116,15 @@ function abridged({ element, attribute, before, after, isNotice }: WorldChange):
   };
 }
 
+/** The focus and the scroll position move with every action, and are nothing that a page did. */
+export function isAttention({ attribute }: WorldChange): boolean {
+  return attribute === "focused" || attribute === "scroll";
+}
+
 /** Whether a change in the world is missing from the second of two contexts that are identical at some level. */
 export function isUnseen({ changed, changes }: WorldDiff, before: Context, after: Context): boolean {
   if (!changed || (before.briefing !== after.briefing && !after.prompt)) return false;
+  if (changes.length > 0 && changes.every(isAttention)) return false;
   if (after.told.some(({ message }) => message.section === "change" && !message.text.includes("UNCHANGED")))
     return false;
   // It may show in the very text that masking hid, as when a wizard goes from "Step 1" to "Step 2".

@@ -13,7 +13,7 @@ const SHORT_ANSWER = 200;
 const LONGEST_JSON = 2000;
 
 const ERROR_PREFIX =
-  /^\W*(?:\w+: +)?(?:[\w.]*(?:error|exception)|failed|fatal)(?: [^:\n]{1,60})?: +(?!\W?(?:null|false|none|0)\b)\S|^Traceback \(most/i;
+  /^\W*(?:\w+: +)?(?:[\w.]*(?:error|exception)|failed|fatal)(?: [^:\n]{1,60})?: +(?!\W?(?:null|false|none|0)\b)\S|^Traceback \(most|^#+ Error\n/i;
 const BAD_EXIT = /(?:exit(?:ed with)?[ _](?:code|status)|return_?code)\W{1,4}[1-9]/i;
 
 const OPENS_AS_ERROR =

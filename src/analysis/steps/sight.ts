@@ -3,7 +3,7 @@
  * An agent may act in one turn and look in the next, so an action waits here until a view of the page follows it.
  */
 import type { WorldChange } from "../../trace/events.ts";
-import { isUnseen, type WorldDiff } from "../diff/world.ts";
+import { isAttention, isUnseen, type WorldDiff } from "../diff/world.ts";
 import { newsIn, promptOf } from "../inputs/prompt-news.ts";
 import type { Action } from "./action.ts";
 import { spelledOut } from "./purpose.ts";
@@ -36,8 +36,6 @@ export type Deed = { turn: ReadTurn; steps: Step[]; world(): WorldDiff | undefin
 export type Sight = { view?: View; state?: string; pending: Deed[] };
 
 const LOOKS = /\b(?:snapshot|screenshot|page|dom|look)\b/;
-// The pointer, the focus and the scroll position move with every action, and are nothing that a page did.
-const ATTENTION = /^(?:focused|scroll)$/;
 const MOST_PENDING = 8;
 const TELLING_ANSWER = 40;
 
@@ -85,12 +83,16 @@ type Verdict = Pick<Unseen, "verdict" | "lost" | "reason">;
 
 function judgeSame(deed: Deed, next: ReadTurn, page: string | undefined, isIdentical: boolean): Verdict | undefined {
   const world = deed.world();
-  const lost = lostIn(deed, world);
+  // A passing message that goes, or that the page was showing already, hides nothing.
+  const lost = lostIn(deed, world).filter(({ isNotice, after }) => !isNotice || (after && !page?.includes(after)));
   if (world?.changed && deed.turn.reply && (lost.length > 0 || world.changes.length === 0))
     return { verdict: "blind-spot", lost };
   const acts = deed.steps.filter(isAttempt);
   if (acts.length === 0) return undefined;
-  if (world) return { verdict: "no-effect", lost: [], reason: world.reason ?? attentionIn(world) };
+  if (world) {
+    const isDead = world.changes.every(isAttention);
+    return isDead ? { verdict: "no-effect", lost: [], reason: world.reason ?? attentionIn(world) } : undefined;
+  }
   // A new picture, or a system prompt that keeps the state, may have shown what the text did not.
   const isPictured = !isIdentical && next.context.told.some(({ message }) => message.images);
   if (isPictured || (!next.context.prompt && deed.turn.context.briefing !== next.context.briefing)) return undefined;
@@ -129,7 +131,7 @@ function lostIn({ steps }: Deed, world: WorldDiff | undefined): WorldChange[] {
   const said = steps.map(({ text }) => (isPageText(text) ? "" : text)).join("\n");
   const isSaid = ({ attribute, after }: WorldChange) =>
     Boolean(after && said.includes(after) && said.includes(attribute));
-  return world?.changes.filter((change) => !ATTENTION.test(change.attribute) && !isSaid(change)) ?? [];
+  return world?.changes.filter((change) => !isAttention(change) && !isSaid(change)) ?? [];
 }
 
 function attentionIn({ changes: [change] }: WorldDiff): string | undefined {
