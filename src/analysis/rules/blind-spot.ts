@@ -1,25 +1,34 @@
 import { describeUnseen } from "../causes/unseen.ts";
+import type { Digest } from "../digest.ts";
 import { describeChange } from "../report.ts";
-import type { Rule } from "../rule.ts";
+import type { Observation, Rule } from "../rule.ts";
 
-export const blindSpot: Rule = {
+/** The latest blind turn: who was shown nothing of it, and what it did. */
+type Latest = { shownAt: number; key?: Digest; observation: Observation };
+
+export const blindSpot: Rule<Latest> = {
   kind: "blind-spot",
   severity: "fault",
   help: "The world changed, and the input did not show it",
 
-  visit({ unseen }, { report }) {
+  visit({ turn, next, actions, outcome, unseen }, { report, memory }) {
     for (const each of unseen.filter(({ verdict }) => verdict === "blind-spot")) {
-      const { turn, next, lost } = each;
+      const { lost, reach } = each;
+      const observation = { ...describeUnseen(each), lost, pruner: each.next.world?.pruner };
+      const evidence = lost.slice(0, 3).map((change) => `${change.element}: ${describeChange(change)}`);
       report({
-        ...describeUnseen(each),
-        reach: 2,
-        firstTurn: turn,
-        lastTurn: next.turn,
-        evidence: lost.slice(0, 3).map((change) => `${change.element}: ${describeChange(change)}`),
-        tokensWasted: next.tokens,
-        lost,
-        pruner: next.world?.pruner,
+        ...observation,
+        reach,
+        firstTurn: each.turn,
+        lastTurn: each.turn,
+        evidence,
+        tokensWasted: each.next.tokens,
       });
+      memory.set("", { shownAt: each.next.turn, key: each.actions[0]?.key, observation });
     }
+    // No input follows a last turn. If it does the same again, it belongs with the rest.
+    const latest = memory.get("");
+    const isLastTry = !next && latest?.shownAt === turn && latest.key === actions[0]?.key;
+    if (isLastTry && outcome?.effect?.changed !== false) report(latest.observation);
   },
 };

@@ -8,6 +8,6 @@ export const noEffect: Rule = {
 
   visit({ unseen }, { report }) {
     for (const each of unseen.filter(({ verdict }) => verdict === "no-effect"))
-      report({ ...describeUnseen(each), reach: 2, firstTurn: each.turn, lastTurn: each.turn });
+      report({ ...describeUnseen(each), reach: each.reach, firstTurn: each.turn, lastTurn: each.turn });
   },
 };

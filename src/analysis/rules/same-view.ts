@@ -8,6 +8,6 @@ export const sameView: Rule = {
 
   visit({ unseen }, { report }) {
     for (const each of unseen.filter(({ verdict }) => verdict === "same-view"))
-      report({ ...describeUnseen(each), reach: 2, firstTurn: each.turn, lastTurn: each.turn });
+      report({ ...describeUnseen(each), reach: each.reach, firstTurn: each.turn, lastTurn: each.turn });
   },
 };

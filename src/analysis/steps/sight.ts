@@ -27,15 +27,18 @@ export type Unseen = {
   lost: WorldChange[];
   /** For no effect: why, when the browser knows. */
   reason?: string;
+  /** How far back a finding may be for this to join it: not past a turn that had another verdict. */
+  reach: number;
 };
 
 /** A turn with what came of it. */
 export type Deed = { turn: ReadTurn; steps: Step[]; world(): WorldDiff | undefined };
 
 /** `view` is the latest that the model was shown, `state` the world's at that time, and `pending` what it did since. */
-export type Sight = { view?: View; state?: string; pending: Deed[] };
+export type Sight = { view?: View; state?: string; pending: Deed[]; verdict?: Unseen["verdict"] };
 
 const LOOKS = /\b(?:snapshot|screenshot|page|dom|look)\b/;
+const NEAR = 3;
 const MOST_PENDING = 8;
 const TELLING_ANSWER = 40;
 
@@ -74,9 +77,17 @@ export function followSight(
     const acts = each.steps.filter(isAttempt);
     const shown = acts.length > 0 ? acts : each.steps;
     const [result, actions] = [shown.at(-1)?.result, shown.map(({ action }) => action)];
-    return { ...found, turn: each.turn.turn, next, actions, result, page };
+    return {
+      ...found,
+      turn: each.turn.turn,
+      next,
+      actions,
+      result,
+      page,
+      reach: found.verdict === sight.verdict ? NEAR : 0,
+    };
   });
-  return { sight: seen, unseen };
+  return { sight: { ...seen, verdict: unseen.at(-1)?.verdict ?? sight.verdict }, unseen };
 }
 
 type Verdict = Pick<Unseen, "verdict" | "lost" | "reason">;

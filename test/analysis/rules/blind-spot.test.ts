@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { WorldDraft } from "../../../src/trace/draft.ts";
 import { say, turnWith } from "../../support/traces.ts";
-import { analyse } from "../scripts.ts";
+import { analyse, clicks, effectOf, findingsOf } from "../scripts.ts";
 
 describe("a logged page", () => {
   const blindSpots = (kind: WorldDraft["kind"], ...pages: string[]) =>
@@ -37,4 +37,11 @@ describe("a logged page", () => {
       `<p>10:00:0${n}</p>${" ".repeat(n)}<script>x=${n}</script><input type=hidden value=${n}>`;
     expect(blindSpots("html", page(1), page(2))).toEqual([]);
   });
+});
+
+it("does not take in the turns whose actions were dead", () => {
+  const flip = (at: number) => effectOf(`s${at}`, ["class", `${at}`, `${at + 1}`]);
+  const effects = [flip(0), effectOf("s0"), flip(1), effectOf("s1")];
+  const findings = findingsOf(clicks([...effects, effectOf("s1")].map((effect) => ["[e7] button", effect])));
+  expect(findings.filter((finding) => finding.startsWith("blind"))).toEqual(["blind-spot 1-1", "blind-spot 3-3"]);
 });
