@@ -3,8 +3,8 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { runAgent } from "../src/agent/run-agent.ts";
-import { broken, FIXED } from "../src/cli/demo/runs.ts";
-import { serveShop } from "../src/cli/demo/shop.ts";
+import { broken, FIXED } from "../src/cli/drive/demo-runs.ts";
+import { serveShop } from "../src/cli/drive/demo-shop.ts";
 import { TRACE_FILE } from "../src/trace/events.ts";
 
 const dir = mkdtempSync(join(tmpdir(), "turnscope-samples-"));

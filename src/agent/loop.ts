@@ -1,8 +1,10 @@
 /** The agent: look at the page, ask the model, record its answer, act, and go round again. */
+
 import type { Guard } from "../analysis/repetition/guard.ts";
 import type { Session } from "../browser/session.ts";
 import type { Call } from "../model/chain.ts";
 import { explainFailure } from "../model/failure.ts";
+import { tokensOf } from "../model/shrink.ts";
 import { quoteTarget } from "../page/quote.ts";
 import type { Snapshot } from "../page/snapshot.ts";
 import { describeRef } from "../page/tree.ts";
@@ -11,8 +13,8 @@ import type { Draft } from "../trace/draft.ts";
 import { UserError } from "../trace/errors.ts";
 import type { EndEvent } from "../trace/events.ts";
 import type { Input, Reply, Tool } from "../trace/message.ts";
+import { counted } from "../trace/text.ts";
 import { carryOut, resultsFor, SKIPPED } from "./act.ts";
-import { type Limits, limitReached, type Spent, spend } from "./limits.ts";
 import { NO_MEMORY, remember } from "./memory.ts";
 import { type Decision, decisionOf, refOf, unusable } from "./tools.ts";
 
@@ -110,4 +112,24 @@ function withTarget(reply: Reply, target: string | undefined): Reply {
 
 function endingOf({ answer, success }: Extract<Decision, { type: "done" }>): Ending {
   return success === false ? { status: "failed", answer, reason: "The model gave up." } : { status: "done", answer };
+}
+
+type Limits = { maxTurns: number; maxTokens?: number };
+
+type Spent = { turns: number; tokens: number };
+
+/** A turn that a fork redid from its recording made no attempt, and costs nothing. */
+function spend(spent: Spent, { usage, attempts }: Call, input: Input): Spent {
+  if (attempts.length === 0) return spent;
+  const sent = usage?.input ?? tokensOf(input);
+  return { turns: spent.turns + 1, tokens: spent.tokens + sent + (usage?.output ?? 0) };
+}
+
+/** Why no more model calls may be made, if that is so. */
+function limitReached(
+  { turns, tokens }: Spent,
+  { maxTurns, maxTokens = Number.POSITIVE_INFINITY }: Limits,
+): string | undefined {
+  if (turns >= maxTurns) return `Reached the limit of ${counted(maxTurns, "turn")} (--max-turns).`;
+  return tokens >= maxTokens ? `Reached the limit of ${counted(maxTokens, "token")} (--max-tokens).` : undefined;
 }

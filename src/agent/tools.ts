@@ -1,6 +1,6 @@
 /** The tools that the model is offered, and what a reply asks of them. */
 import * as z from "zod";
-import { ACTIONS, type Action, isActionName } from "../page/actions.ts";
+import { ACTIONS, isActionName, type PageAction } from "../page/actions.ts";
 import type { Reply, Tool, ToolCall } from "../trace/message.ts";
 import { excerpt } from "../trace/text.ts";
 
@@ -15,7 +15,7 @@ const SCHEMAS = new Map<string, z.ZodObject>([...Object.entries(ACTIONS), ["done
 
 export type Decision = z.infer<typeof Memory> &
   (
-    | { type: "act"; action: Action }
+    | { type: "act"; action: PageAction }
     | ({ type: "done" } & z.infer<typeof Done>)
     /** The model is told the problem, and tries again. */
     | { type: "unusable"; problem: string }
@@ -47,7 +47,7 @@ export function decisionOf({ toolCalls: [call], text }: Reply): Decision {
   }
   const { plan, note, ...args } = parsed.data as z.infer<typeof Memory>;
   return isActionName(call.name)
-    ? { type: "act", action: { name: call.name, args } as Action, plan, note }
+    ? { type: "act", action: { name: call.name, args } as PageAction, plan, note }
     : { type: "done", ...Done.parse(args) };
 }
 
@@ -67,6 +67,6 @@ function tidyArguments({ args = {} }: ToolCall): unknown {
 }
 
 /** The ref that an action is aimed at. */
-export function refOf({ args }: Action): string | undefined {
+export function refOf({ args }: PageAction): string | undefined {
   return "ref" in args ? args.ref : undefined;
 }

@@ -3,13 +3,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright";
 import type { Snapshot } from "../page/snapshot.ts";
 import type { Effect } from "../trace/events.ts";
-import type { Sighting } from "./capture.ts";
+import type { Sighting } from "./capture/capture.ts";
+import { screenshot } from "./capture/screen.ts";
 import { ignore } from "./errors.ts";
-import { type Eye, openEye } from "./eye.ts";
 import { connect } from "./launch.ts";
-import { screenshot } from "./screen.ts";
 import { createSecrets } from "./secrets.ts";
 import { createSignal } from "./signal.ts";
+import { startWatching, type WatchedPage } from "./watched-page.ts";
 
 /** `effect` is what the agent's actions have changed since the observation before. */
 export type Observation = { snapshot: Snapshot; screenshot?: Buffer; effect?: Effect };
@@ -30,8 +30,8 @@ export function observeBrowser(cdpUrl: string, { onSecret }: { onSecret?(value: 
   const secrets = createSecrets({}, onSecret);
   const signal = createSignal(secrets);
   /** The tab that was opened, navigated or acted on most recently comes last. */
-  const eyes = new Map<Page, Promise<Eye | undefined>>();
-  const revisions = new WeakMap<Eye, string>();
+  const allWatched = new Map<Page, Promise<WatchedPage | undefined>>();
+  const revisions = new WeakMap<WatchedPage, string>();
   let browser: Browser | undefined;
   let previous: Snapshot | undefined;
   let samples: Sighting[] = [];
@@ -45,21 +45,21 @@ export function observeBrowser(cdpUrl: string, { onSecret }: { onSecret?(value: 
   }
 
   function promote(page: Page): void {
-    const eye = eyes.get(page);
-    if (eye && eyes.delete(page)) eyes.set(page, eye);
+    const watched = allWatched.get(page);
+    if (watched && allWatched.delete(page)) allWatched.set(page, watched);
   }
 
   function adopt(page: Page): void {
-    eyes.set(page, openEye(page, signal.memory, { isolated: true }).catch(ignore));
+    allWatched.set(page, startWatching(page, signal.memory, { isolated: true }).catch(ignore));
     // With no listener, Playwright would dismiss the agent's dialogs.
     page.on("dialog", ignore);
     page.on("framenavigated", (frame) => frame === page.mainFrame() && promote(page));
-    page.on("close", () => eyes.delete(page));
+    page.on("close", () => allWatched.delete(page));
   }
 
   async function attach(): Promise<void> {
     if (browser?.isConnected()) return;
-    eyes.clear();
+    allWatched.clear();
     browser = await connect(cdpUrl, CONNECT_MS);
     for (const context of browser.contexts()) {
       context.on("page", adopt);
@@ -67,8 +67,8 @@ export function observeBrowser(cdpUrl: string, { onSecret }: { onSecret?(value: 
     }
   }
 
-  async function openEyes(): Promise<Eye[]> {
-    const all = (await Promise.all(eyes.values())).filter((eye) => eye !== undefined);
+  async function openPages(): Promise<WatchedPage[]> {
+    const all = (await Promise.all(allWatched.values())).filter((watched) => watched !== undefined);
     const used = all.filter(({ page }) => !/^(?:about:blank|chrome:|devtools:|chrome-extension:)/.test(page.url()));
     return used.length > 0 ? used : all;
   }
@@ -76,27 +76,31 @@ export function observeBrowser(cdpUrl: string, { onSecret }: { onSecret?(value: 
   /** Follows the agent from tab to tab, and catches what will have gone by its next call. */
   async function glance(): Promise<void> {
     await attach();
-    for (const eye of await openEyes()) {
-      const { isActing, revision } = (await eye.status().catch(ignore)) ?? {};
-      if (!isActing || revision === undefined || revisions.get(eye) === revision) continue;
-      revisions.set(eye, revision);
-      promote(eye.page);
-      if (previous && samples.length < MOST_SAMPLES) samples.push(await eye.look());
+    for (const watched of await openPages()) {
+      const { isActing, revision } = (await watched.status().catch(ignore)) ?? {};
+      if (!isActing || revision === undefined || revisions.get(watched) === revision) continue;
+      revisions.set(watched, revision);
+      promote(watched.page);
+      if (previous && samples.length < MOST_SAMPLES) samples.push(await watched.look());
     }
   }
 
   async function observe(): Promise<Observation | undefined> {
     await glance();
-    const all = await openEyes();
-    const eye = all.at(-1);
-    if (!eye) return undefined;
-    const sighting = await eye.look();
+    const all = await openPages();
+    const watched = all.at(-1);
+    if (!watched) return undefined;
+    const sighting = await watched.look();
     await Promise.all(all.map((each) => each.begin().catch(ignore)));
     const happenings = all.flatMap((each) => each.takeHappenings());
     const effect = previous && signal.judge(previous, [...samples, sighting], happenings);
     samples = [];
     previous = sighting.snapshot;
-    return { snapshot: signal.annotate(previous), screenshot: await screenshot(eye, secrets).catch(ignore), effect };
+    return {
+      snapshot: signal.annotate(previous),
+      screenshot: await screenshot(watched, secrets).catch(ignore),
+      effect,
+    };
   }
 
   void (async () => {

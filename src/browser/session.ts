@@ -1,23 +1,26 @@
 /** A browser for an agent to look at and act in. */
+
 import { statSync } from "node:fs";
-import type { Action } from "../page/actions.ts";
+import type { Browser } from "playwright";
+import type { PageAction } from "../page/actions.ts";
 import type { Snapshot } from "../page/snapshot.ts";
 import { quoted } from "../page/tree.ts";
 import { UserError } from "../trace/errors.ts";
-import { type ActResult, act, type Setting } from "./act.ts";
-import { BrowserGone, ignore, reasonOf, within } from "./errors.ts";
-import { blankSighting, LOAD_PATIENCE_MS } from "./eye.ts";
+import { type ActResult, act, type Setting } from "./act/act.ts";
+import type { Gesture } from "./act/gestures.ts";
+import { createLiveView, screenshot } from "./capture/screen.ts";
+import { BrowserGone, ignore, reasonOf, Unresponsive, within } from "./errors.ts";
 import { createFence, enforce, startUrlOf } from "./fence.ts";
-import type { Gesture } from "./gestures.ts";
 import { createInspector, type Inspector } from "./inspect.ts";
 import { type LaunchOptions, launch } from "./launch.ts";
 import { probeScript } from "./probe/script.ts";
-import { recover } from "./recover.ts";
-import { createLiveView, screenshot } from "./screen.ts";
 import { createSecrets } from "./secrets.ts";
 import { settle } from "./settle.ts";
 import { createSignal } from "./signal.ts";
+import type { Tabs } from "./tabs.ts";
 import { openTabs } from "./tabs.ts";
+import type { WatchedPage } from "./watched-page.ts";
+import { blankSighting, LOAD_PATIENCE_MS } from "./watched-page.ts";
 
 export { type ActResult, BrowserGone };
 
@@ -39,7 +42,7 @@ export type BrowserOptions = LaunchOptions & {
 export type Session = {
   snapshot(): Promise<Snapshot>;
   screenshot(): Promise<Buffer | undefined>;
-  act(action: Action | Gesture): Promise<ActResult>;
+  act(action: PageAction | Gesture): Promise<ActResult>;
   inspector: Inspector;
   /** Subscribes to JPEG frames, until the returned function is called. */
   onFrame(listener: (jpeg: Buffer) => void): () => void;
@@ -72,7 +75,7 @@ export async function openBrowser(options: BrowserOptions): Promise<Session> {
 
   try {
     if (options.allowHosts?.length || url.startsWith("file:")) {
-      await enforce(browser, fence, tabs.eye().main.frameId, (blocked, frameId) =>
+      await enforce(browser, fence, tabs.watched().main.frameId, (blocked, frameId) =>
         tabs.refuse(frameId, `${quoted(secrets.conceal(blocked), 200)} was blocked: ${fence(blocked)}.`),
       );
     }
@@ -84,7 +87,7 @@ export async function openBrowser(options: BrowserOptions): Promise<Session> {
 
   return {
     close,
-    inspector: createInspector(browser, () => tabs.eye().page),
+    inspector: createInspector(browser, () => tabs.watched().page),
     onFrame: liveView.subscribe,
     act: (action) => act(setting, action, seen),
     async snapshot() {
@@ -97,7 +100,7 @@ export async function openBrowser(options: BrowserOptions): Promise<Session> {
       return seen;
     },
     async screenshot() {
-      const jpeg = await screenshot(tabs.eye(), secrets).catch(ignore);
+      const jpeg = await screenshot(tabs.watched(), secrets).catch(ignore);
       if (jpeg) liveView.offerMasked(jpeg);
       return jpeg;
     },
@@ -106,7 +109,7 @@ export async function openBrowser(options: BrowserOptions): Promise<Session> {
 
 async function arrive(url: string, { tabs, recover }: Setting): Promise<void> {
   try {
-    await tabs.eye().page.goto(url, { waitUntil: "commit", timeout: LOAD_PATIENCE_MS });
+    await tabs.watched().page.goto(url, { waitUntil: "commit", timeout: LOAD_PATIENCE_MS });
   } catch (error) {
     const [refusal] = tabs.takeRefusals();
     if (refusal) throw new UserError(`${url} did not load: ${refusal}`, "Add that host with --allow-host.");
@@ -114,4 +117,28 @@ async function arrive(url: string, { tabs, recover }: Setting): Promise<void> {
     throw new UserError(`${url} did not load: ${reason}`, "Check the address, and that its server is running.");
   }
   await settle(tabs, () => true).catch(recover);
+}
+
+const STOP_PATIENCE_MS = 5000;
+
+/** Gets a usable tab back after a failure, and says what went wrong. */
+async function recover(browser: Browser, tabs: Tabs, error: unknown): Promise<string> {
+  if (!browser.isConnected()) throw new BrowserGone();
+  const watched = tabs.watched();
+  const isHung = error instanceof Unresponsive;
+  const hasCrashed = watched.hasCrashed() || /crashed/i.test(reasonOf(error));
+  if (!isHung && !hasCrashed && !watched.page.isClosed()) return reasonOf(error);
+  if (isHung && !hasCrashed && (await within(STOP_PATIENCE_MS, interrupt(watched)).catch(ignore))) {
+    return `${reasonOf(error)} What it was doing has been stopped.`;
+  }
+  const url = watched.page.url();
+  await tabs.replace(watched).catch(() => Promise.reject(new BrowserGone()));
+  const what = hasCrashed ? "crashed" : isHung ? "stopped responding" : "was closed";
+  return `The tab with ${quoted(url, 200)} ${what}, and a blank one has taken its place.`;
+}
+
+async function interrupt(watched: WatchedPage): Promise<true> {
+  await Promise.all([watched.main.cdp.send("Page.stopLoading"), watched.main.cdp.send("Runtime.terminateExecution")]);
+  await watched.status();
+  return true;
 }

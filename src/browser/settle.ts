@@ -1,12 +1,12 @@
 /** Watches a page from an action until it is quiet. One snapshot would miss either the toast or the slow answer. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Sighting } from "./capture.ts";
+import type { Sighting } from "./capture/capture.ts";
 import { Unresponsive } from "./errors.ts";
-import { type Eye, LOAD_PATIENCE_MS } from "./eye.ts";
+import { LOAD_PATIENCE_MS, type WatchedPage } from "./watched-page.ts";
 
 export type Scene = {
   /** The page to watch, which a new tab can replace. */
-  eye(): Eye;
+  watched(): WatchedPage;
   look(): Promise<Sighting>;
   /** Something is on its way that the page knows nothing of, such as a tab or a download. */
   isExpecting?(): boolean;
@@ -37,8 +37,8 @@ export async function settle(scene: Scene, hasChanged: (sighting: Sighting) => b
     if (patience === PATIENCE.beforeChange && hasChanged(sighting)) patience = PATIENCE.afterChange;
   }
 
-  while (!scene.eye().dialog()) {
-    const status = await scene.eye().status();
+  while (!scene.watched().dialog()) {
+    const status = await scene.watched().status();
     const now = performance.now();
     if (status.isNavigating) {
       if (now - calledAt > LOAD_PATIENCE_MS) throw new Unresponsive("The next page did not arrive.");

@@ -6,7 +6,7 @@ import { createNotes } from "../page/notes.ts";
 import { createRefs } from "../page/refs.ts";
 import type { Snapshot } from "../page/snapshot.ts";
 import type { Effect } from "../trace/events.ts";
-import type { Memory, Sighting } from "./capture.ts";
+import type { Memory, Sighting } from "./capture/capture.ts";
 import type { Secrets } from "./secrets.ts";
 import { type Scene, settle } from "./settle.ts";
 

@@ -3,18 +3,18 @@ import { existsSync } from "node:fs";
 import { basename, join, parse } from "node:path";
 import type { BrowserContext, Dialog, Download, Page } from "playwright";
 import type { Happening } from "../page/effect.ts";
-import type { Memory, Sighting } from "./capture.ts";
+import type { Memory, Sighting } from "./capture/capture.ts";
 import { ignore, reasonOf } from "./errors.ts";
-import { type Eye, openEye } from "./eye.ts";
 import type { Scene } from "./settle.ts";
+import { startWatching, type WatchedPage } from "./watched-page.ts";
 
 export type Tabs = Required<Scene> & {
-  all(): Eye[];
-  activate(eye: Eye): Promise<void>;
+  all(): WatchedPage[];
+  activate(watched: WatchedPage): Promise<void>;
   /** Opens a blank tab, and switches to it. */
-  open(): Promise<Eye>;
+  open(): Promise<WatchedPage>;
   /** Puts a blank tab in place of one that has crashed or hung. */
-  replace(eye: Eye): Promise<Eye>;
+  replace(watched: WatchedPage): Promise<WatchedPage>;
   openDialog(): Dialog | undefined;
   /** Notes that a frame was not let through the fence. */
   refuse(frameId: string, reason: string): void;
@@ -22,45 +22,46 @@ export type Tabs = Required<Scene> & {
   takeHappenings(): Happening[];
 };
 
-type Options = { downloadDir?: string; onSwitch(eye: Eye): void };
+type Options = { downloadDir?: string; onSwitch(watched: WatchedPage): void };
 
 export async function openTabs(context: BrowserContext, memory: Memory, options: Options): Promise<Tabs> {
-  const eyes: Eye[] = [];
+  const allWatched: WatchedPage[] = [];
   const refusals = new Set<string>();
   const dialogs = new WeakMap<Page, Dialog>();
   const happenings: Happening[] = [];
   const chores = new Set<Promise<unknown>>();
   let isTabComing = false;
-  let active: Eye;
+  let active: WatchedPage;
 
   function attend(chore: Promise<unknown>): void {
     chores.add(chore);
     void chore.catch(ignore).then(() => chores.delete(chore));
   }
 
-  function switchTo(eye: Eye): void {
-    active = eye;
-    options.onSwitch(eye);
+  function switchTo(watched: WatchedPage): void {
+    active = watched;
+    options.onSwitch(watched);
   }
 
-  async function adopt(page: Page): Promise<Eye> {
+  async function adopt(page: Page): Promise<WatchedPage> {
     page.on("dialog", (dialog) => {
-      if (/confirm|prompt/.test(dialog.type()) && eyes.some((eye) => eye.page === page)) dialogs.set(page, dialog);
+      if (/confirm|prompt/.test(dialog.type()) && allWatched.some((watched) => watched.page === page))
+        dialogs.set(page, dialog);
       else dialog.accept().catch(ignore);
     });
     page.on("download", (download) => attend(save(download)));
     page.on("popup", (popup) => attend(adopt(popup).finally(() => (isTabComing = false))));
-    const eye = await openEye(page, memory);
-    eye.main.cdp.on("Page.windowOpen", () => (isTabComing = true));
+    const watched = await startWatching(page, memory);
+    watched.main.cdp.on("Page.windowOpen", () => (isTabComing = true));
     page.on("close", () => {
-      eyes.splice(eyes.indexOf(eye), 1);
-      const previous = eyes.at(-1);
-      if (active === eye && previous) switchTo(previous);
+      allWatched.splice(allWatched.indexOf(watched), 1);
+      const previous = allWatched.at(-1);
+      if (active === watched && previous) switchTo(previous);
     });
-    if (page.isClosed()) return eye;
-    eyes.push(eye);
-    switchTo(eye);
-    return eye;
+    if (page.isClosed()) return watched;
+    allWatched.push(watched);
+    switchTo(watched);
+    return watched;
   }
 
   async function save(download: Download): Promise<void> {
@@ -79,16 +80,19 @@ export async function openTabs(context: BrowserContext, memory: Memory, options:
 
   async function look(): Promise<Sighting> {
     const sighting = await active.look();
-    if (eyes.length < 2) return sighting;
-    const tabs = eyes.map((eye) => ({ url: memory.secrets.conceal(eye.page.url()), active: eye === active }));
+    if (allWatched.length < 2) return sighting;
+    const tabs = allWatched.map((watched) => ({
+      url: memory.secrets.conceal(watched.page.url()),
+      active: watched === active,
+    }));
     return { ...sighting, snapshot: { ...sighting.snapshot, tabs } };
   }
 
   active = await adopt(await context.newPage());
   return {
     look,
-    eye: () => active,
-    all: () => [...eyes],
+    watched: () => active,
+    all: () => [...allWatched],
     isExpecting: () => isTabComing || chores.size > 0,
     refuse(frameId, reason) {
       // A frame that a page loads for itself, such as an advertisement, is kept out without a word.
@@ -101,16 +105,16 @@ export async function openTabs(context: BrowserContext, memory: Memory, options:
       isTabComing = false;
       return taken;
     },
-    async activate(eye) {
-      switchTo(eye);
-      await eye.page.bringToFront();
+    async activate(watched) {
+      switchTo(watched);
+      await watched.page.bringToFront();
     },
     open: async () => adopt(await context.newPage()),
-    async replace(eye) {
-      await eye.page.close().catch(ignore);
+    async replace(watched) {
+      await watched.page.close().catch(ignore);
       return adopt(await context.newPage());
     },
     openDialog: () => (active.dialog() ? dialogs.get(active.page) : undefined),
-    takeHappenings: () => [...eyes.flatMap((eye) => eye.takeHappenings()), ...happenings.splice(0)],
+    takeHappenings: () => [...allWatched.flatMap((watched) => watched.takeHappenings()), ...happenings.splice(0)],
   };
 }

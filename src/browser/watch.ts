@@ -3,9 +3,9 @@ import type { Download, Page } from "playwright";
 import type { Happening } from "../page/effect.ts";
 import type { Snapshot } from "../page/snapshot.ts";
 import type { Effect } from "../trace/events.ts";
-import { openEye } from "./eye.ts";
 import { createSecrets } from "./secrets.ts";
 import { createSignal } from "./signal.ts";
+import { startWatching } from "./watched-page.ts";
 
 export type PageWatcher = {
   /** The page as it is now, unpruned. */
@@ -20,26 +20,26 @@ export type PageWatcher = {
 export async function watchPage(page: Page): Promise<PageWatcher> {
   const secrets = createSecrets();
   const signal = createSignal(secrets);
-  const eye = await openEye(page, signal.memory);
+  const watched = await startWatching(page, signal.memory);
   const happenings: Happening[] = [];
   const onPopup = (popup: Page) => happenings.push({ what: "new tab", text: secrets.conceal(popup.url()) });
   const onDownload = (file: Download) => happenings.push({ what: "download", text: file.suggestedFilename() });
-  const takeHappenings = () => [...eye.takeHappenings(), ...happenings.splice(0)];
+  const takeHappenings = () => [...watched.takeHappenings(), ...happenings.splice(0)];
   page.on("popup", onPopup).on("download", onDownload);
 
   return {
-    snapshot: async () => signal.annotate((await eye.look()).snapshot),
+    snapshot: async () => signal.annotate((await watched.look()).snapshot),
     async act(action) {
-      await eye.begin();
-      const { snapshot } = await eye.look();
+      await watched.begin();
+      const { snapshot } = await watched.look();
       takeHappenings();
-      await eye.open();
+      await watched.open();
       await action();
-      return signal.follow(snapshot, { eye: () => eye, look: eye.look }, takeHappenings);
+      return signal.follow(snapshot, { watched: () => watched, look: watched.look }, takeHappenings);
     },
     close() {
       page.off("popup", onPopup).off("download", onDownload);
-      return eye.close();
+      return watched.close();
     },
   };
 }

@@ -3,16 +3,13 @@ import { existsSync, statSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { codeOf, messageOf, UserError } from "../trace/errors.ts";
-import { addAgentCommands } from "./commands/agent.ts";
-import { addDiagnoseCommands } from "./commands/diagnose.ts";
-import { addInspectCommands } from "./commands/inspect.ts";
-import { addLookCommands } from "./commands/look.ts";
-import { addRecordCommands } from "./commands/record.ts";
-import { addReplayCommands } from "./commands/replay.ts";
-import { addServeCommands } from "./commands/serve.ts";
-import { addTransferCommands } from "./commands/transfer.ts";
-import { addViewCommands } from "./commands/view.ts";
+import { addDiagnoseCommands } from "./diagnose/commands.ts";
+import { addDriveCommands } from "./drive/commands.ts";
 import { note, printJson, styled } from "./output.ts";
+import { addReadCommands } from "./read/commands.ts";
+import { addRecordCommands } from "./record/commands.ts";
+import { addReplayCommands } from "./replay/commands.ts";
+import { addViewCommands } from "./view/commands.ts";
 
 const program = new Command("turnscope")
   .description("See why an LLM agent repeats itself: record its turns, diff them, replay them.")
@@ -26,14 +23,11 @@ const program = new Command("turnscope")
   );
 
 addViewCommands(program);
-addAgentCommands(program);
-addLookCommands(program);
 addDiagnoseCommands(program);
-addInspectCommands(program);
 addReplayCommands(program);
 addRecordCommands(program);
-addTransferCommands(program);
-addServeCommands(program);
+addDriveCommands(program);
+addReadCommands(program);
 
 async function loadDotEnv(): Promise<void> {
   // `.env` is also a common name for a Python environment's folder.

@@ -1,9 +1,8 @@
 /** All that the commands print. Text passes through `printable`, so nothing from a trace can steer the terminal. */
+import { styleText } from "node:util";
 import { printable } from "../trace/text.ts";
 
-const SGR = { bold: 1, dim: 2, inverse: 7, red: 31, green: 32, yellow: 33, magenta: 35, cyan: 36 } as const;
-
-export type Style = keyof typeof SGR;
+export type Style = "bold" | "dim" | "inverse" | "red" | "green" | "yellow" | "magenta" | "cyan";
 export type Styled = string | { text: string; style: Style };
 
 export function styled(style: Style, text: string): Styled {
@@ -21,7 +20,8 @@ export function plain(piece: Styled): string {
 }
 
 function coloured(piece: Styled): string {
-  return typeof piece === "string" ? printable(piece) : `\x1b[${SGR[piece.style]}m${printable(piece.text)}\x1b[0m`;
+  if (typeof piece === "string") return printable(piece);
+  return styleText(piece.style, printable(piece.text), { validateStream: false });
 }
 
 function writeLines(stream: NodeJS.WriteStream, lines: Styled[][]): void {
@@ -73,4 +73,26 @@ export function progressBar(label: string): ProgressBar {
       isDrawn = false;
     },
   };
+}
+
+/** Pads every column but the last, which may be of any length. */
+export async function printTable(rows: Styled[][]): Promise<void> {
+  const padded = rows.map((row) => row.slice(0, -1).map(plain));
+  // Measuring in terminal cells takes a slow import, which plain ASCII does not need.
+  const isPlain = padded.every((cells) => /^[ -~]*$/.test(cells.join("")));
+  const widthOf = isPlain ? (text: string) => text.length : (await import("string-width")).default;
+  const widths: number[] = [];
+  for (const cells of padded) {
+    cells.forEach((text, at) => {
+      widths[at] = Math.max(widths[at] ?? 0, widthOf(text));
+    });
+  }
+  const lines = rows.map((row) => {
+    const line: Styled[] = [];
+    row.forEach((cell, at) => {
+      line.push(cell, at < row.length - 1 ? " ".repeat((widths[at] ?? 0) - widthOf(plain(cell)) + 2) : "");
+    });
+    return line;
+  });
+  printAll(lines);
 }

@@ -40,7 +40,7 @@ export type ActionName = keyof typeof ACTIONS;
 export type ArgumentsOf<Name extends ActionName> = z.infer<(typeof ACTIONS)[Name]>;
 
 /** `{ name: "click", args: { ref: "e12" } }`. */
-export type Action = { [Name in ActionName]: { name: Name; args: ArgumentsOf<Name> } }[ActionName];
+export type PageAction = { [Name in ActionName]: { name: Name; args: ArgumentsOf<Name> } }[ActionName];
 
 export function isActionName(name: string): name is ActionName {
   return Object.hasOwn(ACTIONS, name);

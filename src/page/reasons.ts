@@ -1,5 +1,5 @@
 /** Why an action changed nothing, as far as the page before it shows. */
-import type { Action } from "./actions.ts";
+import type { PageAction } from "./actions.ts";
 import type { PageElement, Snapshot } from "./snapshot.ts";
 import { classesOf } from "./state.ts";
 import { elementsOf, pathTo } from "./tree.ts";
@@ -9,7 +9,7 @@ export const NOTHING_TO_SCROLL = "there is nothing more to scroll that way";
 // A click lands on a word or an icon, and the state is on the control around it.
 const CONTROL_DEPTH = 3;
 
-export function whyUnchanged({ name, args }: Action, page: Snapshot): string | undefined {
+export function whyUnchanged({ name, args }: PageAction, page: Snapshot): string | undefined {
   if (name === "scroll") return NOTHING_TO_SCROLL;
   const path = "ref" in args && args.ref ? pathTo(page.root, args.ref) : [];
   const element = path.at(-1);

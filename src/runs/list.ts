@@ -8,7 +8,7 @@ import { stampOf } from "./diagnosis.ts";
 import { type StoredTrace, storedTraces } from "./folder.ts";
 import { openTrace } from "./open-trace.ts";
 import type { RunSummary } from "./run.ts";
-import { summarise } from "./summary.ts";
+import { summarise } from "./run.ts";
 
 type Row = Record<"run" | "state" | "stateSum" | "stamp" | "findings" | "findingsSum", string>;
 

@@ -1,4 +1,5 @@
 /** Opens a trace in our own format. Every other format is converted to it first. */
+
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { describeEnding } from "../analysis/ending.ts";
@@ -6,15 +7,16 @@ import type { Rule } from "../analysis/rule.ts";
 import { blobPath, readBlob } from "../trace/blobs.ts";
 import type { Database, Index } from "../trace/database.ts";
 import { UserError } from "../trace/errors.ts";
+import type { EndEvent } from "../trace/events.ts";
 import { FORMAT_VERSION, type RunEvent, type Turn } from "../trace/events.ts";
 import { catchUp, type TraceState, traceFile } from "../trace/indexer.ts";
 import { counted } from "../trace/text.ts";
 import { createTurnReader } from "../trace/turns.ts";
 import { createDiagnosis, partOfRow } from "./diagnosis.ts";
-import { replaysOf } from "./replays.ts";
+import { isReplay, storedTraces } from "./folder.ts";
 import type { Run } from "./run.ts";
+import { statusOf, summarise } from "./run.ts";
 import { searchTrace } from "./search.ts";
-import { statusOf, summarise } from "./summary.ts";
 
 export type Origin = {
   id: string;
@@ -134,4 +136,12 @@ function lostHeader(id: string): RunEvent {
 function lostTurn(turn: number): Turn {
   const error = { kind: "unreadable", message: "This turn's line in the trace is damaged or missing." };
   return { turn, previous: turn > 1 ? turn - 1 : null, input: { messages: [] }, error };
+}
+
+/** The end events, which hold the results, of the stored replays of a run known by any of `names`. Newest first. */
+function replaysOf(index: Index, names: string[]): EndEvent[] {
+  return storedTraces(index.dir)
+    .filter(({ path }) => isReplay(path))
+    .map(({ path }) => index.use((db) => catchUp(db, traceFile(index.dir, path))))
+    .flatMap(({ header, end }) => (end && header?.parent && names.includes(header.parent.run) ? [end] : []));
 }

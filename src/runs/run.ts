@@ -1,7 +1,10 @@
 /** An open run, as every front end sees it. */
+
 import type { Ending } from "../analysis/ending.ts";
 import type { Finding, IdenticalGroup, TurnMark, TurnRow } from "../analysis/report.ts";
+import { codeOf } from "../trace/errors.ts";
 import type { EndEvent, RunEvent } from "../trace/events.ts";
+import type { TraceState } from "../trace/indexer.ts";
 import type { StoredRun } from "../trace/run.ts";
 import type { Match } from "./search.ts";
 
@@ -53,3 +56,37 @@ export type Run = StoredRun & {
   /** Takes in what a writer has added, and says whether anything changed. Cheap enough to poll. */
   refresh(): boolean;
 };
+
+export function summarise(id: string, path: string, state: TraceState, findings: Finding[]): RunSummary {
+  const { header, turns, toolCalls, tokens } = state;
+  return {
+    id,
+    path,
+    source: header?.source ?? "import",
+    format: header?.format ?? "turnscope",
+    status: statusOf(state),
+    task: header?.task,
+    model: state.model ?? header?.model,
+    timestamp: header?.timestamp,
+    turns,
+    toolCalls,
+    tokens,
+    parent: header?.parent,
+    findings,
+  };
+}
+
+export function statusOf({ header, end }: TraceState): RunStatus {
+  if (end) return end.status;
+  if (header?.pid === undefined) return "unknown";
+  return isAlive(header.pid) ? "running" : "interrupted";
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    // Signal 0 only asks. A number below 1 would ask about a whole group.
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}

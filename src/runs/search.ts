@@ -1,7 +1,7 @@
 /** Finds text in a run. A message that later turns only point at is found once, in the turn that first sent it. */
 import type { TraceEvent } from "../trace/events.ts";
+import { writtenMessages } from "../trace/input.ts";
 import { describeCall, type Message, type Reply } from "../trace/message.ts";
-import { writtenMessages } from "../trace/pieces.ts";
 import { parseLine, readRawLines, withFile } from "../trace/reader.ts";
 import { excerpt } from "../trace/text.ts";
 

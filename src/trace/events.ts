@@ -17,6 +17,8 @@ export const RunEvent = z.object({
   /** For an import, the format that it was read from. */
   format: z.string().optional(),
   task: z.string().optional(),
+  /** What a benchmark calls the task, the same in every run of it. */
+  taskId: z.string().optional(),
   url: z.string().optional(),
   /** The models that were asked for; each turn says which one answered. */
   model: z.string().optional(),
@@ -163,6 +165,11 @@ export const ToolResult = z.object({
   isError: z.boolean().optional(),
   /** The repetition guard did not let the call run. */
   refused: z.boolean().optional(),
+  /** It did not run, as an earlier call of the same reply failed or made it stale. */
+  skipped: z.boolean().optional(),
+  /** In a reply of several calls: what this one did, and the world after it. */
+  effect: Effect.optional(),
+  world: World.optional(),
 });
 export type ToolResult = z.infer<typeof ToolResult>;
 
@@ -185,6 +192,8 @@ export const EndEvent = z.object({
   status: z.enum(["done", "stuck", "limit", "failed", "cancelled"]),
   answer: z.string().optional(),
   reason: z.string().optional(),
+  /** What a grader said of the run, when the log holds that. */
+  passed: z.boolean().optional(),
   /** In a replay: what the experiment found. */
   result: z.unknown().optional(),
 });

@@ -2,8 +2,8 @@
 import { deltaBetween } from "./delta.ts";
 import type { Exchange, StoredInput } from "./events.ts";
 import { hashOf } from "./hash.ts";
+import { firstOf, isRange, lengthOf, numbersOf, type Piece, pushRange } from "./input.ts";
 import type { Input, Message, Tool } from "./message.ts";
-import { firstOf, isRange, lengthOf, numbersOf, type Piece, pushRange } from "./pieces.ts";
 import { extendOutline, findPredecessor, isExtension, type Outline, outlineOf } from "./predecessor.ts";
 
 /** What is remembered of a turn while later ones may continue it. */

@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, relative } from "node:path";
 import { type Database, fromCached, toCached } from "./database.ts";
 import { type EndEvent, previousOf, type RunEvent, TRACE_FILE, type TraceEvent, type TurnEvent } from "./events.ts";
 import { hashOf } from "./hash.ts";
-import { isRange, numberedMessages } from "./pieces.ts";
+import { isRange, numberedMessages } from "./input.ts";
 import { readLines, readSpan, type Span, type TraceLine, withFile } from "./reader.ts";
 
 /** A trace file, and the key of its rows. */

@@ -77,12 +77,19 @@ export const Reply = z.object({
 });
 export type Reply = z.infer<typeof Reply>;
 
-/** Token counts; one that was not reported is absent. `input` includes `cached`, `output` includes `reasoning`. */
+/** Token counts; one that was not reported is absent. `input` includes the cache's, `output` includes `reasoning`. */
 export const Usage = z.object({
   input: z.number().optional(),
   output: z.number().optional(),
+  /** Read from the provider's prompt cache. */
   cached: z.number().optional(),
+  /** Written to it, where that has a price of its own. */
+  cacheWrite: z.number().optional(),
+  /** The part of `cacheWrite` that is kept for an hour, not for five minutes. */
+  cacheWriteHour: z.number().optional(),
   reasoning: z.number().optional(),
+  /** The price of the call, when the provider or the log states it. */
+  dollars: z.number().optional(),
 });
 export type Usage = z.infer<typeof Usage>;
 

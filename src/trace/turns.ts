@@ -4,8 +4,8 @@ import { applyDelta } from "./delta.ts";
 import { UserError } from "./errors.ts";
 import { type Delta, type MessageRange, previousOf, type Turn, type TurnEvent } from "./events.ts";
 import type { TraceFile } from "./indexer.ts";
+import { numberedMessages } from "./input.ts";
 import type { Message } from "./message.ts";
-import { numberedMessages } from "./pieces.ts";
 import { parseLine, readSpan, type Span, withFile } from "./reader.ts";
 
 export type TurnReader = {

@@ -1,9 +1,11 @@
 /** Every address that the server answers. */
+import { timingSafeEqual } from "node:crypto";
 import { upgradeWebSocket } from "@hono/node-server";
+import type { MiddlewareHandler } from "hono";
 import { type Context, Hono } from "hono";
 import type { WebSocket } from "ws";
 import { UserError } from "../trace/errors.ts";
-import { guard } from "./guard.ts";
+import { hashOf } from "../trace/hash.ts";
 import { viewerPage } from "./page.ts";
 import { type Lobby, ROWS_PER_PAGE } from "./protocol.ts";
 import type { Shelf } from "./shelf.ts";
@@ -72,4 +74,29 @@ export function createApp({ token, shelf, stage, launcher }: Parts): Hono {
   );
 
   return app;
+}
+
+// Any port will do, so that a tunnel can forward another one. DNS rebinding needs a name of the attacker's own.
+const LOOPBACK_HOST = /^(?:127\.0\.0\.1|localhost)(?::\d+)?$/i;
+
+/** The token travels in the query. A cookie would go to every other server on this host, whatever its port. */
+function guard(token: string): MiddlewareHandler {
+  const digestOf = (text: string) => Buffer.from(hashOf(text));
+  return async (context, next) => {
+    context.header("Cache-Control", "no-store");
+    context.header("Content-Security-Policy", "frame-ancestors 'none'");
+    context.header("Cross-Origin-Resource-Policy", "same-origin");
+    context.header("Referrer-Policy", "same-origin");
+    context.header("X-Content-Type-Options", "nosniff");
+
+    const { host = "", origin } = context.req.header();
+    if (!LOOPBACK_HOST.test(host)) return context.text("Turnscope answers only as 127.0.0.1 or localhost.", 403);
+    if (origin !== undefined && origin !== `http://${host}`) {
+      return context.text("Turnscope answers only its own page.", 403);
+    }
+    if (!timingSafeEqual(digestOf(context.req.query("token") ?? ""), digestOf(token))) {
+      return context.text("Open the whole address that Turnscope printed, with its token.", 401);
+    }
+    return next();
+  };
 }

@@ -1,7 +1,6 @@
 /** Tells one viewer what is happening, for as long as it stays connected. */
 import type { WebSocket } from "ws";
 import type { Run } from "../runs/run.ts";
-import { createOutbox } from "./outbox.ts";
 import type { Notice } from "./protocol.ts";
 import type { Shelf } from "./shelf.ts";
 import type { Stage } from "./stage.ts";
@@ -33,4 +32,26 @@ export function attend(socket: WebSocket, run: Run | undefined, shelf: Shelf, st
 function repeat(action: () => void, everyMs: number): () => void {
   const timer = setInterval(action, everyMs);
   return () => clearInterval(timer);
+}
+
+export type Outbox = (topic: string, data: string | Uint8Array) => void;
+
+/** One message is on its way at a time. Of those behind it, only the newest of each topic is kept. */
+export function createOutbox(send: (data: string | Uint8Array, onSent: () => void) => void): Outbox {
+  const waiting = new Map<string, string | Uint8Array>();
+  let isSending = false;
+
+  function sendNext(): void {
+    const [first] = waiting;
+    isSending = first !== undefined;
+    if (!first) return;
+    const [topic, data] = first;
+    waiting.delete(topic);
+    send(data, sendNext);
+  }
+
+  return (topic, data) => {
+    waiting.set(topic, data);
+    if (!isSending) sendNext();
+  };
 }

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { SHOP_TASK, serveShop } from "../../src/cli/demo/shop.ts";
+import { SHOP_TASK, serveShop } from "../../src/cli/drive/demo-shop.ts";
 import { workspace } from "../support/cli.ts";
 import { calls, startProvider } from "../support/providers.ts";
 import { servePage } from "../support/site.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createOutbox } from "../../src/web/outbox.ts";
+import { createOutbox } from "../../src/web/socket.ts";
 
 test("a viewer that falls behind gets the newest of each topic, and nothing else is kept for it", () => {
   const sent = [];

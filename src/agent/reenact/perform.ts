@@ -1,7 +1,7 @@
 /** Does to the live page what one logged action did. */
-import type { Gesture, Spot } from "../../browser/gestures.ts";
+import type { Gesture, Spot } from "../../browser/act/gestures.ts";
 import type { Session } from "../../browser/session.ts";
-import type { Action } from "../../page/actions.ts";
+import type { PageAction } from "../../page/actions.ts";
 import { UNCHANGED } from "../../page/effect.ts";
 import { NOTHING_TO_SCROLL, whyUnchanged } from "../../page/reasons.ts";
 import type { PageElement, Snapshot } from "../../page/snapshot.ts";
@@ -83,7 +83,7 @@ async function deedsFor(
   intent: Intent,
   { at, onto, element }: Aim,
   performer: Performer,
-): Promise<(Action | Gesture)[]> {
+): Promise<(PageAction | Gesture)[]> {
   const { page, addresses, inspector } = performer;
   const ref = typeof at === "string" ? at : undefined;
   const need = <Value>(value: Value | undefined): Value => {

@@ -19,7 +19,7 @@ export type RunTotals = {
   modelMs?: number;
 };
 
-export type Decision = { turn: number; action: string };
+export type DecidedTurn = { turn: number; action: string };
 
 export type Comparison = {
   /** The first turn at which the runs decide differently, or that only one of them has. */
@@ -32,7 +32,7 @@ export type Comparison = {
   changes: Change[];
   runs: [RunTotals, RunTotals];
   /** The decisions of both runs, aligned so that the same ones are side by side. */
-  steps: { a?: Decision; b?: Decision; same: boolean }[];
+  steps: { a?: DecidedTurn; b?: DecidedTurn; same: boolean }[];
 };
 
 export function compareRuns(a: StoredRun, b: StoredRun): Comparison {
@@ -75,9 +75,9 @@ function decideAlike({ reply: a }: Turn, { reply: b }: Turn): boolean {
   return a !== undefined && b !== undefined && a.toolCalls.length > 0 && sameDecision(a, b);
 }
 
-function survey(run: StoredRun): { keys: Digest[]; decisions: Decision[]; totals: RunTotals } {
+function survey(run: StoredRun): { keys: Digest[]; decisions: DecidedTurn[]; totals: RunTotals } {
   const keys: Digest[] = [];
-  const decisions: Decision[] = [];
+  const decisions: DecidedTurn[] = [];
   let [tokens, modelMs, start, finish] = [0, 0, Number.NaN, Number.NaN];
   for (let turn = 1; turn <= run.turnCount; turn++) {
     const { reply, usage, latencyMs = 0, timestamp = "" } = run.turn(turn);

@@ -1,7 +1,7 @@
 /** Reads stored inputs, which point at earlier messages by number, in time that grows only with what is new in them. */
 import type { MessageRange, StoredInput } from "../../trace/events.ts";
+import { isRange, numberedMessages } from "../../trace/input.ts";
 import { estimateTokens, type Message, type Params, type Tool } from "../../trace/message.ts";
-import { isRange, numberedMessages } from "../../trace/pieces.ts";
 import { canonical, combine, type Digest, digestOf } from "../digest.ts";
 import { createRecent } from "../recent.ts";
 import { createFingerprintTable } from "./fingerprint-table.ts";

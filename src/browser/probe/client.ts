@@ -1,8 +1,8 @@
 /** Talks to the probes. They live in untrusted pages, so what they answer is checked. */
 import * as z from "zod";
 import { CAUSES } from "../../page/evidence.ts";
+import { FRAME_PATIENCE_MS, type Target } from "../capture/targets.ts";
 import { ignore, within } from "../errors.ts";
-import { FRAME_PATIENCE_MS, type Target } from "../targets.ts";
 import { PROBE, type ProbeCommand } from "./script.ts";
 
 const Status = z.object({

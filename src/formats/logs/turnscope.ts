@@ -12,8 +12,8 @@ import {
   type TurnEvent,
   type World,
 } from "../../trace/events.ts";
+import { isRange, numberedMessages } from "../../trace/input.ts";
 import type { Message, Tool } from "../../trace/message.ts";
-import { isRange, numberedMessages } from "../../trace/pieces.ts";
 import { parseEvent } from "../../trace/reader.ts";
 import { anyRecord, type Format, type LogReader, type ReadContext } from "../format.ts";
 

@@ -1,5 +1,5 @@
 /** Two runs side by side: where they part, why, and what each did. */
-import type { Comparison, Decision, RunTotals } from "../../analysis/diff/compare.ts";
+import type { Comparison, DecidedTurn, RunTotals } from "../../analysis/diff/compare.ts";
 import { compact, counted } from "../../trace/text.ts";
 import type { DiffOptions } from "../state/state.ts";
 import { accent, clip, faint, good, type Line, line, type Piece, strong, warn } from "../text/cells.ts";
@@ -30,7 +30,7 @@ function totals({ id, status, turns, tokens, durationMs }: RunTotals, sign: stri
   return [line(faint(sign), strong(id)), ...wrap(facts.filter(Boolean).join(", "), width, line("  "))];
 }
 
-function step(decision: Decision | undefined, isSame: boolean, width: number): Line[] {
+function step(decision: DecidedTurn | undefined, isSame: boolean, width: number): Line[] {
   if (!decision) return [];
   const number = faint(`${String(decision.turn).padStart(3)} `);
   return [

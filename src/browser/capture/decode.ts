@@ -1,0 +1,242 @@
+/** Builds the tree of a snapshot from what Chromium captured. */
+
+import { interpret, type Pressable } from "../../page/interpret.ts";
+import { isChoice, isFormField, roleOf } from "../../page/roles.ts";
+import type { Box, PageElement } from "../../page/snapshot.ts";
+import { abridge, childElements, squash } from "../../page/tree.ts";
+import { ALL_HIDDEN, type Clipping, clip, clippingOfPage, isScrolling } from "./clipping.ts";
+import type { DomTable } from "./dom-table.ts";
+import { type Dom, ELEMENT_NODE, readTable, STYLES, TEXT_NODE } from "./dom-table.ts";
+
+/** All that was captured from one process. */
+export type Capture = {
+  key: string;
+  dom: Dom;
+  /** Device pixels for each CSS pixel. */
+  scale: number;
+  /** What the probes sensed, by node id. */
+  facts: Map<number, Record<string, string>>;
+  /** The captures of frames in other processes, by the node id of their `iframe`. */
+  frames: Map<number, Capture>;
+};
+
+/** What is gathered while a tree is built. */
+export type Harvest = {
+  styles: Record<string, string>[];
+  identities: Map<PageElement, string>;
+  /** Where a secret can be read on screen. */
+  masks: Box[];
+  /** The identities of fields that have held a password, even if they now show it. */
+  passwordFields: Set<string>;
+  conceal(text: string): string;
+};
+
+const NEVER_SHOWN = /^(?:head|script|style|template|noscript|link|meta|source|track|datalist|::(?!before|after).*)$/;
+const LONGEST_ATTRIBUTE = 500;
+const NO_STYLE: Record<string, string> = {};
+
+export function decode(
+  capture: Capture,
+  index: number,
+  viewport: Box,
+  harvest: Harvest,
+  isHidden = false,
+): PageElement | undefined {
+  const document = capture.dom.documents[index];
+  if (!document) return undefined;
+  const { scale, dom } = capture;
+  const table = readTable(document, dom.strings);
+  const originX = viewport[0] - (document.scrollOffsetX ?? 0) / scale;
+  const originY = viewport[1] - (document.scrollOffsetY ?? 0) / scale;
+  const styleIndexes = new Map<string, number>();
+  const elements: PageElement[] = [];
+  const pressable: Pressable = new Map();
+  const { round } = Math;
+
+  const boxOf = ([x, y, width, height]: Box): Box => [
+    round(originX + x / scale),
+    round(originY + y / scale),
+    round(width / scale),
+    round(height / scale),
+  ];
+
+  function styleOf(node: number): number {
+    const values = table.stylesOf(node);
+    const key = values?.join() ?? "";
+    const known = styleIndexes.get(key);
+    if (known !== undefined) return known;
+    const entries = values?.map((index, at) => {
+      const value = dom.strings[index] ?? "";
+      return [STYLES[at], abridge(value.includes("url(") ? safe(value) : value, 200)];
+    });
+    styleIndexes.set(key, harvest.styles.length);
+    return harvest.styles.push(Object.fromEntries(entries ?? [])) - 1;
+  }
+
+  /** Page text on its way into the snapshot. */
+  function safe(text: string, box?: Box): string {
+    const clean = harvest.conceal(text);
+    if (box && clean !== text) harvest.masks.push(box);
+    return clean;
+  }
+
+  function create(node: number, box: Box): PageElement {
+    const attributes = table.attributesOf(node);
+    for (const name in attributes)
+      attributes[name] = abridge(
+        safe(attributes[name] ?? "", name === "placeholder" ? box : undefined),
+        LONGEST_ATTRIBUTE,
+      );
+    const element: PageElement = {
+      ref: "",
+      tag: table.tagOf(node),
+      attributes,
+      box,
+      style: styleOf(node),
+      children: [],
+    };
+    const role = roleOf(element);
+    if (role) element.role = role;
+    const identity = `${capture.key}:${table.idOf(node)}`;
+    harvest.identities.set(element, identity);
+    const isPassword = harvest.passwordFields.has(identity);
+    if (isPassword) delete attributes.value;
+    if (isPassword && attributes.type !== "password") harvest.masks.push(box);
+    const own = isPassword ? dotsFor(node, table) : propertiesOf(element, node, table, (text) => safe(text, box));
+    const facts = capture.facts.get(table.idOf(node));
+    if (own || facts) element.properties = { ...own, ...facts };
+    elements.push(element);
+    return element;
+  }
+
+  function build(node: number, parent: PageElement | undefined, outer: Clipping): PageElement {
+    const bounds = table.boundsOf(node);
+    const element = create(node, bounds ? boxOf(bounds) : (parent?.box ?? viewport));
+    const { tag, box } = element;
+    const style = harvest.styles[element.style] ?? NO_STYLE;
+    const { hidden, inner } = bounds
+      ? clip(outer, box, style, tag === "html" || tag === "body")
+      : { hidden: outer.isTransparent, inner: outer };
+    // Custom checkboxes and file pickers lay a transparent real one over their picture.
+    const isOverlay =
+      isFormField(element) && style.opacity === "0" && !clip(outer, box, { ...style, opacity: "1" }, false).hidden;
+    if (hidden && !isOverlay) element.hidden = true;
+
+    if (tag === "select") element.children = optionsOf(node, element);
+    else if (element.role === "iframe") element.children = frameOf(node, element, style);
+    else if (tag !== "textarea" && style["content-visibility"] !== "hidden") addChildren(node, element, inner);
+
+    // Without a box of its own it is either `display: contents` or not rendered at all.
+    if (!bounds && element.children.every((child) => typeof child !== "string" && child.hidden)) {
+      element.hidden = true;
+      element.children = element.children.filter((child) => typeof child !== "string" && isChoice(child));
+    }
+    const isPointer = style.cursor === "pointer" && harvest.styles[parent?.style ?? -1]?.cursor !== "pointer";
+    if (isPointer || isOperable(element)) pressable.set(element, "looks");
+    else if (table.hasListener(node)) pressable.set(element, "listens");
+    if (isScrolling(style["overflow-y"]) && tag !== "html" && tag !== "body") noteOverflow(element);
+    return element;
+  }
+
+  function addChildren(node: number, element: PageElement, clipping: Clipping): void {
+    const isClosed = element.tag === "details" && !("open" in element.attributes);
+    const generated = table.generatedText(node);
+    if (generated) element.children.push(safe(generated, element.box));
+    let after: PageElement | undefined;
+    for (const child of table.childrenOf(node)) {
+      const tag = table.tagOf(child);
+      if (isClosed && tag !== "summary") continue;
+      if (table.typeOf(child) === TEXT_NODE) addText(child, element);
+      else if (table.typeOf(child) !== ELEMENT_NODE || NEVER_SHOWN.test(tag) || isHiddenInput(child)) continue;
+      else if (tag === "::after") after = build(child, element, clipping);
+      else element.children.push(build(child, element, clipping));
+    }
+    if (after) element.children.push(after);
+  }
+
+  function addText(node: number, element: PageElement): void {
+    const { children, box } = element;
+    const bounds = table.boundsOf(node);
+    if (!bounds) return;
+    const own = boxOf(bounds);
+    const text = safe(table.textOf(node), own).replace(/\s+/g, " ");
+    const [across, down] = [own[0] - box[0], own[1] - box[1]];
+    if (children.length === 0 && (across || down)) element.textOffset = [across, down];
+    const earlier = children.at(-1);
+    if (typeof earlier === "string") children.splice(-1, 1, safe(earlier + text, box));
+    else children.push(text);
+  }
+
+  function isHiddenInput(node: number): boolean {
+    return table.tagOf(node) === "input" && table.attributesOf(node).type?.toLowerCase() === "hidden";
+  }
+
+  function optionsOf(node: number, select: PageElement): PageElement[] {
+    return optionNodes(node, table).map((option) => {
+      const element = create(option, select.box);
+      element.children = [safe(squash(element.attributes.label ?? table.allText(option)))];
+      return element;
+    });
+  }
+
+  function frameOf(node: number, { box, hidden }: PageElement, style: Record<string, string>): PageElement[] {
+    if (!table.boundsOf(node)) return [];
+    const border = Number.parseFloat(style["border-width"] ?? "") || 0;
+    const inside: Box = [box[0] + border, box[1] + border, box[2] - 2 * border, box[3] - 2 * border];
+    const remote = capture.frames.get(table.idOf(node));
+    const index = remote ? 0 : (table.contentDocumentOf(node) ?? -1);
+    const root = decode(remote ?? capture, index, inside, harvest, hidden || inside[2] < 2 || inside[3] < 2);
+    const scrolled = (remote ?? capture).dom.documents[index];
+    const furthest = round((scrolled?.contentHeight ?? 0) / scale - inside[3]);
+    if (root && furthest > 1)
+      root.properties = { scroll: `${round((scrolled?.scrollOffsetY ?? 0) / scale)} of ${furthest} px` };
+    return root ? [root] : [];
+  }
+
+  const top = table.childrenOf(0).find((node) => table.typeOf(node) === ELEMENT_NODE);
+  if (top === undefined) return undefined;
+  const isRightToLeft = table.attributesOf(top).dir === "rtl";
+  const root = build(
+    top,
+    undefined,
+    isHidden ? ALL_HIDDEN : clippingOfPage(viewport, [originX, originY], isRightToLeft),
+  );
+  interpret(elements, pressable, (id) => safe(table.textById(id)));
+  return root;
+}
+
+const isOperable = ({ attributes }: PageElement) => attributes.draggable === "true" || "ondblclick" in attributes;
+
+type Properties = PageElement["properties"];
+
+function propertiesOf(element: PageElement, node: number, table: DomTable, safe: (text: string) => string): Properties {
+  const { tag, role, attributes } = element;
+  if (tag === "img") return { src: abridge(safe(table.sourceOf(node) || (attributes.src ?? "")), 500) };
+  if (tag === "progress" || tag === "meter") return { value: attributes.value ?? "" };
+  if (tag === "select") {
+    const chosen = optionNodes(node, table).filter(table.isChecked);
+    return { value: safe(chosen.map((option) => squash(table.allText(option))).join(", ")) };
+  }
+  if (tag !== "input" && tag !== "textarea") return undefined;
+  if (/^(?:checkbox|radio)$/i.test(attributes.type ?? "")) return { checked: String(table.isChecked(node)) };
+  if (role === "button" && attributes.type !== "file") return undefined;
+  return { value: safe(table.valueOf(node)).replace(/^C:\\fakepath\\/, "") };
+}
+
+/** A password field holds what a person sees in it. */
+function dotsFor(node: number, table: DomTable): Properties {
+  return { value: "•".repeat(Math.min(table.valueOf(node).length, 64)) };
+}
+
+function optionNodes(node: number, table: DomTable): number[] {
+  return table
+    .childrenOf(node)
+    .flatMap((child) => (table.tagOf(child) === "option" ? [child] : optionNodes(child, table)));
+}
+
+/** A box that has not been scrolled yet is unknown to the probe, but a model needs to know that it can be. */
+function noteOverflow(element: PageElement): void {
+  const bottomOf = ({ box }: PageElement) => box[1] + box[3];
+  const beyond = childElements(element).reduce((most, child) => Math.max(most, bottomOf(child) - bottomOf(element)), 0);
+  if (beyond > 4) element.properties = { scroll: `0 of ${beyond} px`, ...element.properties };
+}

@@ -1,0 +1,107 @@
+/** Chromium's `DOMSnapshot` comes as columns of indexes. This reads it a node at a time. */
+import type { CDPSession } from "playwright";
+import { PAINT_STYLES } from "../../page/paint.ts";
+import type { Box } from "../../page/snapshot.ts";
+
+const LAYOUT_STYLES = ["display", "visibility", "position", "overflow-x", "overflow-y", "cursor", "content-visibility"];
+export const STYLES = [...LAYOUT_STYLES, ...PAINT_STYLES];
+
+export function captureDom(cdp: CDPSession): Promise<Dom> {
+  return cdp.send("DOMSnapshot.captureSnapshot", { computedStyles: STYLES });
+}
+
+/** The part of Chromium's answer that is read. Any text in it is an index into `strings`. */
+export type Dom = { documents: DomDocument[]; strings: string[] };
+
+export type DomDocument = {
+  documentURL: number;
+  title: number;
+  scrollOffsetX?: number;
+  scrollOffsetY?: number;
+  contentHeight?: number;
+  nodes: Partial<
+    Record<"parentIndex" | "nodeType" | "nodeName" | "nodeValue" | "backendNodeId", number[]> &
+      Record<"pseudoType" | "inputValue" | "textValue" | "currentSourceURL" | "contentDocumentIndex", SparseColumn> &
+      Record<"inputChecked" | "optionSelected" | "isClickable", { index: number[] }> & { attributes: number[][] }
+  >;
+  layout: { nodeIndex: number[]; text: number[]; bounds: number[][]; styles: number[][] };
+};
+
+type SparseColumn = { index: number[]; value: number[] };
+export type DomTable = ReturnType<typeof readTable>;
+
+export const TEXT_NODE = 3;
+export const ELEMENT_NODE = 1;
+
+export function readTable({ nodes, layout }: DomDocument, strings: string[]) {
+  const string = (index: number | undefined) => strings[index ?? -1] ?? "";
+  const sparse = (column?: SparseColumn) => new Map(column?.index.map((node, at) => [node, column.value[at] ?? -1]));
+  const count = nodes.parentIndex?.length ?? 0;
+
+  const children: number[][] = Array.from({ length: count }, () => []);
+  nodes.parentIndex?.forEach((parent, node) => {
+    children[parent]?.push(node);
+  });
+
+  // A pseudo-element has a row for its box, and then one for each piece of its content.
+  const rows = new Int32Array(count).fill(-1);
+  const pseudoTypes = sparse(nodes.pseudoType);
+  const generated = new Map<number, string>();
+  layout.nodeIndex.forEach((node, row) => {
+    if (rows[node] === -1) rows[node] = row;
+    if (pseudoTypes.has(node)) generated.set(node, (generated.get(node) ?? "") + string(layout.text[row]));
+  });
+
+  const values = new Map([...sparse(nodes.inputValue), ...sparse(nodes.textValue)]);
+  const sources = sparse(nodes.currentSourceURL);
+  const documents = sparse(nodes.contentDocumentIndex);
+  const checked = new Set([...(nodes.inputChecked?.index ?? []), ...(nodes.optionSelected?.index ?? [])]);
+  const listening = new Set(nodes.isClickable?.index);
+  const tags = new Map<number | undefined, string>();
+
+  function attributesOf(node: number): Record<string, string> {
+    const attributes: Record<string, string> = {};
+    const list = nodes.attributes?.[node] ?? [];
+    for (let at = 0; at < list.length; at += 2) attributes[string(list[at])] = string(list[at + 1]);
+    return attributes;
+  }
+
+  function tagOf(node: number): string {
+    const index = nodes.nodeName?.[node];
+    const tag = tags.get(index) ?? string(index).toLowerCase();
+    tags.set(index, tag);
+    return tag;
+  }
+
+  const childrenOf = (node: number) => children[node] ?? [];
+  const typeOf = (node: number) => nodes.nodeType?.[node];
+  const textOf = (node: number) => string(nodes.nodeValue?.[node]);
+  const allText = (node: number): string =>
+    typeOf(node) === TEXT_NODE ? textOf(node) : childrenOf(node).map(allText).join("");
+  let ids: Map<string | undefined, number> | undefined;
+
+  return {
+    childrenOf,
+    typeOf,
+    tagOf,
+    textOf,
+    allText,
+    attributesOf,
+    idOf: (node: number) => nodes.backendNodeId?.[node] ?? 0,
+    /** In the document's own coordinates. Absent for a node that is not rendered. */
+    boundsOf: (node: number) => layout.bounds[rows[node] ?? -1] as Box | undefined,
+    stylesOf: (node: number) => layout.styles[rows[node] ?? -1],
+    generatedText: (node: number) => generated.get(node),
+    valueOf: (node: number) => string(values.get(node)),
+    sourceOf: (node: number) => string(sources.get(node)),
+    contentDocumentOf: (node: number) => documents.get(node),
+    isChecked: (node: number) => checked.has(node),
+    hasListener: (node: number) => listening.has(node),
+    fields: () => [...values.keys()],
+    textById(id: string): string {
+      ids ??= new Map(children.map((_, node) => [attributesOf(node).id, node]));
+      const node = ids.get(id);
+      return node === undefined ? "" : (attributesOf(node)["aria-label"] ?? allText(node));
+    },
+  };
+}

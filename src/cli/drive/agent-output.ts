@@ -1,0 +1,73 @@
+/** How a run of our agent looks in a terminal: one line a turn, then how it ended. */
+import type { AgentOptions, AgentResult } from "../../agent/options.ts";
+import { describeFailed } from "../../model/failure.ts";
+import { labelOf } from "../../model/label.ts";
+import type { OutcomeEvent, TurnEvent } from "../../trace/events.ts";
+import type { ToolCall } from "../../trace/message.ts";
+import { counted, excerpt } from "../../trace/text.ts";
+import { note, print, type Styled, styled } from "../output.ts";
+
+export type AgentPrinter = Required<Pick<AgentOptions, "onEvent" | "onAttempt" | "onNote">>;
+
+const ACTION_WIDTH = 46;
+const OUTCOME_WIDTH = 110;
+
+/** Without the change `signal`, a line must not read as if the model knew what its action did. */
+export function createAgentPrinter(say: (...pieces: Styled[]) => void, signal = true): AgentPrinter {
+  let pending: TurnEvent | undefined;
+  let model: string | undefined;
+
+  function sayTurn(outcome?: OutcomeEvent): void {
+    if (!pending) return;
+    const [call] = pending.reply?.toolCalls ?? [];
+    const action = excerpt(call ? describeAction(call) : "(no call)", ACTION_WIDTH);
+    say(
+      styled("dim", String(pending.turn).padStart(3)),
+      "  ",
+      ...(outcome ? [action.padEnd(ACTION_WIDTH + 2), describeOutcome(outcome, signal)] : [action]),
+    );
+    pending = undefined;
+  }
+
+  return {
+    onEvent(event) {
+      if (event.type !== "turn") return sayTurn(event.type === "outcome" ? event : undefined);
+      if (event.reply && event.model !== model) {
+        model = event.model;
+        say(styled("dim", `     model: ${labelOf(model ?? "")}`));
+      }
+      pending = event;
+    },
+    onAttempt({ error, waitMs, ...attempt }) {
+      if (!error || error.kind === "cancelled") return;
+      const wait = waitMs ? ` Trying again in ${(waitMs / 1000).toFixed(1)} s.` : "";
+      note(styled("yellow", `     ${describeFailed({ ...attempt, error })}${wait}`));
+    },
+    onNote: (line) => note(line),
+  };
+}
+
+function describeAction({ name, args, target }: ToolCall): string {
+  const shown = Object.entries(typeof args === "object" ? (args ?? {}) : {})
+    .filter(([key, value]) => key !== "plan" && key !== "note" && !(key === "ref" && target) && value !== false)
+    .map(([key, value]) => (value === true ? key : JSON.stringify(value)));
+  return [name, ...(name === "done" ? [] : shown), ...(target ? [target] : [])].join(" ");
+}
+
+function describeOutcome({ results: [result], effect }: OutcomeEvent, signal: boolean): Styled {
+  if (result?.isError)
+    return styled("red", excerpt(result.refused ? "refused by the guard" : `error: ${result.text}`, OUTCOME_WIDTH));
+  if (effect && !signal) return styled("dim", excerpt(`(not told) ${effect.summary}`, OUTCOME_WIDTH));
+  return styled(effect?.changed ? "green" : "yellow", excerpt(effect?.summary ?? "", OUTCOME_WIDTH));
+}
+
+export function printResult({ run, status, turns, answer, reason }: AgentResult): void {
+  print(
+    "\n",
+    styled(status === "done" ? "green" : "red", status),
+    ` after ${counted(turns, "turn")}`,
+    reason ? `. ${reason}` : "",
+  );
+  if (answer !== null) print(styled("bold", answer));
+  print(styled("dim", `Look into it with: turnscope view ${run}`));
+}

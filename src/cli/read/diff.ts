@@ -1,0 +1,99 @@
+import { type DiffLine, foldLines } from "../../analysis/diff/lines.ts";
+import { type Change, diffTurns, type SectionSummary, type TurnDiff } from "../../analysis/diff/turn-diff.ts";
+import { markWords } from "../../analysis/diff/word-marks.ts";
+import { describeChange, LEVEL_MEANINGS } from "../../analysis/report.ts";
+import type { Run } from "../../runs/run.ts";
+import { UserError } from "../../trace/errors.ts";
+import { compact, counted } from "../../trace/text.ts";
+import type { RunFlags } from "../arguments.ts";
+import { openRun } from "../open.ts";
+import { print, printJson, type Styled, styled } from "../output.ts";
+
+type DiffFlags = RunFlags & { masked?: boolean; context: number };
+
+const MOST_WORLD_CHANGES = 8;
+const MOST_MASKS = 12;
+
+export async function diff(ref: string, n: number, m: number | undefined, flags: DiffFlags): Promise<void> {
+  const run = await openRun(ref, flags);
+  const first = run.turn(n);
+  const result = diffTurns(first, run.turn(m ?? turnAfter(run, n)), { masked: flags.masked, readBlob: run.blob });
+  if (flags.json) return printJson({ run: run.id, ...result, changes: folded(result.changes, flags.context) });
+
+  printHeader(run, result);
+  printChanges(result.changes, flags.context);
+  if (result.masks) printMasks(result.masks);
+  else if (result.identical === "masked") print(styled("dim", "\n--masked lists what is masked."));
+}
+
+function turnAfter(run: Run, turn: number): number {
+  if (turn < run.turnCount) return run.next(turn) ?? turn + 1;
+  const cure =
+    turn > 1
+      ? `Give an earlier turn, from 1 to ${turn - 1}, or two turns.`
+      : "See its only turn with `turnscope show`.";
+  throw new UserError(
+    `Turn ${turn} is the last of ${run.id}, so there is no turn ${turn + 1} to compare it with.`,
+    cure,
+  );
+}
+
+function printHeader(run: Run, { from, to, identical, world, sections, prefix }: TurnDiff): void {
+  print(styled("bold", `${run.id}  turn ${from} → ${to}`));
+  if (identical) print(styled("yellow", `IDENTICAL (${identical})`), `: the inputs are ${LEVEL_MEANINGS[identical]}.`);
+  if (world) printWorld(world);
+  print(sections.map(describeSection).join("   "));
+  const end = prefix.endsAt ? `ends at ${prefix.endsAt}` : "covers the whole input";
+  print(
+    styled("dim", `The cacheable prefix ${end}: about ${compact(prefix.tokens)} of ${compact(prefix.total)} tokens.`),
+  );
+}
+
+function printWorld({ changed, blind, changes, pruner }: NonNullable<TurnDiff["world"]>): void {
+  if (!changed) {
+    print("The page did not change.");
+    return;
+  }
+  const culprit = pruner ? `the pruner "${pruner}" dropped it` : "the prompt left it out";
+  print(blind ? styled("red", `BLIND SPOT: the page changed, but ${culprit}.`) : "The page changed:");
+  for (const change of changes.slice(0, MOST_WORLD_CHANGES)) print(`  ${change.element}  ${describeChange(change)}`);
+  if (changes.length > MOST_WORLD_CHANGES) print(styled("dim", `  and ${changes.length - MOST_WORLD_CHANGES} more`));
+}
+
+function describeSection({ section, counts }: SectionSummary): string {
+  const parts = Object.entries(counts).map(([kind, count]) => `${count} ${kind}`);
+  if (parts.length === 0) return `= ${section}`;
+  return parts.join() === "1 changed" ? `~ ${section}` : `~ ${section} (${parts.join(", ")})`;
+}
+
+/** For JSON, where the unchanged lines of a long message would drown the rest. */
+export function folded(changes: Change[], context: number): object[] {
+  return changes.map((change) => ({ ...change, lines: foldLines(change.lines, context) }));
+}
+
+export function printChanges(changes: Change[], context: number): void {
+  for (const { label, kind, lines, coarse } of changes) {
+    print("\n", styled("cyan", `@@ ${label}: ${kind}${coarse ? " (too unlike to line up)" : ""}`));
+    for (const row of foldLines(lines, context)) {
+      if (row.kind === "fold") print(styled("dim", `  … ${counted(row.count, "unchanged line")}`));
+      else print(...piecesOf(row));
+    }
+  }
+}
+
+function piecesOf(line: DiffLine): Styled[] {
+  if (line.kind === "same") return [`  ${line.text}`];
+  const [sign, colour] = line.kind === "added" ? (["+ ", "green"] as const) : (["- ", "red"] as const);
+  return [
+    styled(colour, sign),
+    ...markWords(line).map(({ text, changed }) => styled(changed ? "inverse" : colour, text)),
+  ];
+}
+
+function printMasks(masks: NonNullable<TurnDiff["masks"]>): void {
+  print(styled("bold", masks.length > 0 ? "\nMasked" : "\nNothing was masked in the messages that differ."));
+  for (const kind of new Set(masks.map((mask) => mask.kind))) {
+    const texts = masks.filter((mask) => mask.kind === kind).map(({ text }) => text);
+    print(`  ${kind.padEnd(8)}  ${texts.slice(0, MOST_MASKS).join(", ")}${texts.length > MOST_MASKS ? ", …" : ""}`);
+  }
+}
