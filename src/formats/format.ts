@@ -2,10 +2,11 @@
 import type { z } from "zod";
 import type { Draft, RunDraft } from "../trace/draft.ts";
 import type { JsonObject } from "../wire/json.ts";
+import type { Ledger } from "./ledger.ts";
 
 export type RunSink = { append(draft: Draft): unknown; close(): void };
 
-export type ReadContext = {
+export type ReadContext = Ledger & {
   /** The path that is being read, or `-`. */
   source: string;
   /** The first records, which `add` will also be given. */
@@ -14,9 +15,6 @@ export type ReadContext = {
   map: Record<string, string>;
   /** A run that is still open when the reading ends is closed. */
   startRun(header: RunDraft): RunSink;
-  warn(text: string): void;
-  /** Warns that the record in hand was left out. */
-  skip(reason: string): void;
 };
 
 export type LogReader = {
@@ -41,4 +39,14 @@ export function fits(shape: z.ZodType, value: unknown): boolean {
 /** For a format that any one record of this shape gives away. */
 export function anyRecord(shape: z.ZodType): Format["recognises"] {
   return (sample) => sample.some((record) => fits(shape, record));
+}
+
+/** For a format in which each record stands alone. One that does not fit is skipped, with a warning. */
+export function eachRecord<T>(shape: z.ZodType<T>, read: (context: ReadContext, record: T) => void): Format["open"] {
+  return (context) => ({
+    add(raw) {
+      const record = context.parse(shape, raw);
+      if (record !== undefined) read(context, record);
+    },
+  });
 }

@@ -1,12 +1,12 @@
 /** Reads a log of any format that we know, as it streams by, into runs. */
 import type { RunDraft } from "../trace/draft.ts";
 import { UserError } from "../trace/errors.ts";
-import { counted } from "../trace/text.ts";
 import { isObject, type JsonObject } from "../wire/json.ts";
 import { nameOf } from "./file/bytes.ts";
 import { tooDeep } from "./file/limits.ts";
 import { type LogRecord, readRecords } from "./file/records.ts";
 import type { Format, LogReader, RunSink } from "./format.ts";
+import { openLedger } from "./ledger.ts";
 import { detectFormat } from "./table.ts";
 
 export type LogSink = {
@@ -19,23 +19,24 @@ export type ReadOptions = { map?: Record<string, string> };
 
 // The format is judged from this much of the start.
 const SAMPLE = { records: 500, bytes: 2 << 20, fewestRecords: 4 };
-const MOST_WARNINGS = 100;
 
 /** `source` is a file, a folder with a file for each record, or `-` for standard input. */
 export async function readLog(source: string, sink: LogSink, { map = {} }: ReadOptions = {}): Promise<void> {
-  const warnings = limitWarnings(sink);
   const runs = trackRuns(sink);
   const held: LogRecord[] = [];
   let heldBytes = 0;
   let place = "line 1";
   let reading: { format: Format; reader: LogReader } | undefined;
-
-  const skip = (reason: string) => warnings.add(`Skipped ${place}: ${reason}.`);
+  const ledger = openLedger(
+    (text) => sink.warn(text),
+    () => place,
+  );
 
   function feed(reader: LogReader, record: LogRecord): void {
     place = record.place;
     const objects = objectsIn(record);
-    if (objects.length === 0) skip(record.value === undefined ? "it is not valid JSON" : "it is not a JSON object");
+    if (objects.length === 0)
+      ledger.skip(record.value === undefined ? "it is not valid JSON" : "it is not a JSON object");
     for (const object of objects) reader.add(object, record.list);
   }
 
@@ -44,7 +45,7 @@ export async function readLog(source: string, sink: LogSink, { map = {} }: ReadO
     const broken = held.find(({ value }) => value === undefined)?.place;
     const format = detectFormat(sample, { name: nameOf(source), isMapped: Object.keys(map).length > 0, broken });
     const startRun = (header: RunDraft) => runs.start({ format: format.name, ...header });
-    const reader = format.open({ source, sample, map, startRun, warn: warnings.add, skip });
+    const reader = format.open({ ...ledger, source, sample, map, startRun });
     for (const record of held.splice(0)) feed(reader, record);
     return { format, reader };
   }
@@ -64,14 +65,14 @@ export async function readLog(source: string, sink: LogSink, { map = {} }: ReadO
     await readRecords(source, take, sink.progress);
     reading ??= begin();
     reading.reader.finish?.();
-    if (runs.count() === 0) throw noCalls(source, reading.format, warnings.first());
+    if (runs.count() === 0) throw noCalls(source, reading.format, ledger.first());
   } catch (error) {
     // JSON inside a string, such as a call's arguments, is beyond the check on each record.
     throw error instanceof RangeError && /call stack/.test(error.message) ? tooDeep(`or near ${place}`) : error;
   } finally {
     runs.closeAll();
   }
-  warnings.finish();
+  ledger.close();
 }
 
 /** An array among the records stands for its elements. One of messages is a conversation. */
@@ -86,21 +87,6 @@ function noCalls(source: string, format: Format, warning = ""): UserError {
     `Found no model call in ${nameOf(source)}, which reads as ${format.name}. ${warning}`.trim(),
     "Give a log in which the model answered at least once.",
   );
-}
-
-function limitWarnings(sink: LogSink) {
-  let count = 0;
-  let first: string | undefined;
-  return {
-    first: () => first,
-    add(text: string): void {
-      first ??= text;
-      if (++count <= MOST_WARNINGS) sink.warn(text);
-    },
-    finish(): void {
-      if (count > MOST_WARNINGS) sink.warn(`Left out ${counted(count - MOST_WARNINGS, "more warning")}.`);
-    },
-  };
 }
 
 function trackRuns(sink: LogSink) {

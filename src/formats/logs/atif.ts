@@ -1,25 +1,43 @@
 /** ATIF, the Agent Trajectory Interchange Format: a document of steps by the system, the user and the agent. */
-
 import * as z from "zod";
-import type { Message, Reply, ToolCall } from "../../trace/message.ts";
+import type { Message, ToolCall } from "../../trace/message.ts";
 import { counted } from "../../trace/text.ts";
 import { readArguments, readTools } from "../../wire/content.ts";
 import { replyAsMessage } from "../../wire/decode.ts";
-import {
-  asNumber,
-  asObject,
-  asObjects,
-  asString,
-  asText,
-  defined,
-  type JsonObject,
-  nonEmpty,
-} from "../../wire/json.ts";
-import { anyRecord, type Format, type ReadContext } from "../format.ts";
-import { type Call, createConversation } from "../shared/conversation.ts";
-import { said, textOf } from "../shared/messages.ts";
-import { importRun } from "../shared/run.ts";
-import { readTime } from "../shared/time.ts";
+import { defined } from "../../wire/json.ts";
+import { anyRecord, eachRecord, type Format, type ReadContext } from "../format.ts";
+import { rebuildRun } from "../shared/conversation.ts";
+import * as maybe from "../shared/maybe.ts";
+import { said, textOf, usageOf } from "../shared/messages.ts";
+
+const Call = z
+  .object({ tool_call_id: maybe.string, function_name: maybe.text, arguments: maybe.via(readArguments) })
+  .transform((call): ToolCall => defined({ id: call.tool_call_id, name: call.function_name, args: call.arguments }));
+
+const Metrics = maybe
+  .object({ prompt_tokens: maybe.number, completion_tokens: maybe.number, cached_tokens: maybe.number })
+  .transform((its) => usageOf({ input: its.prompt_tokens, output: its.completion_tokens, cached: its.cached_tokens }));
+
+const Result = z.object({ source_call_id: maybe.string, content: maybe.via(textOf) });
+
+const Entry = z.object({
+  source: z.enum(["system", "user", "agent"]),
+  timestamp: maybe.time,
+  model_name: maybe.string,
+  message: maybe.via(textOf),
+  reasoning_content: maybe.string,
+  tool_calls: maybe.list(Call),
+  observation: maybe.object({ results: maybe.list(Result) }),
+  metrics: Metrics,
+  is_copied_context: maybe.boolean,
+  extra: maybe.object({ context_management: maybe.object({ boundary: maybe.string }) }),
+});
+
+const Trajectory = z.object({
+  agent: maybe.object({ model_name: maybe.string, tool_definitions: maybe.via(readTools) }),
+  steps: z.array(z.unknown()),
+  subagent_trajectories: maybe.items,
+});
 
 export const atif: Format = {
   name: "atif",
@@ -30,88 +48,59 @@ export const atif: Format = {
       z.object({ steps: z.tuple([z.object({ step_id: z.number(), source: z.string() })], z.unknown()) }),
     ]),
   ),
-  open: (context) => ({
-    add: (record) => (record.steps ? readTrajectory(context, record) : context.skip("it is not a trajectory")),
-  }),
+  open: eachRecord(Trajectory, readTrajectory),
 };
 
-function readTrajectory(context: ReadContext, { agent, steps, subagent_trajectories }: JsonObject): void {
-  const { model_name, tool_definitions } = asObject(agent);
-  const model = asString(model_name);
-  const run = importRun(context, {
-    model,
-    fidelity: "reconstructed",
+function readTrajectory(context: ReadContext, { agent, steps, subagent_trajectories }: z.infer<typeof Trajectory>) {
+  const conversation = rebuildRun(context, {
+    model: agent.model_name,
     fidelityNote: "Rebuilt from the steps, which may leave out the system prompt and the tool schemas.",
   });
-  const conversation = createConversation(run);
-  conversation.offer(readTools(tool_definitions));
+  conversation.offer(agent.tool_definitions);
   const opening: Message[] = [];
   let hasReplied = false;
   let isRestating = false;
 
-  for (const step of asObjects(steps)) {
+  for (const step of context.parseEach(Entry, steps, "step")) {
+    const { timestamp, model_name: model = agent.model_name, metrics: usage, tool_calls: toolCalls } = step;
     if (step.source === "agent") {
-      const reply = replyOf(step);
+      const reply = defined({ text: step.message, reasoning: step.reasoning_content, toolCalls });
       if (step.is_copied_context) conversation.tell([replyAsMessage(reply)]);
-      else conversation.reply({ ...detailsOf(step, model), reply }, { inText: reply.toolCalls.length === 0 });
-      conversation.tell(resultsOf(step, reply.toolCalls));
+      else conversation.reply({ timestamp, model, usage, reply }, { inText: toolCalls.length === 0 });
+      conversation.tell(answersTo(toolCalls, step.observation.results));
       [hasReplied, isRestating] = [true, false];
-    } else if (asObject(asObject(step.extra).context_management).boundary === "replace") {
+    } else if (step.extra.context_management.boundary === "replace") {
       conversation.rewind(opening.filter(({ role }) => role === "system").length);
-      conversation.tell(resultsOf(step, []));
+      conversation.tell(answersTo([], step.observation.results));
     } else {
-      const messages = said(step.source === "system" ? "system" : "user", step.message);
+      const messages = said(step.source, step.message);
       // Later system steps are the harness's own events, and some converters restate the opening prompts.
       const isRestated: boolean =
-        (step.source === "system" || isRestating) && opening.some(({ text }) => text === messages[0]?.text);
+        (step.source === "system" || isRestating) && opening.some(({ text }) => text === step.message);
       if (!hasReplied) opening.push(...messages);
       if (!hasReplied || (step.source !== "system" && !isRestated)) conversation.tell(messages);
       isRestating = isRestated;
     }
   }
   conversation.close();
-  run.close();
 
-  const embedded = asObjects(subagent_trajectories).length;
-  if (embedded > 0) {
-    context.warn(
-      `Left out ${counted(embedded, "sub-agent")}; to read them, pipe \`jq '.subagent_trajectories'\` to Turnscope.`,
-    );
+  if (subagent_trajectories.length > 0) {
+    const count = counted(subagent_trajectories.length, "sub-agent");
+    context.warn(`Left out ${count}; to read them, pipe \`jq '.subagent_trajectories'\` to Turnscope.`);
   }
 }
 
-function replyOf({ message, reasoning_content, tool_calls }: JsonObject): Reply {
-  const toolCalls = asObjects(tool_calls).map((call) =>
-    defined({ id: asString(call.tool_call_id), name: asText(call.function_name), args: readArguments(call.arguments) }),
-  );
-  return defined({ text: textOf(message), reasoning: asString(reasoning_content), toolCalls });
-}
-
-function detailsOf({ timestamp, model_name, metrics }: JsonObject, model: string | undefined): Call {
-  const { prompt_tokens, completion_tokens, cached_tokens } = asObject(metrics);
-  const usage = defined({
-    input: asNumber(prompt_tokens),
-    output: asNumber(completion_tokens),
-    cached: asNumber(cached_tokens),
-  });
-  return { timestamp: readTime(timestamp), model: asString(model_name) ?? model, usage: nonEmpty(usage) };
-}
-
 /** A result for each call. Results that name no call go to the last ones, since one screen often answers a batch. */
-function resultsOf({ observation }: JsonObject, calls: ToolCall[]): Message[] {
-  const results = asObjects(asObject(observation).results);
+function answersTo(calls: ToolCall[], results: z.infer<typeof Result>[]): Message[] {
+  const textsFor = (id?: string) => results.filter((one) => id && one.source_call_id === id).map((one) => one.content);
   const ids = new Set<unknown>(calls.flatMap(({ id }) => id ?? []));
-  const loose = results.filter(({ source_call_id }) => !ids.has(source_call_id));
-  if (calls.length === 0)
-    return said(
-      "user",
-      loose.map(({ content }) => textOf(content)),
-    );
+  const loose = results.filter(({ source_call_id }) => !ids.has(source_call_id)).map(({ content }) => content);
+  if (calls.length === 0) return said("user", loose);
 
   const answers = calls.toReversed().map(({ id, name }) => {
-    const own = results.filter(({ source_call_id }) => id !== undefined && source_call_id === id);
-    const text = (own.length > 0 ? own : loose.splice(-1)).map(({ content }) => textOf(content)).join("\n");
+    const own = textsFor(id);
+    const text = (own.length > 0 ? own : loose.splice(-1)).join("\n");
     return defined<Message>({ role: "tool", text, callId: id, toolName: name });
   });
-  return [...answers.toReversed(), ...loose.flatMap(({ content }) => said("user", content))];
+  return [...answers.toReversed(), ...loose.flatMap((text) => said("user", text))];
 }

@@ -5,8 +5,9 @@ import type { ToolResult } from "../../trace/events.ts";
 import { type Message, type Reply, STAND_INS, type Tool, type ToolCall } from "../../trace/message.ts";
 import { replyAsMessage } from "../../wire/decode.ts";
 import { defined } from "../../wire/json.ts";
+import type { ReadContext } from "../format.ts";
 import { joinReplies } from "./messages.ts";
-import type { ImportedRun } from "./run.ts";
+import { type Ending, type Header, type ImportedRun, importRun } from "./run.ts";
 
 /** What a log says of one model call, its input aside. */
 export type Call = Omit<TurnDraft, "type" | "input" | "keep" | "previous">;
@@ -102,6 +103,23 @@ export function createConversation(run: ImportedRun, { verbatim } = { verbatim: 
     length: () => kept + added.length + (unwritten ? unwritten.length + (latest?.call.reply ? 1 : 0) : 0),
     awaitsTools: () => Boolean(latest?.call.reply?.toolCalls.length),
     close: () => conclude(false),
+  };
+}
+
+/** A run of one conversation, which ends with it. `header.fidelityNote` says what its inputs lack. */
+export function rebuildRun(
+  context: ReadContext,
+  header: Partial<Header> & { fidelityNote: string },
+  options?: { verbatim: boolean },
+): Conversation & { close(ending?: Ending): void } {
+  const run = importRun(context, { fidelity: "reconstructed", ...header });
+  const conversation = createConversation(run, options);
+  return {
+    ...conversation,
+    close(ending?: Ending) {
+      conversation.close();
+      run.close(ending);
+    },
   };
 }
 

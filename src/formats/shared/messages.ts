@@ -1,8 +1,8 @@
 /** Messages as logs hold them: in any provider's shape, or a framework's, with nothing to say which. */
-import type { Message, Reply } from "../../trace/message.ts";
+import type { Message, Reply, Usage } from "../../trace/message.ts";
 import { readContent } from "../../wire/content.ts";
 import { DECODERS } from "../../wire/decode.ts";
-import { asObject, asString, defined, isObject } from "../../wire/json.ts";
+import { asObject, asString, defined, isObject, nonEmpty } from "../../wire/json.ts";
 import { hasRole, inChatShape } from "./frameworks.ts";
 
 const RESPONSES_ITEM = /^reasoning$|_call(?:_output)?$/;
@@ -53,4 +53,9 @@ export function joinReplies(first: Reply | undefined, second: Reply | undefined)
     reasoning: asString(join(first?.reasoning, second?.reasoning)),
     toolCalls: [...(first?.toolCalls ?? []), ...(second?.toolCalls ?? [])],
   });
+}
+
+/** The counts that were reported, if any. `input` must include the cache's tokens, and `output` the reasoning. */
+export function usageOf(counts: Usage): Usage | undefined {
+  return nonEmpty(defined(counts));
 }
