@@ -59,12 +59,12 @@ test("values come out the same wherever the chunks break", () => {
   for (const text of [pretty(values), jsonl(values)]) {
     const bytes = Buffer.from(text);
     for (let cut = 0; cut <= bytes.length; cut++) {
-      const pieces: string[] = [];
-      const splitter = splitterFor(bytes, (piece) => pieces.push(piece.bytes.toString()));
+      const slices: string[] = [];
+      const splitter = splitterFor(bytes, (slice) => slices.push(slice.bytes.toString()));
       splitter.push(bytes.subarray(0, cut));
       splitter.push(bytes.subarray(cut));
       splitter.end();
-      expect(pieces.filter(Boolean).map((piece) => JSON.parse(piece))).toEqual(values);
+      expect(slices.filter(Boolean).map((slice) => JSON.parse(slice))).toEqual(values);
     }
   }
 });

@@ -1,4 +1,5 @@
 /** A file or standard input as UTF-8, however it was saved. */
+import { isUtf8 } from "node:buffer";
 import { createReadStream, statSync } from "node:fs";
 import { pipeline, Readable } from "node:stream";
 import { constants, createGunzip } from "node:zlib";
@@ -30,14 +31,14 @@ export async function* readBytes(source: string, progress?: (done: number, total
 /** The first bytes, at least `length` of them if there are that many, and the stream from its start again. */
 export async function peek(chunks: Chunks, length: number): Promise<[head: Buffer, all: Chunks]> {
   const iterator = chunks[Symbol.asyncIterator]();
-  const pieces: Buffer[] = [];
+  const first: Buffer[] = [];
   for (let size = 0; size < length; ) {
     const next = await iterator.next();
     if (next.done) break;
-    pieces.push(next.value);
+    first.push(next.value);
     size += next.value.length;
   }
-  const head = Buffer.concat(pieces);
+  const head = Buffer.concat(first);
   async function* all(): Chunks {
     try {
       yield head;
@@ -67,16 +68,19 @@ async function unzipped(chunks: Chunks): Promise<Chunks> {
   return pipeline(Readable.from(all, { highWaterMark: 1 }), gunzip, () => {});
 }
 
+// Encodings are told by their structure. Detectors that go by letter counts (chardet, jschardet) misread a log, which is
+// nearly all ASCII: they take Western text for Central European or Cyrillic.
+
 async function inUtf8(chunks: Chunks): Promise<Chunks> {
   const [head, all] = await peek(chunks, 2);
-  const mark = head.subarray(0, 2).toString("hex");
-  // JSON opens with an ASCII character, so a zero byte gives UTF-16 away even without a byte-order mark.
-  if (mark === "fffe" || (head[0] !== 0 && head[1] === 0)) return transcoded(all, "utf-16le");
-  if (mark === "feff" || (head[0] === 0 && head[1] !== 0)) return transcoded(all, "utf-16be");
-  return all;
+  // A log opens with an ASCII character, so in UTF-16 it opens with a byte-order mark or has a zero byte.
+  const mark = head.toString("hex", 0, 2);
+  if (!["fffe", "feff"].includes(mark) && (head[0] === 0) === (head[1] === 0)) return all;
+  const decoder = new TextDecoder(mark === "fffe" || head[1] === 0 ? "utf-16le" : "utf-16be");
+  return Readable.from(all).map((chunk) => Buffer.from(decoder.decode(chunk, { stream: true })));
 }
 
-async function* transcoded(chunks: Chunks, encoding: string): Chunks {
-  const decoder = new TextDecoder(encoding);
-  for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+/** What is not UTF-8 was most likely saved by Windows, in its Western code page. */
+export function decodeText(bytes: Buffer): string {
+  return isUtf8(bytes) ? bytes.toString() : new TextDecoder("windows-1252").decode(bytes);
 }

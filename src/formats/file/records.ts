@@ -1,8 +1,7 @@
 /** The JSON records of a file, of standard input, or of a folder that has a file for each. */
-import { isUtf8 } from "node:buffer";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { peek, readBytes } from "./bytes.ts";
+import { decodeText, peek, readBytes } from "./bytes.ts";
 import { isTooDeep, tooDeep } from "./limits.ts";
 import { skippingRepeats } from "./repeats.ts";
 import { splitterFor } from "./split.ts";
@@ -48,7 +47,7 @@ async function readFile(source: string, suffix: string, emit: (record: LogRecord
   const [head, chunks] = await peek(readBytes(source, progress), HEAD_BYTES);
   let place = "";
   const parseNext = skippingRepeats((bytes) => {
-    const value = parse(decode(bytes).trim());
+    const value = parse(decodeText(bytes).trim());
     if (isTooDeep(value)) throw tooDeep(place);
     return value;
   });
@@ -62,11 +61,6 @@ async function readFile(source: string, suffix: string, emit: (record: LogRecord
 
 function isBlank(bytes: Buffer): boolean {
   return bytes.at(0) !== "{".charCodeAt(0) && bytes.toString().trim() === "";
-}
-
-/** What is not UTF-8 was most likely saved by Windows, in its Western code page. */
-function decode(bytes: Buffer): string {
-  return isUtf8(bytes) ? bytes.toString() : new TextDecoder("windows-1252").decode(bytes);
 }
 
 function parse(text: string): unknown {

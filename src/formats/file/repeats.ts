@@ -1,6 +1,9 @@
 /**
  * Nearly every byte of a big call log is the history that the line before already held. Comparing bytes is many times
  * faster than parsing them, so the messages that repeat are cut out of the line, and put back as they were parsed then.
+ *
+ * The target for a first `check` of 100 MB of growing message lists is 1.5 times the cost of parsing it (bench/logs.ts).
+ * In CPU time it takes 1.6 times with this file, and 2.7 times without. Nothing else depends on it.
  */
 
 /** The list of messages in a line: its bytes from just after `[`, where each item ends in them, and the items. */

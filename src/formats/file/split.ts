@@ -2,7 +2,7 @@
 import { MOST_NESTING, MOST_RECORD_BYTES, tooDeep, tooLong } from "./limits.ts";
 
 /** The bytes of one value. `list` numbers the top-level array that it is an element of. */
-export type Piece = { bytes: Buffer; line: number; list?: number };
+export type Slice = { bytes: Buffer; line: number; list?: number };
 
 export type Splitter = { push(chunk: Buffer): void; end(): void };
 
@@ -11,7 +11,7 @@ const [QUOTE, COMMA, COLON, BACKSLASH] = Buffer.from('",:\\');
 const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from("[]{}");
 
 /** Chooses, from the start of a file, between a value a line and values laid out freely. */
-export function splitterFor(head: Buffer, emit: (piece: Piece) => void): Splitter {
+export function splitterFor(head: Buffer, emit: (slice: Slice) => void): Splitter {
   const text = head.toString("utf8", 0, 1 << 16).trimStart();
   const isArray = /^\[\s*[[\]{]/.test(text);
   const isIndented = /^\{[ \t]*[\r\n]/.test(text) || /^\{[^\r\n]*[,[{][ \t]*[\r\n]+[ \t"]/.test(text);
@@ -39,7 +39,7 @@ function createGatherer() {
   return { add, take };
 }
 
-function splitLines(emit: (piece: Piece) => void): Splitter {
+function splitLines(emit: (slice: Slice) => void): Splitter {
   const gathered = createGatherer();
   let line = 1;
   return {
@@ -56,7 +56,7 @@ function splitLines(emit: (piece: Piece) => void): Splitter {
 }
 
 /** Top-level objects, and the elements of top-level arrays. Other text comes out a line at a time. */
-function splitValues(emit: (piece: Piece) => void): Splitter {
+function splitValues(emit: (slice: Slice) => void): Splitter {
   const gathered = createGatherer();
   let [line, firstLine, lists, depth] = [1, 1, 0, 0];
   let state: "between" | "value" | "string" | "escape" | "stray" = "between";
@@ -69,7 +69,7 @@ function splitValues(emit: (piece: Piece) => void): Splitter {
     [state, depth] = ["between", 0];
   }
 
-  /** Says whether the byte opens a piece. */
+  /** Says whether the byte opens a slice. */
   function stepBetween(byte: number): boolean {
     if (byte <= 0x20 || byte === COMMA || byte > 0x7f) return false;
     if (byte === OPEN_LIST && (!isInList || (startsLine && previous !== COMMA && previous !== OPEN_LIST))) {
@@ -82,7 +82,7 @@ function splitValues(emit: (piece: Piece) => void): Splitter {
     return false;
   }
 
-  /** Says whether the byte closes the piece. */
+  /** Says whether the byte closes the slice. */
   function stepInValue(byte: number): boolean {
     if (byte === QUOTE) state = "string";
     else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) return --depth === 0;
