@@ -1,8 +1,15 @@
 /** A `fetch` that records the model calls made through it, for agents that run in our own process. */
 import { messageOf } from "../trace/errors.ts";
 import type { CallError } from "../trace/events.ts";
-import { type Capture, type Ending, HUNG_UP, isModelCall, type Scene, startCapture } from "./capture.ts";
-import { separateCredentials } from "./credentials.ts";
+import {
+  type Capture,
+  type Ending,
+  HUNG_UP,
+  isModelCall,
+  type Scene,
+  separateCredentials,
+  startCapture,
+} from "./capture.ts";
 
 export type FetchOptions = {
   /** The `fetch` that does the work. */

@@ -2,8 +2,14 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { readableEncodings } from "./body.ts";
-import { type Capture, type CapturedRequest, type Ending, type Scene, startCapture } from "./capture.ts";
-import { separateCredentials } from "./credentials.ts";
+import {
+  type Capture,
+  type CapturedRequest,
+  type Ending,
+  type Scene,
+  separateCredentials,
+  startCapture,
+} from "./capture.ts";
 import { refuse } from "./gate.ts";
 import type { Playback } from "./playback.ts";
 import { breakOff, relay } from "./relay.ts";

@@ -1,5 +1,6 @@
 /** Explains a playback miss: which recorded request is most like the one that came, and how they differ. */
 import { structuredPatch } from "diff";
+import { stringify } from "safe-stable-stringify";
 
 const MOST_LINES = 40;
 const LINE_LENGTH = 200;
@@ -8,15 +9,10 @@ const LEAD_IN = 40;
 /** JSON with its keys in order, so that two spellings of one request are equal. Anything else stays as it is. */
 export function canonical(body: string): string {
   try {
-    return JSON.stringify(JSON.parse(body), sortKeys, 1);
+    return stringify(JSON.parse(body), null, 1) ?? body;
   } catch {
     return body;
   }
-}
-
-function sortKeys(_: string, value: unknown): unknown {
-  if (value === null || typeof value !== "object" || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 /** A prompt is one JSON string; breaking it at its own line ends keeps a diff to the line that changed. */

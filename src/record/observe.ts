@@ -3,7 +3,7 @@ import { setTimeout } from "node:timers/promises";
 import { observeBrowser } from "../browser/observer.ts";
 import type { Scene } from "./capture.ts";
 
-export type Lookout = {
+export type SceneTaker = {
   /** Undefined when there is no browser or no page yet, or the page does not answer. */
   look(): Promise<Scene | undefined>;
   /** Whether any look has seen a page. */
@@ -14,7 +14,7 @@ export type Lookout = {
 // The agent's reply waits for the look, so a page that hangs must not hold it for long.
 const PATIENCE_MS = 10_000;
 
-export function createLookout(cdpUrl: string): Lookout {
+export function createSceneTaker(cdpUrl: string): SceneTaker {
   const secrets = new Set<string>();
   const observer = observeBrowser(cdpUrl, { onSecret: (secret) => secrets.add(secret) });
   let looks = 0;

@@ -2,6 +2,7 @@
  * OpenAI's Responses API can hold a conversation on the server, so that a request carries only what is new.
  * The model still sees all of it, so the turn gets the history back from the calls that were recorded before.
  */
+import { LRUCache } from "lru-cache";
 import type { TurnDraft } from "../trace/draft.ts";
 import type { Message } from "../trace/message.ts";
 import { replyAsMessage } from "../wire/decode.ts";
@@ -26,7 +27,7 @@ export type ServerHistory = {
 const REMEMBERED = 128;
 
 export function createServerHistory(): ServerHistory {
-  const held = new Map<string, { turn: number; messages: Message[] }>();
+  const held = new LRUCache<string, { turn: number; messages: Message[] }>({ max: REMEMBERED });
   return {
     restore(draft, { previous, conversation, hasInstructions }) {
       const earlier = held.get(previous ?? conversation ?? "");
@@ -38,15 +39,7 @@ export function createServerHistory(): ServerHistory {
     remember(draft, { response, conversation, hasInstructions }, turn) {
       if (!draft.reply || draft.input.params?.other?.store === false) return;
       const messages = [...draft.input.messages.slice(hasInstructions ? 1 : 0), replyAsMessage(draft.reply)];
-      for (const id of [response, conversation]) {
-        if (id === undefined) continue;
-        held.delete(id);
-        held.set(id, { turn, messages });
-      }
-      for (const oldest of held.keys()) {
-        if (held.size <= REMEMBERED) break;
-        held.delete(oldest);
-      }
+      for (const id of [response, conversation]) if (id !== undefined) held.set(id, { turn, messages });
     },
   };
 }

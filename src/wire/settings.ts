@@ -1,8 +1,8 @@
 /** The settings beyond `Params`' own that shape a reply and that both providers have, under whichever name. */
 import type { Params } from "../trace/message.ts";
 import { asList, asNumber, asObject, asString, asText, isObject, type JsonObject, nonEmpty } from "./json.ts";
+import type { Note } from "./pairing.ts";
 import { toJsonSchema } from "./schema.ts";
-import type { Note } from "./steps.ts";
 
 export type Settings = {
   stop?: string[];

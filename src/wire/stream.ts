@@ -1,4 +1,5 @@
-import { asObjects, isObject, type JsonObject, parseJson } from "./json.ts";
+import { createParser } from "eventsource-parser";
+import { asObjects, type JsonObject, parseJson } from "./json.ts";
 
 /** The events of a streamed body: server-sent events, a JSON array or a line each. A torn last event is left out. */
 export function eventsOf(text: string): JsonObject[] {
@@ -7,17 +8,10 @@ export function eventsOf(text: string): JsonObject[] {
 
 function serverSentEvents(text: string): JsonObject[] {
   const events: JsonObject[] = [];
-  let pending = "";
-  for (const line of text.split(/\r\n|\r|\n/)) {
-    if (line === "") pending = "";
-    if (!line.startsWith("data:")) continue;
-    // An event may span several lines, and careless servers leave no blank line between two events.
-    pending += line.slice("data:".length);
-    const event = parseJson(pending);
-    if (!isObject(event)) continue;
-    events.push(event);
-    pending = "";
-  }
+  // Careless servers leave no blank line between two events, or after the last.
+  createParser({ onEvent: ({ data }) => events.push(...asObjects(parseJson(data) ?? wholeObjects(data))) }).feed(
+    `${text}\n\n`,
+  );
   return events;
 }
 

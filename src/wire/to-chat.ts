@@ -1,7 +1,7 @@
 /** Writes an input as the body of a chat completion. Messages are built field by field: Groq refuses unknown ones. */
 import type { Image, Input, Message, Params } from "../trace/message.ts";
 import { defined, type JsonObject, nonEmpty } from "./json.ts";
-import type { Note, Step } from "./steps.ts";
+import type { Note, PairedMessage } from "./pairing.ts";
 import { objectArguments, withNullableOptionals } from "./tools.ts";
 import { IMAGE_PLACEHOLDER, type Prepared, type Translation, translate } from "./translation.ts";
 
@@ -24,11 +24,11 @@ export function toChat(input: Input, target: ChatTarget): Translation {
     images: message.images?.map((image) => ({ ...image })),
   }));
   return translate({ ...input, messages }, (prepared) => {
-    const shown = imagesToShow(prepared.steps, target, prepared.note);
+    const shown = imagesToShow(prepared.history, target, prepared.note);
     const tools = nonEmpty(toolsOf(prepared, target));
     return defined({
       model: target.model,
-      messages: prepared.steps.flatMap((step) => messagesOf(step, shown, prepared)),
+      messages: prepared.history.flatMap((paired) => messagesOf(paired, shown, prepared)),
       tools,
       tool_choice: tools && toolChoice(input.params?.toolChoice, prepared),
       [target.capField]: input.params?.maxOutputTokens,
@@ -38,8 +38,8 @@ export function toChat(input: Input, target: ChatTarget): Translation {
   });
 }
 
-function imagesToShow(steps: Step[], { model, images: most }: ChatTarget, note: Note): Set<Image> {
-  const messages = steps.flatMap(({ message, exchanges }) => [message, ...exchanges.map(({ result }) => result)]);
+function imagesToShow(history: PairedMessage[], { model, images: most }: ChatTarget, note: Note): Set<Image> {
+  const messages = history.flatMap(({ message, exchanges }) => [message, ...exchanges.map(({ result }) => result)]);
   const all = messages.flatMap(({ images = [] }) => images);
   const showable = messages
     .filter(({ role }) => role === "user" || role === "tool")
@@ -52,7 +52,11 @@ function imagesToShow(steps: Step[], { model, images: most }: ChatTarget, note: 
   return new Set(shown);
 }
 
-function messagesOf({ message, exchanges }: Step, shown: Set<Image>, { toolbox, note }: Prepared): JsonObject[] {
+function messagesOf(
+  { message, exchanges }: PairedMessage,
+  shown: Set<Image>,
+  { toolbox, note }: Prepared,
+): JsonObject[] {
   if (exchanges.length === 0) return [{ role: message.role, content: contentOf(message, shown) }];
   const calls = exchanges.map(({ id, call }) => {
     if (call.signature) note("Dropped Gemini's thought signatures.");

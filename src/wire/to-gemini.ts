@@ -1,7 +1,7 @@
 /** Writes an input as the body of Gemini's `generateContent`. */
 import type { Image, Input, Message, Params } from "../trace/message.ts";
 import { defined, type JsonObject, nonEmpty } from "./json.ts";
-import type { Exchange, Note, Step } from "./steps.ts";
+import type { Exchange, Note, PairedMessage } from "./pairing.ts";
 import { objectArguments } from "./tools.ts";
 import { IMAGE_PLACEHOLDER, type Prepared, type Translation, translate } from "./translation.ts";
 
@@ -12,9 +12,9 @@ const NO_SIGNATURE = "skip_thought_signature_validator";
 
 export function toGemini(input: Input): Translation {
   return translate(input, (prepared) => {
-    const { steps, toolbox, note } = prepared;
-    const opening = steps.findIndex(({ message }) => message.role !== "system");
-    const system = steps.slice(0, opening).map(({ message }) => message);
+    const { history, toolbox, note } = prepared;
+    const opening = history.findIndex(({ message }) => message.role !== "system");
+    const system = history.slice(0, opening).map(({ message }) => message);
     if (system.some(({ images }) => images?.length)) note("Dropped the images of the system prompt.");
     const declarations = toolbox.tools.map(({ name, description, parameters }) =>
       defined({ name, description, parametersJsonSchema: parameters }),
@@ -22,7 +22,7 @@ export function toGemini(input: Input): Translation {
     const instruction = nonEmpty(system.filter(({ text }) => text).map(({ text }) => ({ text })));
     return defined({
       systemInstruction: instruction && { parts: instruction },
-      contents: contentsOf(steps.slice(opening), prepared),
+      contents: contentsOf(history.slice(opening), prepared),
       tools: nonEmpty(declarations) && [{ functionDeclarations: declarations }],
       toolConfig: nonEmpty(declarations) && toolConfig(input.params?.toolChoice, prepared),
       generationConfig: generationConfig(input.params ?? {}, prepared),
@@ -30,14 +30,14 @@ export function toGemini(input: Input): Translation {
   });
 }
 
-function contentsOf(steps: Step[], prepared: Prepared): Content[] {
+function contentsOf(history: PairedMessage[], prepared: Prepared): Content[] {
   const { note } = prepared;
   const contents: Content[] = [];
-  if (steps[0]?.message.role === "assistant") {
+  if (history[0]?.message.role === "assistant") {
     note('Invented a first user message, "Begin.", since the history opened with a reply.');
     contents.push({ role: "user", parts: [{ text: "Begin." }] });
   }
-  for (const { message, exchanges } of steps) {
+  for (const { message, exchanges } of history) {
     if (message.role === "system") note("Sent system messages from within the history as user messages.");
     const role = message.role === "assistant" ? "model" : "user";
     const parts = [...partsOf(message, note), ...exchanges.map((exchange, at) => callPart(exchange, at, prepared))];

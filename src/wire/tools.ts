@@ -1,8 +1,8 @@
 /** Fits tools to what every provider accepts, and reads a reply back in the tools' own terms. */
 import type { Input, Reply, Tool } from "../trace/message.ts";
 import { asList, asObject, isObject, type JsonObject } from "./json.ts";
+import type { Note } from "./pairing.ts";
 import { mapSchema, orNull, toJsonSchema } from "./schema.ts";
-import type { Note } from "./steps.ts";
 
 export type Toolbox = {
   tools: (Tool & { parameters: JsonObject })[];

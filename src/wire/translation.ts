@@ -1,8 +1,8 @@
 /** What the two encoders share. */
 import type { Input, Reply } from "../trace/message.ts";
 import type { JsonObject } from "./json.ts";
+import { type Note, type PairedMessage, toPaired } from "./pairing.ts";
 import { readSettings, type Settings } from "./settings.ts";
-import { type Note, type Step, toSteps } from "./steps.ts";
 import { type Toolbox, toToolbox } from "./tools.ts";
 
 export type Translation = {
@@ -13,7 +13,7 @@ export type Translation = {
   restore(reply: Reply): Reply;
 };
 
-export type Prepared = { steps: Step[]; toolbox: Toolbox; settings: Settings; note: Note };
+export type Prepared = { history: PairedMessage[]; toolbox: Toolbox; settings: Settings; note: Note };
 
 export const IMAGE_PLACEHOLDER = "[image omitted]";
 
@@ -21,15 +21,15 @@ export function translate(input: Input, write: (prepared: Prepared) => JsonObjec
   const notes = new Set<string>();
   const note: Note = (text) => notes.add(text);
   const toolbox = toToolbox(input, note);
-  const steps = endingOnUser(toSteps(input.messages, note), note);
-  const body = write({ steps, toolbox, settings: readSettings(input.params ?? {}, note), note });
+  const history = endingOnUser(toPaired(input.messages, note), note);
+  const body = write({ history, toolbox, settings: readSettings(input.params ?? {}, note), note });
   return { body, notes: [...notes], restore: toolbox.restore };
 }
 
 /** Gemini refuses to go on from its own message, and chat servers would complete it instead of replying. */
-function endingOnUser(steps: Step[], note: Note): Step[] {
-  const last = steps.findLast(({ message }) => message.role !== "system");
-  if (last?.message.role === "user" || last?.exchanges.length) return steps;
+function endingOnUser(history: PairedMessage[], note: Note): PairedMessage[] {
+  const last = history.findLast(({ message }) => message.role !== "system");
+  if (last?.message.role === "user" || last?.exchanges.length) return history;
   note('Invented a last user message, "Continue.", since the input did not end with one.');
-  return [...steps, { message: { role: "user", text: "Continue." }, exchanges: [] }];
+  return [...history, { message: { role: "user", text: "Continue." }, exchanges: [] }];
 }

@@ -46,10 +46,10 @@ function warn(text: string): void {
 export async function startRecording(name: string, task: string | undefined, flags: RecordFlags): Promise<Recording> {
   const routes = routesFrom(process.env);
   const playback = await openPlayback(flags);
-  const lookout = flags.browser ? (await import("../../record/observe.ts")).createLookout(flags.browser) : undefined;
+  const scenes = flags.browser ? (await import("../../record/observe.ts")).createSceneTaker(flags.browser) : undefined;
 
   // A plain playback would only store a copy of its recording, which would then be `last`.
-  const isStored = !playback || playback.mayGoLive || lookout !== undefined;
+  const isStored = !playback || playback.mayGoLive || scenes !== undefined;
   const header = { task, parent: playback && { run: playback.tally().run, turn: flags.liveFrom } };
   const recorder = isStored ? await startRecorderThread({ name, dir: traceDir(), header }, warn) : undefined;
 
@@ -58,23 +58,23 @@ export async function startRecording(name: string, task: string | undefined, fla
     routes,
     port: flags.port,
     playback,
-    look: lookout?.look,
+    look: scenes?.look,
     warn,
     onCall(capture) {
       calls++;
       recorder?.add(capture);
     },
   }).catch(async (error: unknown) => {
-    await Promise.all([recorder?.close({ status: "failed" }), lookout?.close()]);
+    await Promise.all([recorder?.close({ status: "failed" }), scenes?.close()]);
     throw error;
   });
 
   async function stop(end: RunEnd): Promise<Recorded> {
     await proxy.close();
-    const [run] = await Promise.all([recorder?.close(end), lookout?.close()]);
+    const [run] = await Promise.all([recorder?.close(end), scenes?.close()]);
     const tally = playback?.tally();
     if (tally) note(describeTally(tally));
-    if (calls > 0 && lookout?.hasSeen === false) {
+    if (calls > 0 && scenes?.hasSeen === false) {
       warn(`No page was seen at ${flags.browser}. Start the agent's Chromium with --remote-debugging-port.`);
     }
     return {

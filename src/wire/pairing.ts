@@ -11,17 +11,17 @@ export type Note = (text: string) => void;
 export type Exchange = { id: string; call: ToolCall; result: Message };
 
 /** A message that is not a result, with the calls that it made and what answered them. */
-export type Step = { message: Message; exchanges: Exchange[] };
+export type PairedMessage = { message: Message; exchanges: Exchange[] };
 
 type OpenCall = { call: ToolCall; result?: Message };
-type OpenStep = { message: Message; calls: OpenCall[] };
+type OpenMessage = { message: Message; calls: OpenCall[] };
 
 const NO_RESULT: Message = { role: "tool", text: "[no result]", isError: true };
 
-export function toSteps(messages: Message[], note: Note): Step[] {
-  const steps = pairResults(joinSections(messages), note);
+export function toPaired(messages: Message[], note: Note): PairedMessage[] {
+  const history = pairResults(joinSections(messages), note);
   const idOf = createIds(note);
-  const closed = steps.map(({ message, calls }) => ({
+  const closed = history.map(({ message, calls }) => ({
     message,
     exchanges: calls.map(({ call, result }) => {
       if (!result) note("Invented an error result for each call that was never answered.");
@@ -47,8 +47,8 @@ function joinSections(messages: Message[]): Message[] {
   return joined;
 }
 
-function pairResults(messages: Message[], note: Note): OpenStep[] {
-  const steps: OpenStep[] = [];
+function pairResults(messages: Message[], note: Note): OpenMessage[] {
+  const history: OpenMessage[] = [];
   const byId = new Map<string | undefined, OpenCall>();
   let latest: OpenCall[] = [];
   for (const message of messages) {
@@ -56,19 +56,19 @@ function pairResults(messages: Message[], note: Note): OpenStep[] {
       const calls = message.role === "assistant" ? (message.toolCalls ?? []).map((call) => ({ call })) : [];
       if (calls.length > 0) latest = calls;
       for (const open of calls) if (open.call.id) byId.set(open.call.id, open);
-      steps.push({ message, calls });
+      history.push({ message, calls });
       continue;
     }
     const open = callAnsweredBy(message, latest) ?? byId.get(message.callId);
     if (open && !open.result && isSentAsResult(message)) {
       open.result = message;
-      noteMending(open, steps.at(-1), note);
+      noteMending(open, history.at(-1), note);
     } else {
       note("Sent as user text each result that answers no call, or that was recorded under another role.");
-      steps.push({ message: { role: "user", text: message.text, images: message.images }, calls: [] });
+      history.push({ message: { role: "user", text: message.text, images: message.images }, calls: [] });
     }
   }
-  return steps;
+  return history;
 }
 
 /** By id where both sides have one. Otherwise by name, then by position. */
@@ -86,7 +86,7 @@ function isSentAsResult({ sentAs }: Message): boolean {
   return sentAs === undefined || sentAs === "function" || sentAs === "tool";
 }
 
-function noteMending(open: OpenCall, before: OpenStep | undefined, note: Note): void {
+function noteMending(open: OpenCall, before: OpenMessage | undefined, note: Note): void {
   const { sentAs, toolName = open.call.name } = open.result ?? {};
   if (sentAs) note(`Sent results recorded under the role "${sentAs}" under the provider's own role for them.`);
   if (toolName !== open.call.name) note("Gave each result the name of the call that it answers.");
