@@ -175,11 +175,17 @@ export function readUsage(raw: unknown): Usage | undefined {
   const outputDetails = asObject(usage.completion_tokens_details ?? usage.output_tokens_details);
   // Anthropic's `input_tokens` leaves out what was read from or written to the cache.
   const input = sumOf(usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens);
+  const cached = inputDetails.cached_tokens ?? usage.cache_read_input_tokens ?? usage.cached_input_tokens;
   const counts = defined({
     input: asNumber(usage.prompt_tokens) ?? input,
     output: asNumber(usage.completion_tokens ?? usage.output_tokens),
-    cached: asNumber(inputDetails.cached_tokens ?? usage.cache_read_input_tokens ?? usage.cached_input_tokens),
+    // The last is DeepSeek's name for it.
+    cached: asNumber(cached ?? usage.prompt_cache_hit_tokens),
+    cacheWrite: asNumber(usage.cache_creation_input_tokens ?? inputDetails.cache_write_tokens),
+    cacheWriteHour: asNumber(asObject(usage.cache_creation).ephemeral_1h_input_tokens),
     reasoning: asNumber(outputDetails.reasoning_tokens ?? usage.reasoning_output_tokens),
+    // OpenRouter gives a number, and Perplexity its parts too.
+    dollars: asNumber(usage.cost) ?? asNumber(asObject(usage.cost).total_cost),
   });
   return nonEmpty(counts);
 }

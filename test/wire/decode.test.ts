@@ -145,9 +145,26 @@ test("arguments keep their own spelling, and broken ones stay text", () => {
   expect([gemini?.toolCalls?.[0]?.args, chat?.toolCalls?.[0]?.args]).toEqual([{ a_b: null }, '{"a']);
 });
 
+test("usage holds what was written to the cache, and a stated price", () => {
+  const anthropic = { cache_creation_input_tokens: 30, cache_creation: { ephemeral_1h_input_tokens: 20 } };
+  expect(DECODERS.anthropic.usage(anthropic)).toEqual({ input: 30, cacheWrite: 30, cacheWriteHour: 20 });
+  const openRouter = {
+    prompt_tokens: 9,
+    prompt_tokens_details: { cached_tokens: 4, cache_write_tokens: 3 },
+    cost: 0.5,
+  };
+  expect(DECODERS.chat.usage(openRouter)).toEqual({ input: 9, cached: 4, cacheWrite: 3, dollars: 0.5 });
+  expect(DECODERS.chat.usage({ prompt_tokens: 9, prompt_cache_hit_tokens: 4 })).toEqual({ input: 9, cached: 4 });
+});
+
+test("events are read although no blank line parts them", () => {
+  const events = ["On ", "it"].map((content) => ({ choices: [{ delta: { content } }] }));
+  expect(decodeReply(`${sse(events, "\n")}data: [DONE]`).reply?.text).toBe("On it");
+});
+
 test("usage counts cached input and reasoning output within the totals", () => {
   const anthropic = { input_tokens: 5, cache_read_input_tokens: 90, cache_creation_input_tokens: 5, output_tokens: 7 };
-  expect(DECODERS.anthropic.usage(anthropic)).toEqual({ input: 100, output: 7, cached: 90 });
+  expect(DECODERS.anthropic.usage(anthropic)).toEqual({ input: 100, output: 7, cached: 90, cacheWrite: 5 });
   const gemini = { promptTokenCount: 100, candidatesTokenCount: 7, thoughtsTokenCount: 3 };
   expect(DECODERS.gemini.usage(gemini)).toEqual({ input: 100, output: 10, reasoning: 3 });
   expect(DECODERS.chat.usage({})).toBeUndefined();
