@@ -25,9 +25,13 @@ test("the exports are exactly those that were promised", () => {
   expect(Object.keys(library).sort()).toEqual([
     "UserError",
     "createGuard",
+    "importRuns",
     "isFault",
+    "listRuns",
     "openTrace",
+    "removeRun",
     "runAgent",
+    "searchRuns",
     "startRecording",
     "watchPage",
   ]);
@@ -110,4 +114,22 @@ test("runAgent runs a task, and its trace opens", async () => {
 
   expect(result.status).toBe("done");
   expect((await library.openTrace(result.path, { dir })).check()).toMatchObject({ turns: result.turns, findings: [] });
+});
+
+test("it offers what the commands do", async () => {
+  const dir = tempFolder();
+  const sample = (name: string) => join(import.meta.dirname, "../traces", name, "llm_calls.jsonl");
+  const [broken] = await library.importRuns(sample("sample-broken"), { dir });
+  expect((await library.listRuns({ dir })).map(({ id }) => id)).toEqual([broken.id]);
+
+  const trace = await library.openTrace("last", { dir });
+  const loop = trace.check().findings.find(({ kind }) => kind === "loop");
+  expect(trace.diff(loop.lastTurn - 1).identical).toBe("exact");
+  expect(trace.compare(await library.openTrace(sample("sample-fixed"), { dir })).divergesAt).toBeGreaterThan(0);
+  expect(await library.searchRuns("delivery", { dir })).toEqual(trace.search("delivery"));
+  expect(trace.search("delivery")).not.toEqual([]);
+  expect(await trace.replay({ model: "offline", repair: true })).toMatchObject({ verdict: "context" });
+
+  expect(await library.removeRun("last", { dir })).toBe(broken.id);
+  expect((await library.listRuns({ dir })).map(({ source }) => source)).toEqual(["replay"]);
 });

@@ -70,7 +70,7 @@ export function createAnalyser(readBlob: ReadBlob, ownRules: Rule[] = []): Analy
   }
 
   function addTurn(event: TurnEvent): void {
-    const { turn, reply, error, world, usage, attempts } = event;
+    const { turn, timestamp, provider, reply, error, world, usage, attempts } = event;
     const context = readContext(turn, event.input);
     const actions = actionsIn(event);
     const contextTokens = usage?.input ?? context.tokens;
@@ -82,7 +82,8 @@ export function createAnalyser(readBlob: ReadBlob, ownRules: Rule[] = []): Analy
     // A replay sends one input many times on purpose.
     if (run.source === "replay") return;
 
-    const read: ReadTurn = { turn, reply, error, world, usage, attempts, context, actions, tokens };
+    const call = { turn, timestamp, provider, model: event.modelVersion ?? event.model, usage, attempts };
+    const read: ReadTurn = { ...call, reply, error, world, context, actions, tokens };
     const previous = previousOf(event) ?? 0;
     const before = continued(previous, context);
     const level = before && close(before, read).identical;

@@ -1,4 +1,5 @@
 /** Short stand-ins for long texts, so that a run of any size can be compared without being kept. */
+import { stringify } from "safe-stable-stringify";
 import { excerpt } from "../trace/text.ts";
 
 /** A 53-bit hash. A number costs no allocation, and nothing here has to resist an attacker. */
@@ -38,11 +39,7 @@ function scramble(bits: number): number {
 
 /** JSON with its keys in order, equal for equal values however they were written. */
 export function canonical(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
-  if (!isRecord(value)) return JSON.stringify(value) ?? "null";
-  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
-  const fields = keys.sort().map((key) => `${JSON.stringify(key)}:${canonical(value[key])}`);
-  return `{${fields.join(",")}}`;
+  return stringify(value) ?? "null";
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

@@ -1,11 +1,12 @@
 /** Collects what the rules observe, and makes findings of it. */
+import type { LRUCache } from "lru-cache";
 import { messageOf, UserError } from "../trace/errors.ts";
-import { createRecent, type Recent } from "./recent.ts";
+import { createRecent } from "./recent.ts";
 import { type Finding, isFault, overlap } from "./report.ts";
 import type { Observation, Rule, RuleContext, RuleTurn } from "./rule.ts";
 
 /** What the rules remember of one conversation. */
-export type Memory = Map<Rule, Recent<string | number, unknown>>;
+export type Memory = Map<Rule, LRUCache<string | number, { value: unknown }>>;
 
 export type Ledger = {
   /** Shows a turn to every rule. Unless `isFinal`, what they would remember of it is dropped. */
@@ -45,7 +46,7 @@ export function createLedger(
         rule.visit(turn, {
           report: (observation) => gather(placed(rule, observation, turn.turn)),
           defer: (id, conclude) => deferred.set(`${rule.kind} ${id}`, { rule, id, conclude }),
-          memory: { get: (key) => memory.get(rule)?.get(key), set: (key, value) => kept.push([key, value]) },
+          memory: { get: (key) => memory.get(rule)?.get(key)?.value, set: (key, value) => kept.push([key, value]) },
         });
       } catch (error) {
         if (process.env.TURNSCOPE_DEBUG) throw error;
@@ -54,7 +55,7 @@ export function createLedger(
       }
       if (!isFinal || kept.length === 0) continue;
       const own = memory.get(rule) ?? createRecent(REMEMBERED);
-      for (const [key, value] of kept) own.set(key, value);
+      for (const [key, value] of kept) own.set(key, { value });
       memory.set(rule, own);
     }
   }

@@ -26,17 +26,7 @@ export function asWritten(run: StoredRun): StoredRun {
   const { tools, messages } = run.turn(run.turnCount).input;
   const replies = messages.filter(({ role }) => role === "assistant");
   if (tools?.length || replies.length === 0 || replies.some(({ toolCalls }) => toolCalls?.length)) return run;
-  const { id, path, header, end, turnCount, requestBody, blob } = run;
-  return {
-    id,
-    path,
-    header,
-    end,
-    turnCount,
-    requestBody,
-    blob,
-    turn: (number) => withoutParsedCalls(run.turn(number)),
-  };
+  return { ...run, turn: (number) => withoutParsedCalls(run.turn(number)) };
 }
 
 function withoutParsedCalls(turn: Turn): Turn {

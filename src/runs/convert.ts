@@ -71,6 +71,7 @@ export async function convertCached(index: Index, source: string, options: Conve
     path: source,
     trace: join(folder, id, TRACE_FILE),
     warnings,
+    isOneOfSeveral: ids.length > 1,
   }));
 }
 

@@ -38,9 +38,9 @@ export function isNative(path: string): boolean {
   return HEADER.test(head) && !OLD_MAC_LINE_END.test(head);
 }
 
-/** A header names its source ahead of the task and whatever else may be long. */
+/** A header names its source right after its id, ahead of all that a user or a model wrote. */
 export function isReplay(path: string): boolean {
-  return headOf(path).includes('"source":"replay"');
+  return /"source": ?"(\w+)"/.exec(headOf(path))?.[1] === "replay";
 }
 
 function headOf(path: string): string {

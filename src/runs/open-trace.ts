@@ -7,13 +7,13 @@ import type { Rule } from "../analysis/rule.ts";
 import { blobPath, readBlob } from "../trace/blobs.ts";
 import type { Database, Index } from "../trace/database.ts";
 import { UserError } from "../trace/errors.ts";
-import type { EndEvent } from "../trace/events.ts";
 import { FORMAT_VERSION, type RunEvent, type Turn } from "../trace/events.ts";
 import { catchUp, type TraceState, traceFile } from "../trace/indexer.ts";
+import { readEvents } from "../trace/reader.ts";
 import { counted } from "../trace/text.ts";
 import { createTurnReader } from "../trace/turns.ts";
 import { createDiagnosis, partOfRow } from "./diagnosis.ts";
-import { isReplay, storedTraces } from "./folder.ts";
+import { digestOf, replaysOf } from "./replays.ts";
 import type { Run } from "./run.ts";
 import { statusOf, summarise } from "./run.ts";
 import { searchTrace } from "./search.ts";
@@ -25,6 +25,8 @@ export type Origin = {
   /** Our own JSONL file: `path`, or its conversion. */
   trace: string;
   warnings?: string[];
+  /** That file holds other runs too. */
+  isOneOfSeveral?: boolean;
 };
 
 export type Progress = (done: number, total: number) => void;
@@ -80,6 +82,7 @@ export function openTrace(index: Index, origin: Origin, { onProgress, rules }: R
     return query((db) => reader.turn(db, number)) ?? lostTurn(number);
   }
 
+  const events = () => readEvents(trace, state.bytes);
   const findings = () => query((db) => diagnosis.part(db, state, "findings"));
 
   return {
@@ -120,7 +123,9 @@ export function openTrace(index: Index, origin: Origin, { onProgress, rules }: R
         : undefined,
     next: (number) => query((db) => reader.next(db, number)),
     requestBody: (number) => query((db) => reader.requestBody(db, number)),
-    replays: () => (state.header?.source === "replay" && state.end ? [state.end] : replaysOf(index, [id, path])),
+    replays: () => (state.header?.source === "replay" && state.end ? [state.end] : replaysOf(index, origin, events)),
+    events,
+    digest: () => digestOf(events()),
     search: (text) => searchTrace(trace, state.bytes, text),
     blob: (name) => readBlob(dirname(trace), name),
     blobPath: (name) => blobPath(dirname(trace), name),
@@ -136,12 +141,4 @@ function lostHeader(id: string): RunEvent {
 function lostTurn(turn: number): Turn {
   const error = { kind: "unreadable", message: "This turn's line in the trace is damaged or missing." };
   return { turn, previous: turn > 1 ? turn - 1 : null, input: { messages: [] }, error };
-}
-
-/** The end events, which hold the results, of the stored replays of a run known by any of `names`. Newest first. */
-function replaysOf(index: Index, names: string[]): EndEvent[] {
-  return storedTraces(index.dir)
-    .filter(({ path }) => isReplay(path))
-    .map(({ path }) => index.use((db) => catchUp(db, traceFile(index.dir, path))))
-    .flatMap(({ header, end }) => (end && header?.parent && names.includes(header.parent.run) ? [end] : []));
 }

@@ -27,8 +27,8 @@ export const RunEvent = z.object({
   fidelityNote: z.string().optional(),
   /** Present when the inputs cannot be sent again: the reason. */
   notReplayable: z.string().optional(),
-  /** The run that this one replays or forks, by id or by path. */
-  parent: z.object({ run: z.string(), turn: ordinal.optional() }).optional(),
+  /** The run that this one replays or forks, by id or by path, and by the `digest` of what it held then. */
+  parent: z.object({ run: z.string(), turn: ordinal.optional(), digest: z.string().optional() }).optional(),
   /** The settings of whatever made the run. */
   options: z.record(z.string(), z.unknown()).optional(),
   /** The writing process, which tells a run in progress from one that was killed. */
@@ -117,6 +117,8 @@ export const TurnEvent = z.object({
   provider: z.string().optional(),
   model: z.string().optional(),
   modelVersion: z.string().optional(),
+  /** The provider's id for the reply, which tells a call that two logs both hold from two calls. */
+  responseId: z.string().optional(),
   reply: Reply.optional(),
   error: CallError.optional(),
   usage: Usage.optional(),

@@ -79,3 +79,18 @@ export function parseEvent(json: unknown): Pick<TraceLine, "event" | "problem"> 
   const [issue] = parsed.error.issues;
   return { problem: `it is not a trace event (${issue?.path.join(".") || "line"}: ${issue?.message})` };
 }
+
+/** The events in the first `bytes` of a trace, without the lines that the index skips. */
+export function* readEvents(path: string, bytes: number): Generator<TraceEvent> {
+  const fd = openSync(path, "r");
+  let lastTurn = 0;
+  try {
+    for (const { event } of readLines(fd, 0, bytes)) {
+      if (!event || (event.type === "turn" && event.turn <= lastTurn)) continue;
+      if (event.type === "turn") lastTurn = event.turn;
+      yield event;
+    }
+  } finally {
+    closeSync(fd);
+  }
+}

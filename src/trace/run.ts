@@ -1,4 +1,4 @@
-import type { EndEvent, RunEvent, Turn } from "./events.ts";
+import type { EndEvent, RunEvent, TraceEvent, Turn } from "./events.ts";
 import type { Image, Input } from "./message.ts";
 
 /** A stored run, read on demand. `runs/` opens one; the floors below it only receive one. */
@@ -11,6 +11,10 @@ export type StoredRun = {
   readonly turnCount: number;
   /** Throws a `UserError` for a number that is out of range. */
   turn(number: number): Turn;
+  /** Its events in order. A turn's input still points at the messages of earlier ones. */
+  events(): Iterable<TraceEvent>;
+  /** Names what the run holds, wherever its file is. It differs from any other run's. */
+  digest(): string;
   /** The exact body of a turn's request, keys aside, when it was recorded on the wire. */
   requestBody(number: number): string | undefined;
   /** Undefined when the blob is missing. */

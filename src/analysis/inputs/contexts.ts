@@ -27,6 +27,9 @@ export type Entry = Said & {
 
 export type StoredContext = Context<Entry> & {
   tokens: number;
+  /** Its messages in order: those that it wrote out, and ranges of earlier ones, which `entryAt` gives. */
+  pieces: ReadPiece[];
+  entryAt(number: number): Entry;
   /** It has replies of the model's in it. */
   hasHistory: boolean;
   /** The model's latest reply, as the history has it. */
@@ -43,7 +46,8 @@ export type StoredContext = Context<Entry> & {
   holds(entry: Pick<Entry, "number"> & Pick<Fingerprint, "says">): boolean;
 };
 
-type Piece = Entry | MessageRange;
+/** A piece of a stored input, once it has been read. */
+type ReadPiece = Entry | MessageRange;
 
 type ToolSet = { tools?: Tool[]; digest: Digest; tokens: number };
 
@@ -71,9 +75,9 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     };
   }
 
-  function piecesOf(turn: number, input: StoredInput): Piece[] {
+  function piecesOf(turn: number, input: StoredInput): ReadPiece[] {
     const numbers = new Map(numberedMessages(input).map(([number, message]) => [message, number]));
-    const pieces: Piece[] = [];
+    const pieces: ReadPiece[] = [];
     for (const message of input.messages) {
       if (!isRange(message)) pieces.push(enter(turn, message, numbers.get(message)));
       // A damaged trace can point past its own end.
@@ -100,7 +104,7 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     return described;
   }
 
-  function backFromEnd(pieces: Piece[], isEnough: (entries: Entry[]) => boolean): Entry[] {
+  function backFromEnd(pieces: ReadPiece[], isEnough: (entries: Entry[]) => boolean): Entry[] {
     const tail: Entry[] = [];
     for (const piece of pieces.toReversed()) {
       if (!("ref" in piece)) tail.push(piece);
@@ -123,7 +127,7 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     return edges;
   }
 
-  function fingerprintsOf(pieces: Piece[]): Fingerprint[] {
+  function fingerprintsOf(pieces: ReadPiece[]): Fingerprint[] {
     const all: Fingerprint[] = [];
     for (const piece of pieces) {
       if (!("ref" in piece)) all.push(piece.fingerprint);
@@ -151,6 +155,8 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     return {
       length,
       tokens,
+      pieces,
+      entryAt,
       digests: () => (digests ??= digestsOf(fingerprintsOf(pieces), settings)),
       briefing: briefingOf(opening?.fingerprint),
       told,

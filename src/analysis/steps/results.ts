@@ -7,7 +7,10 @@ import { newsIn } from "../inputs/prompt-news.ts";
 import type { Action } from "./action.ts";
 import type { Feedback } from "./step.ts";
 
-export type ReadTurn = Pick<TurnEvent, "turn" | "reply" | "error" | "world" | "usage" | "attempts"> & {
+export type ReadTurn = Pick<
+  TurnEvent,
+  "turn" | "timestamp" | "provider" | "model" | "reply" | "error" | "world" | "usage" | "attempts"
+> & {
   context: StoredContext;
   actions: Action[];
   /** In and out: as reported, or else estimated. */

@@ -5,6 +5,7 @@ import { intentsOf } from "../../agent/reenact/vocabulary.ts";
 import { describeTurns, type Finding, type IdenticalGroup, isCauseIn, isFault } from "../../analysis/report.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { checkRules } from "../../analysis/rules/table.ts";
+import * as queries from "../../runs/queries.ts";
 import type { Run } from "../../runs/run.ts";
 import { messageOf, UserError } from "../../trace/errors.ts";
 import { compact, counted } from "../../trace/text.ts";
@@ -21,25 +22,8 @@ export async function check(ref: string, flags: RunFlags & { rules?: string }): 
   const run = await openRun(ref, flags, flags.rules ? await loadRules(flags.rules) : undefined);
   const findings = run.findings();
   if (findings.some(isFault)) process.exitCode = 1;
-  if (!flags.json) return printDiagnosis(run, ref, flags);
-
-  const { format, status, turns, toolCalls, tokens } = run.summary();
-  const { fidelity, fidelityNote } = run.header;
-  const identical = run.identical();
-  printJson({
-    run: run.id,
-    format,
-    fidelity,
-    fidelityNote,
-    status,
-    turns,
-    toolCalls,
-    tokens,
-    identical,
-    findings,
-    ending: run.ending(),
-    warnings: run.warnings,
-  });
+  if (flags.json) printJson(queries.check(run));
+  else printDiagnosis(run, ref, flags);
 }
 
 function printDiagnosis(run: Run, ref: string, flags: RunFlags): void {

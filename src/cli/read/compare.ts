@@ -1,9 +1,10 @@
-import { type Comparison, compareRuns, type DecidedTurn, type RunTotals } from "../../analysis/diff/compare.ts";
+import type { Comparison, DecidedTurn, RunTotals } from "../../analysis/diff/compare.ts";
+import * as queries from "../../runs/queries.ts";
 import { compact, counted, excerpt } from "../../trace/text.ts";
 import type { RunFlags } from "../arguments.ts";
 import { openRun } from "../open.ts";
 import { print, printJson, printTable, type Styled, styled } from "../output.ts";
-import { folded, printChanges } from "./diff.ts";
+import { printChanges } from "./diff.ts";
 
 const CONTEXT_LINES = 2;
 const STEPS_BEFORE = 3;
@@ -13,8 +14,8 @@ const ACTION_LENGTH = 44;
 export async function compare(ref: string, other: string, flags: RunFlags & { otherRun?: number }): Promise<void> {
   const a = await openRun(ref, flags);
   const b = await openRun(other, { ...flags, run: flags.otherRun ?? flags.run });
-  const comparison = compareRuns(a, b);
-  if (flags.json) return printJson({ ...comparison, changes: folded(comparison.changes, CONTEXT_LINES) });
+  const comparison = queries.compare(a, b);
+  if (flags.json) return printJson({ ...comparison, changes: queries.folded(comparison.changes, CONTEXT_LINES) });
 
   const titles = ["", "RUN", "STATUS", "TURNS", "TOKENS", "TIME", "IN THE MODEL"].map((title) => styled("dim", title));
   await printTable([titles, totalsRow("A", comparison.runs[0]), totalsRow("B", comparison.runs[1])]);

@@ -1,9 +1,9 @@
 import { type DiffLine, foldLines } from "../../analysis/diff/lines.ts";
-import { type Change, diffTurns, type SectionSummary, type TurnDiff } from "../../analysis/diff/turn-diff.ts";
+import type { Change, SectionSummary, TurnDiff } from "../../analysis/diff/turn-diff.ts";
 import { markWords } from "../../analysis/diff/word-marks.ts";
 import { describeChange, LEVEL_MEANINGS } from "../../analysis/report.ts";
+import * as queries from "../../runs/queries.ts";
 import type { Run } from "../../runs/run.ts";
-import { UserError } from "../../trace/errors.ts";
 import { compact, counted } from "../../trace/text.ts";
 import type { RunFlags } from "../arguments.ts";
 import { openRun } from "../open.ts";
@@ -16,26 +16,13 @@ const MOST_MASKS = 12;
 
 export async function diff(ref: string, n: number, m: number | undefined, flags: DiffFlags): Promise<void> {
   const run = await openRun(ref, flags);
-  const first = run.turn(n);
-  const result = diffTurns(first, run.turn(m ?? turnAfter(run, n)), { masked: flags.masked, readBlob: run.blob });
-  if (flags.json) return printJson({ run: run.id, ...result, changes: folded(result.changes, flags.context) });
+  const result = queries.diff(run, n, m, flags);
+  if (flags.json) return printJson({ run: run.id, ...result, changes: queries.folded(result.changes, flags.context) });
 
   printHeader(run, result);
   printChanges(result.changes, flags.context);
   if (result.masks) printMasks(result.masks);
   else if (result.identical === "masked") print(styled("dim", "\n--masked lists what is masked."));
-}
-
-function turnAfter(run: Run, turn: number): number {
-  if (turn < run.turnCount) return run.next(turn) ?? turn + 1;
-  const cure =
-    turn > 1
-      ? `Give an earlier turn, from 1 to ${turn - 1}, or two turns.`
-      : "See its only turn with `turnscope show`.";
-  throw new UserError(
-    `Turn ${turn} is the last of ${run.id}, so there is no turn ${turn + 1} to compare it with.`,
-    cure,
-  );
 }
 
 function printHeader(run: Run, { from, to, identical, world, sections, prefix }: TurnDiff): void {
@@ -64,11 +51,6 @@ function describeSection({ section, counts }: SectionSummary): string {
   const parts = Object.entries(counts).map(([kind, count]) => `${count} ${kind}`);
   if (parts.length === 0) return `= ${section}`;
   return parts.join() === "1 changed" ? `~ ${section}` : `~ ${section} (${parts.join(", ")})`;
-}
-
-/** For JSON, where the unchanged lines of a long message would drown the rest. */
-export function folded(changes: Change[], context: number): object[] {
-  return changes.map((change) => ({ ...change, lines: foldLines(change.lines, context) }));
 }
 
 export function printChanges(changes: Change[], context: number): void {

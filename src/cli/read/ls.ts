@@ -21,7 +21,7 @@ export function printRuns(runs: RunSummary[]): Promise<void> {
 
 function rowOf({ id, status, model, turns, tokens, timestamp, findings, task, source, parent }: RunSummary): Styled[] {
   const kinds = [...new Set(findings.map(({ kind }) => kind))].join(",") || "-";
-  const origin = parent ? `${source === "replay" ? "replay" : "fork"} of ${parent.run}: ` : "";
+  const origin = parent ? `${kinshipOf(id, source)} of ${parent.run}: ` : "";
   return [
     styled("bold", id),
     status,
@@ -32,6 +32,12 @@ function rowOf({ id, status, model, turns, tokens, timestamp, findings, task, so
     findings.some(isFault) ? styled("red", kinds) : kinds,
     excerpt(origin + (task ?? ""), 60),
   ];
+}
+
+/** A re-enactment keeps the source of the run that it redoes, so its name is what tells it apart. */
+function kinshipOf(id: string, source: RunSummary["source"]): string {
+  if (id.startsWith("reenact-")) return "re-enactment";
+  return { replay: "replay", record: "playback", agent: "fork", import: "copy" }[source];
 }
 
 export function rm(refs: string[], { json }: JsonFlag): void {

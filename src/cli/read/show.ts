@@ -1,4 +1,5 @@
 import { answererOf } from "../../model/label.ts";
+import * as queries from "../../runs/queries.ts";
 import type { Run } from "../../runs/run.ts";
 import { openStore } from "../../runs/store.ts";
 import { UserError } from "../../trace/errors.ts";
@@ -86,17 +87,12 @@ function describeAttempt({ provider, model, error }: Attempt, at: number): strin
 }
 
 export async function search(text: string, ref: string | undefined, flags: RunFlags): Promise<void> {
-  if (text === "") throw new UserError("There is nothing to search for.", "Give some text.");
-  const runs = ref === undefined ? await everyRun() : [await openRun(ref, flags)];
-  const matches = runs.flatMap((run) => run.search(text).map((match) => ({ run: run.id, ...match })));
+  const warn = (warning: string) => note(styled("yellow", warning));
+  const runs = ref === undefined ? await queries.everyRun(openStore(), warn) : [await openRun(ref, flags)];
+  const matches = queries.search(runs, text);
   if (flags.json) return printJson({ text, matches });
   for (const { run, turn, where, excerpt } of matches) {
     print(styled("magenta", run), " ", styled("green", `turn ${turn}`), " ", styled("dim", `${where}:`), " ", excerpt);
   }
   note(styled("dim", `${counted(matches.length, "match", "matches")} in ${counted(runs.length, "run")}.`));
-}
-
-function everyRun(): Promise<Run[]> {
-  const store = openStore();
-  return Promise.all(store.list((warning) => note(styled("yellow", warning))).map(({ id }) => store.open(id)));
 }
