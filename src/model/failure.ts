@@ -1,8 +1,9 @@
 /** Says what a failed call means for the run, and what the user can do about it. */
 import type { Attempt, CallError } from "../trace/events.ts";
 import { excerpt } from "../trace/text.ts";
-import type { Call } from "./chain.ts";
-import { defaultModel, isRemote, PROVIDERS } from "./providers.ts";
+import type { Call, CallStatus } from "./chain.ts";
+import { labelOf } from "./label.ts";
+import { PROVIDERS } from "./providers/table.ts";
 
 export type Failure = {
   /**
@@ -54,14 +55,23 @@ export function describeFailed({ provider, model, error }: Failed): string {
   return `${provider}:${model} ${WHAT_HAPPENED.get(error.kind) ?? "failed"}${status}: ${detail}`;
 }
 
+/** What a call is doing now, and why: `groq:x is rate-limited (HTTP 429): Slow down. Waiting 20 s for groq:x.` */
+export function describeStatus({ model, attempt, isFallback, waitMs, after }: CallStatus): string {
+  const cause = after?.error ? `${describeFailed({ ...after, error: after.error })} ` : "";
+  if (waitMs !== undefined) return `${cause}Waiting ${Math.ceil(waitMs / 1000)} s for ${labelOf(model)}.`;
+  if (attempt > 1) return `${cause}Asking ${labelOf(model)} again, attempt ${attempt}.`;
+  return `${cause}${isFallback ? "Falling back to" : "Asking"} ${labelOf(model)}.`;
+}
+
 function cureFor({ provider, model, error }: Failed): string | undefined {
-  if (!isRemote(provider)) return undefined;
-  const { keyVariables, keyPage, urlVariable } = PROVIDERS[provider];
+  const known = PROVIDERS.get(provider);
+  if (!known?.service) return undefined;
+  const { keyVariables, keyPage, urlVariable } = known.service;
   switch (error.kind) {
     case "auth":
       return `Check ${keyVariables[0]}, or get a new key at ${keyPage}.`;
     case "model": {
-      const usual = defaultModel(provider);
+      const usual = known.idOf(undefined);
       if (!usual) return `Check the model's id, and that ${urlVariable} ends as the server expects, usually in /v1.`;
       if (usual !== model) return `Use a current model, such as --model ${provider}:${usual}.`;
       return `Name a current model with --model ${provider}:ID (\`turnscope doctor\` lists them), and check ${urlVariable}.`;

@@ -1,26 +1,16 @@
 /** Turns a MODELS list and the environment into models that can be called. */
 import { UserError } from "../trace/errors.ts";
-import { OFFLINE_VARIANTS } from "./offline.ts";
-import { DEFAULT_MODELS, defaultModel, isRemote, PROVIDERS, type RemoteProvider } from "./providers.ts";
+import type { Model, Service } from "./providers/provider.ts";
+import { PROVIDERS, providerOf } from "./providers/table.ts";
 
-export type RemoteModel = {
-  provider: RemoteProvider;
-  id: string;
-  /** As a MODELS list spells it: `groq:openai/gpt-oss-120b`. */
-  name: string;
-  baseUrl: string;
-  /** A function, so that a model can be printed or sent as JSON without its key. */
-  key(): string | undefined;
-};
-
-/** The rule-based stand-in. Its `id` and `name` are both `offline` or `offline:VARIANT`. */
-export type OfflineModel = { provider: "offline"; id: string; name: string; variant?: string };
-
-export type Model = RemoteModel | OfflineModel;
+export type { Model };
 
 type Env = NodeJS.ProcessEnv;
 
-const FORMS = "gemini[:ID], groq[:ID], openai:ID or offline[:VARIANT]";
+/** The providers that are asked when no model is named, in order. */
+export const DEFAULT_PROVIDERS: (Service & { name: string })[] = [...PROVIDERS].flatMap(([name, { service, idOf }]) =>
+  service && idOf(undefined) ? [{ name, ...service }] : [],
+);
 
 /** Without `spec`, the providers whose keys are set. Throws a `UserError` for a model that could not be called. */
 export function resolveModels(spec: string | undefined, env: Env = process.env): Model[] {
@@ -37,42 +27,35 @@ export function parseModels(spec: string | undefined, env: Env = process.env): M
   return [...new Map(models.map((model) => [model.name, model])).values()];
 }
 
-/** Of Gemini and Groq, in the order of the default chain. */
-export function providersWithKeys(env: Env = process.env): RemoteProvider[] {
-  return Object.keys(DEFAULT_MODELS)
-    .filter(isRemote)
-    .filter((provider) => keyOf(provider, env));
+export function providersWithKeys(env: Env = process.env): string[] {
+  return DEFAULT_PROVIDERS.filter((service) => keyOf(service, env)).map(({ name }) => name);
 }
 
 function parseModel(entry: string, env: Env): Model {
   // An id may hold colons of its own, as Ollama's do.
   const [prefix = "", ...rest] = entry.split(":");
   const provider = prefix.toLowerCase();
-  const given = rest.join(":").trim() || undefined;
-  if (provider === "offline") return offlineModel(given);
-  if (!isRemote(provider)) throw unknownModelError(entry);
-  const id = (provider === "gemini" ? given?.replace(/^models\//, "") : given) ?? defaultModel(provider);
+  const known = PROVIDERS.get(provider);
+  if (!known) throw unknownModelError(entry);
+  const id = known.idOf(rest.join(":").trim() || undefined);
   if (!id) throw new UserError(`"${entry}" names no model.`, `Add the model's id, as in ${provider}:ID.`);
-  const key = keyOf(provider, env);
-  return { provider, id, name: `${provider}:${id}`, baseUrl: baseUrlOf(provider, env), key: () => key };
+  const { service } = known;
+  const key = service && keyOf(service, env);
+  return {
+    provider,
+    id,
+    name: service ? `${provider}:${id}` : id,
+    readsImages: known.readsImages(id),
+    baseUrl: service ? baseUrlOf(service, env) : "",
+    key: () => key,
+  };
 }
 
-function offlineModel(variant: string | undefined): OfflineModel {
-  const variants: readonly string[] = OFFLINE_VARIANTS;
-  if (variant !== undefined && !variants.includes(variant)) {
-    const known = variants.map((name) => `offline:${name}`).join(", ");
-    throw new UserError(`The offline stand-in has no variant "${variant}".`, `Use one of: offline, ${known}.`);
-  }
-  const name = variant ? `offline:${variant}` : "offline";
-  return { provider: "offline", id: name, name, variant };
+function keyOf({ keyVariables }: Service, env: Env): string | undefined {
+  return keyVariables.map((name) => env[name]?.trim()).find(Boolean);
 }
 
-function keyOf(provider: RemoteProvider, env: Env): string | undefined {
-  return PROVIDERS[provider].keyVariables.map((name) => env[name]?.trim()).find(Boolean);
-}
-
-function baseUrlOf(provider: RemoteProvider, env: Env): string {
-  const { urlVariable, url, addedPath } = PROVIDERS[provider];
+function baseUrlOf({ urlVariable, url, addedPath }: Service, env: Env): string {
   const given = (env[urlVariable]?.trim() || url).replace(/\/+$/, "");
   if (!/^https?:\/\//i.test(given) || !URL.canParse(given) || new URL(given).username) {
     throw new UserError(
@@ -84,16 +67,16 @@ function baseUrlOf(provider: RemoteProvider, env: Env): string {
 }
 
 export function requireKey(model: Model): void {
-  if (model.provider === "offline") return;
-  const { keyVariables, keyPage, urlVariable, url } = PROVIDERS[model.provider];
+  const { service } = providerOf(model);
+  if (!service) return;
+  const { keyVariables, keyPage, urlVariable, url, canBeSelfHosted } = service;
   const [variable] = keyVariables;
   const key = model.key();
   if (key !== undefined && /[^!-~]/.test(key)) {
     throw new UserError(`${variable} holds a space or another character that no key has.`, "Copy the key again.");
   }
-  // A server of one's own, such as Ollama, needs none.
-  if (key !== undefined || (model.provider === "openai" && model.baseUrl !== url)) return;
-  const otherwise = model.provider === "openai" ? `set ${urlVariable} to your own server` : "use --model offline";
+  if (key !== undefined || (canBeSelfHosted && model.baseUrl !== url)) return;
+  const otherwise = canBeSelfHosted ? `set ${urlVariable} to your own server` : "use --model offline";
   throw new UserError(
     `${model.name} needs a key, and ${keyVariables.join(" or ")} is not set.`,
     `Get one at ${keyPage} and put ${variable}=… in .env, or ${otherwise}.`,
@@ -101,14 +84,24 @@ export function requireKey(model: Model): void {
 }
 
 function noKeyError(): UserError {
-  const { gemini, groq } = PROVIDERS;
+  const variables = DEFAULT_PROVIDERS.map(({ keyVariables }) => keyVariables[0]);
+  const pages = DEFAULT_PROVIDERS.map(({ keyPage }) => keyPage);
   return new UserError(
-    "No model was named, and neither GEMINI_API_KEY nor GROQ_API_KEY is set.",
-    `Get a key at ${gemini.keyPage} or ${groq.keyPage} and put it in .env, or use --model offline, a rule-based stand-in.`,
+    `No model was named, and neither ${variables.join(" nor ")} is set.`,
+    `Get a key at ${pages.join(" or ")} and put it in .env, or use --model offline, a rule-based stand-in.`,
   );
 }
 
 function unknownModelError(entry: string): UserError {
-  const hint = /^gemini-/.test(entry) ? `Write it as gemini:${entry}.` : `Give a comma list of ${FORMS}.`;
-  return new UserError(`Unknown model "${entry}".`, hint);
+  const forms = [...PROVIDERS].map(([name, { service, idOf }]) => {
+    if (!service) return `${name}[:VARIANT]`;
+    return idOf(undefined) ? `${name}[:ID]` : `${name}:ID`;
+  });
+  const list = `comma list of ${forms.join(", ")}.`;
+  // What has a version in it is a model's id with its provider left out.
+  const meant = `${/^(?:models\/)?gemini-/.test(entry) ? "gemini" : "openai"}:${entry}`;
+  return new UserError(
+    `Unknown model "${entry}".`,
+    /\d/.test(entry) ? `Did you mean ${meant}? Give a ${list}` : `Give a ${list}`,
+  );
 }

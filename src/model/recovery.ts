@@ -7,7 +7,7 @@ import { shrink } from "./shrink.ts";
 
 export type Retry = { input: Input; waitMs?: number; note?: string };
 
-export type Setback = {
+export type FailedAttempt = {
   input: Input;
   error: CallError;
   retryAfterMs?: number;
@@ -29,41 +29,44 @@ export function isLasting({ kind }: CallError): boolean {
 }
 
 /** Undefined when this model should not be tried again for this call. */
-export function recover(setback: Setback): Retry | undefined {
-  const { input, error, count } = setback;
+export function recover(failed: FailedAttempt): Retry | undefined {
+  const { input, error, count } = failed;
   switch (error.kind) {
     case "rate-limit":
-      return waitAndResend(setback, setback.isExperiment ? 6 : 3);
+      return waitAndResend(failed, failed.isExperiment ? 6 : 3);
     case "server":
     case "network":
-      return waitAndResend(setback, 3);
+      return waitAndResend(failed, 3);
     case "unreachable":
     case "timeout":
-      return waitAndResend(setback, 2);
+      return waitAndResend(failed, 2);
     case "malformed":
-      return correct(setback);
+      return correct(failed);
     case "empty":
     case "unfinished":
-      return count > 1 ? undefined : (mendRequest(setback) ?? { input });
+      return count > 1 ? undefined : (mendRequest(failed) ?? { input });
     case "truncated":
       return count > 1 ? undefined : liftCap(input);
     case "too-large":
       return count > 1 ? undefined : shrink(input, error.message);
     case "request":
-      return mendRequest(setback);
+      return mendRequest(failed);
     default:
       return undefined;
   }
 }
 
-function waitAndResend({ input, retryAfterMs, count, hasFallback }: Setback, attempts: number): Retry | undefined {
+function waitAndResend(
+  { input, retryAfterMs, count, hasFallback }: FailedAttempt,
+  attempts: number,
+): Retry | undefined {
   const waitMs = retryAfterMs ?? FIRST_BACKOFF_MS * 3 ** (count - 1);
   const longest = hasFallback ? LONGEST_WAIT_WITH_FALLBACK_MS : LONGEST_WAIT_MS;
   return count < attempts && waitMs <= longest ? { input, waitMs } : undefined;
 }
 
 /** Groq says what was wrong with the call, which is worth telling the model. Gemini does not. */
-function correct({ input, error, count, isExperiment }: Setback): Retry | undefined {
+function correct({ input, error, count, isExperiment }: FailedAttempt): Retry | undefined {
   if (isExperiment || error.status === undefined) return count > 1 ? undefined : { input };
   if (count > 2) return undefined;
   const written = error.failedGeneration ? ` You wrote: ${excerpt(error.failedGeneration, 400)}` : "";
@@ -78,7 +81,7 @@ function liftCap(input: Input): Retry | undefined {
 }
 
 /** Two refusals have a known cure. Neither has a code of its own, so the wording must tell. */
-function mendRequest({ input, error }: Setback): Retry | undefined {
+function mendRequest({ input, error }: FailedAttempt): Retry | undefined {
   const { messages } = input;
   const isSigned = messages.some(({ toolCalls }) => toolCalls?.some(({ signature }) => signature));
   if (isSigned && /thought.?signature/i.test(error.message)) {

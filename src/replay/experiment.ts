@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Finding } from "../analysis/report.ts";
 import type { Model } from "../model/models.ts";
-import { requestFor } from "../model/request.ts";
+import { providerOf } from "../model/providers/table.ts";
 import { UserError } from "../trace/errors.ts";
 import type { Input, Tool } from "../trace/message.ts";
 import type { StoredRun } from "../trace/run.ts";
@@ -123,7 +123,8 @@ function nothingToRepair([loop]: Finding[]): UserError {
 
 /** Some faults, such as Gemini's role `function`, cannot be put into a request that a provider would take. */
 function survivesTranslation(faulty: Input, mended: Input, models: Model[]): boolean {
-  return models.some((model) => !isDeepStrictEqual(requestFor(model, faulty).body, requestFor(model, mended).body));
+  const bodyOf = (model: Model, input: Input) => providerOf(model).translate(model, input).body;
+  return models.some((model) => !isDeepStrictEqual(bodyOf(model, faulty), bodyOf(model, mended)));
 }
 
 function repairsOf(run: StoredRun, focus: Focus, findings: Finding[], options: ExperimentOptions): Repairs {

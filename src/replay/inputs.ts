@@ -1,21 +1,18 @@
 /** Makes a stored input whole again, so that it can be sent. */
 import { actionsOf } from "../analysis/steps/action.ts";
 import type { Turn } from "../trace/events.ts";
-import type { Image, Input, Tool, ToolCall } from "../trace/message.ts";
-import type { StoredRun } from "../trace/run.ts";
-import { inferTools } from "./infer-tools.ts";
+import type { Input, Tool, ToolCall } from "../trace/message.ts";
+import { type StoredRun, withPictures } from "../trace/run.ts";
+import { isObject, type JsonObject } from "../wire/json.ts";
+import { objectArguments } from "../wire/tools.ts";
 
 // Reading a turn costs as much as its history, so of a long run only this many are read, evenly spread.
 const SAMPLED_TURNS = 300;
+const DEEPEST_SCHEMA = 6;
 
 /** With its images' bytes, and with the `inferred` tools if it has none of its own. */
 export function completed(input: Input, run: StoredRun, inferred: Tool[]): Input {
-  const withBytes = ({ blob, ...image }: Image): Image =>
-    blob === undefined ? image : { ...image, data: run.blob(blob)?.toString("base64") };
-  const messages = input.messages.map((message) =>
-    message.images ? { ...message, images: message.images.map(withBytes) } : message,
-  );
-  return { ...input, messages, tools: input.tools?.length || inferred.length === 0 ? input.tools : inferred };
+  return { ...withPictures(run, input), tools: input.tools?.length || inferred.length === 0 ? input.tools : inferred };
 }
 
 /**
@@ -34,7 +31,7 @@ function withoutParsedCalls(turn: Turn): Turn {
   return written && actionsOf(written).some(({ purpose }) => purpose !== "say") ? { ...turn, reply: written } : turn;
 }
 
-/** From the calls of the turns that have no tools. */
+/** Many logs keep the calls and not the tools. A model cannot call what it is not offered, so they are made up again. */
 export function inferMissingTools(run: StoredRun): Tool[] {
   const calls: ToolCall[][] = [];
   const stride = Math.ceil(run.turnCount / SAMPLED_TURNS);
@@ -45,6 +42,33 @@ export function inferMissingTools(run: StoredRun): Tool[] {
     if (number === run.turnCount) calls.push(input.messages.flatMap(({ toolCalls = [] }) => toolCalls));
   }
   return inferTools(calls.reverse().flat());
+}
+
+/** An argument is required if every call has it. */
+function inferTools(calls: ToolCall[]): Tool[] {
+  const seen = new Map<string, JsonObject[]>();
+  for (const { name, args } of calls) {
+    const earlier = seen.get(name) ?? [];
+    earlier.push(objectArguments(args, () => {}));
+    seen.set(name, earlier);
+  }
+  return [...seen].map(([name, examples]) => ({ name, parameters: schemaOf(examples, 0) }));
+}
+
+function schemaOf(examples: unknown[], depth: number): JsonObject {
+  const values = examples.filter((value) => value !== null && value !== undefined);
+  const [type, ...others] = new Set(values.map((value) => (Array.isArray(value) ? "array" : typeof value)));
+  if (type === undefined || others.length > 0 || depth > DEEPEST_SCHEMA) return {};
+  if (type === "array") return { type, items: schemaOf(values.flat(), depth + 1) };
+  if (type !== "object") return { type };
+  const objects = values.filter(isObject);
+  const names = [...new Set(objects.flatMap(Object.keys))];
+  const examplesOf = (name: string) => objects.map((object) => (Object.hasOwn(object, name) ? object[name] : null));
+  return {
+    type,
+    properties: Object.fromEntries(names.map((name) => [name, schemaOf(examplesOf(name), depth + 1)])),
+    required: names.filter((name) => !examplesOf(name).includes(null)),
+  };
 }
 
 /** In place of the opening system messages, or before the rest if there were none. */

@@ -1,5 +1,6 @@
 /** Restores to one input what the diagnosis says it lost, and makes the harmless edit to compare that with. */
 
+import * as z from "zod";
 import { compareWorlds } from "../analysis/diff/world.ts";
 import { MENDS } from "../analysis/mend/context.ts";
 import { type Mended, mendRequest } from "../analysis/mend/history.ts";
@@ -7,12 +8,12 @@ import { describeChange, type Finding, overlap } from "../analysis/report.ts";
 import { DEFAULT_BUDGET, type Pruner, state } from "../page/pruners.ts";
 import { quoteTarget } from "../page/quote.ts";
 import { Snapshot } from "../page/snapshot.ts";
-import { readContext, withContext } from "../prompt/layout.ts";
-import { oneLine, type Step } from "../prompt/steps.ts";
+import { type Context, readContext, withContext } from "../prompt/layout.ts";
+import { oneLine } from "../prompt/steps.ts";
 import type { Turn, WorldChange } from "../trace/events.ts";
 import type { Input, Message } from "../trace/message.ts";
 import type { StoredRun } from "../trace/run.ts";
-import { asNumber, asObject, asText, parseJson } from "../wire/json.ts";
+import { parseJson } from "../wire/json.ts";
 import type { Focus } from "./scope.ts";
 
 export type Repair = { input: Input; description: string };
@@ -21,6 +22,9 @@ export type NamedPruner = { name: string; prune: Pruner };
 
 const STATE_PRUNER: NamedPruner = { name: "state", prune: state };
 const MOST_STATED = 5;
+
+const Aimed = z.object({ ref: z.string() }).catch({ ref: "" });
+const Budget = z.number().catch(DEFAULT_BUDGET);
 
 /** Undefined when the request has no adapter fault. */
 export function mendAdapterFault(run: StoredRun, { turn }: Focus): Repair | undefined {
@@ -65,15 +69,15 @@ function showsChange(input: Input): boolean {
   return last?.before !== undefined && last.before !== oneLine(quoteTarget(view, refOf(last)) ?? "");
 }
 
-function refOf({ call }: Step): string {
-  return asText(asObject(call?.args).ref);
+function refOf({ call }: Context["steps"][number]): string {
+  return Aimed.parse(call?.args).ref;
 }
 
 /** Undefined when the turn has no stored snapshot. */
 function viewOf(run: StoredRun, { world }: Turn, prune: Pruner): string | undefined {
   const stored = world?.kind === "snapshot" && world.blob ? run.blob(world.blob) : undefined;
   const snapshot = stored && Snapshot.safeParse(parseJson(stored.toString())).data;
-  return snapshot && prune(snapshot, { budget: asNumber(run.header.options?.budget) ?? DEFAULT_BUDGET });
+  return snapshot && prune(snapshot, { budget: Budget.parse(run.header.options?.budget) });
 }
 
 /** Our agent's steps quote their targets as the view showed them then, so those are redone as well as the view. */

@@ -44,7 +44,8 @@ export const ModelResult = Count.extend({
 });
 export type ModelResult = z.infer<typeof ModelResult>;
 
-export const Decision = z.object({
+/** One turn of the source, beside what the models made of it. */
+export const ReplayedTurn = z.object({
   turn: z.number(),
   /** What the recorded model did. */
   recorded: z.string(),
@@ -61,7 +62,8 @@ export const Decision = z.object({
     }),
   ),
 });
-export type Decision = z.infer<typeof Decision>;
+export type ReplayedTurn = z.infer<typeof ReplayedTurn>;
+export type Decision = ReplayedTurn;
 
 export const Verdict = z.enum(["context", "model", "adapter", "inconclusive"]);
 export type Verdict = z.infer<typeof Verdict>;
@@ -84,7 +86,7 @@ export const ReplayResult = z.object({
   /** What the variant `repaired` restores. */
   repair: z.string().optional(),
   models: z.array(ModelResult),
-  decisions: z.array(Decision),
+  decisions: z.array(ReplayedTurn),
   /** Calls that were never made. The same replay, started again, makes them. */
   unsent: z.number(),
   notes: z.array(z.string()),

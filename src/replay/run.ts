@@ -64,15 +64,8 @@ function headerOf({ source, options, samples, fingerprint, focus, mode }: Replay
 /** If a sample cannot be stored, no more are paid for. */
 async function sendAll(session: Omit<Session, "abort"> & ReplayHooks, models: Model[]): Promise<void> {
   const stop = new AbortController();
-  const cancel = () => stop.abort();
-  if (session.abort?.aborted) return;
-  session.abort?.addEventListener("abort", cancel);
-  try {
-    await Promise.all(models.map((model) => sendTo(model, { ...session, abort: stop.signal })));
-  } finally {
-    cancel();
-    session.abort?.removeEventListener("abort", cancel);
-  }
+  const abort = AbortSignal.any([stop.signal, ...(session.abort ? [session.abort] : [])]);
+  await Promise.all(models.map((model) => sendTo(model, { ...session, abort }))).finally(() => stop.abort());
 }
 
 /** A chain of one model: in an experiment, no other may answer for it. */

@@ -8,12 +8,12 @@ import type { Reply } from "../trace/message.ts";
 import { excerpt } from "../trace/text.ts";
 import { keyOf, type Sample } from "./journal.ts";
 import type { ReplayPlan } from "./plan.ts";
-import type { Count, Decision, ModelResult, ReplayResult } from "./result.ts";
+import type { Count, ModelResult, ReplayedTurn, ReplayResult } from "./result.ts";
 import { wilson } from "./statistics.ts";
 import { conclude, inconclusive, type Judgement, judge } from "./verdict.ts";
 
 /** A sample beside the recording. */
-type Reading = Decision["replies"][number] & { turn: number; stored: Sample };
+type Reading = ReplayedTurn["replies"][number] & { turn: number; stored: Sample };
 
 export function summarise(plan: ReplayPlan, samples: Map<string, Sample>, run: string): ReplayResult {
   const { source, focus, mode, slots } = plan;

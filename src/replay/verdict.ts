@@ -15,7 +15,7 @@ export type Evidence = {
 };
 
 /** A model with its samples of the turn as recorded. */
-type Witness = ModelResult & { base: Count };
+type Tested = ModelResult & { base: Count };
 
 const NO_SAMPLES: Count = { samples: 0, repeated: 0, errors: 0, interval: [0, 1], instead: [] };
 
@@ -24,9 +24,9 @@ function trialOf({ trials }: Pick<ModelResult, "trials">, variant: Variant): Tri
 }
 
 export function judge({ models, recordedModel, isMended }: Evidence): Judgement {
-  const witnesses = models.map((model) => ({ ...model, base: trialOf(model, "recorded") ?? NO_SAMPLES }));
-  const original = witnesses.find(({ recorded }) => recorded);
-  const onAdapter = isMended ? judgeMending(original ? [original] : witnesses) : undefined;
+  const tested = models.map((model) => ({ ...model, base: trialOf(model, "recorded") ?? NO_SAMPLES }));
+  const original = tested.find(({ recorded }) => recorded);
+  const onAdapter = isMended ? judgeMending(original ? [original] : tested) : undefined;
   if (onAdapter) return onAdapter;
   if (!original) return notTried(recordedModel);
   if (!hasEnough(original.base)) return tooFew(original, original.base);
@@ -38,17 +38,17 @@ export function judge({ models, recordedModel, isMended }: Evidence): Judgement 
   }
   return compare(
     original,
-    witnesses.filter((witness) => witness !== original),
+    tested.filter((model) => model !== original),
   );
 }
 
 /** Undefined when the mending does not explain the loop. */
-function judgeMending(witnesses: Witness[]): Judgement | undefined {
-  const repeating = witnesses.filter(({ base }) => repeats(base));
-  const mendedOf = (witness: Witness) => trialOf(witness, "repaired") ?? NO_SAMPLES;
+function judgeMending(tested: Tested[]): Judgement | undefined {
+  const repeating = tested.filter(({ base }) => repeats(base));
+  const mendedOf = (model: Tested) => trialOf(model, "repaired") ?? NO_SAMPLES;
   const [first] = repeating;
-  if (!first || repeating.some((witness) => repeats(mendedOf(witness)))) return undefined;
-  const unclear = repeating.find((witness) => !isClearlyBelow(mendedOf(witness), witness.base));
+  if (!first || repeating.some((model) => repeats(mendedOf(model)))) return undefined;
+  const unclear = repeating.find((model) => !isClearlyBelow(mendedOf(model), model.base));
   if (!unclear) {
     return {
       verdict: "adapter",
@@ -63,7 +63,7 @@ function judgeMending(witnesses: Witness[]): Judgement | undefined {
   );
 }
 
-function compare(original: Witness, others: Witness[]): Judgement {
+function compare(original: Tested, others: Tested[]): Judgement {
   const free = others.find(({ base }) => isClearlyBelow(base, original.base));
   if (free) {
     return {
@@ -94,15 +94,15 @@ function compare(original: Witness, others: Witness[]): Judgement {
   );
 }
 
-function contextAdvice(original: Witness): string {
+function contextAdvice(original: Tested): string {
   if (isCured(original)) return "Give the agent what the repair restores.";
   const next = trialOf(original, "placebo") ? "--edit tests a hunch of your own" : "--repair tests the diagnosis";
   return `Change what the model is sent, not the model. ${next}.`;
 }
 
-function isCured(witness: Witness): boolean {
-  const [repaired, placebo] = [trialOf(witness, "repaired"), trialOf(witness, "placebo")];
-  return Boolean(repaired && placebo && isClearlyBelow(repaired, witness.base) && repeats(placebo));
+function isCured(model: Tested): boolean {
+  const [repaired, placebo] = [trialOf(model, "repaired"), trialOf(model, "placebo")];
+  return Boolean(repaired && placebo && isClearlyBelow(repaired, model.base) && repeats(placebo));
 }
 
 /** What a repair or an edit did to one model. Undefined when the turn was sent only as recorded. */
@@ -143,9 +143,9 @@ function notTried(recordedModel: string | undefined): Judgement {
   );
 }
 
-function tooFew(witness: Witness, { samples, errors }: Count): Judgement {
-  const reason = `${describeModel(witness)} gave ${counted(samples, "good sample")}, and ${FEWEST_SAMPLES} are needed.`;
-  const { failure } = witness;
+function tooFew(model: Tested, { samples, errors }: Count): Judgement {
+  const reason = `${describeModel(model)} gave ${counted(samples, "good sample")}, and ${FEWEST_SAMPLES} are needed.`;
+  const { failure } = model;
   if (!failure || (errors === 0 && samples > 0))
     return inconclusive(`Too few samples: ${reason}`, "Use --samples 5 or more.");
   return inconclusive(`${reason} ${failure.message}`, failure.cure ?? "Replay again when it answers.");
@@ -155,8 +155,8 @@ function moreSamples({ samples }: Count): string {
   return `More samples would settle it: try --samples ${Math.max(10, samples * 3)}.`;
 }
 
-function tally(witness: Witness): string {
-  return `${describeModel(witness)} repeats ${describeShare(witness.base)}`;
+function tally(model: Tested): string {
+  return `${describeModel(model)} repeats ${describeShare(model.base)}`;
 }
 
 export function inconclusive(reason: string, advice: string): Judgement {

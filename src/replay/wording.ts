@@ -1,6 +1,6 @@
 /** A replay's counts in words, the same in every front end. A browser can load it. */
 import { labelOf } from "../model/label.ts";
-import type { Count, Decision, ModelResult, Variant } from "./result.ts";
+import type { Count, ModelResult, ReplayedTurn, Variant } from "./result.ts";
 
 export const VARIANT_LABELS: Record<Variant, string> = {
   recorded: "as recorded",
@@ -35,7 +35,7 @@ export function describeTrials({ trials }: Pick<ModelResult, "trials">): string 
 }
 
 /** What one model did at one turn, over all its samples: `same ×4, done`. */
-export function describeReplies({ replies }: Decision, model: string, variant: Variant = "recorded"): string {
+export function describeReplies({ replies }: ReplayedTurn, model: string, variant: Variant = "recorded"): string {
   const own = replies.filter((reply) => reply.model === model && reply.variant === variant);
   const said = own.map(({ same, action, error }) => (same ? "same" : (action ?? `error: ${error}`)));
   return [...new Set(said)].map((text) => times(text, said.filter((each) => each === text).length)).join(", ");

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { createChain } from "../../src/model/chain.ts";
-import { explainFailure } from "../../src/model/failure.ts";
+import { describeStatus, explainFailure } from "../../src/model/failure.ts";
 import { checkModel } from "../../src/model/listing.ts";
 import { type Model, resolveModels } from "../../src/model/models.ts";
 import type { Input } from "../../src/trace/message.ts";
@@ -66,6 +66,18 @@ describe.each([
     expect(explainFailure(call)).toMatchObject({ type: "setup", message: expect.stringContaining("Sign in") });
   });
 
+  test("a redirect is not followed, so the key stays where it was sent", async () => {
+    const elsewhere = await startProvider(provider);
+    const { ask } = await setUp(({ path }) => ({ status: 307, body: "", headers: { location: elsewhere.url + path } }));
+    expect((await ask(input)).error).toMatchObject({ kind: "unreachable", status: 307 });
+    expect(elsewhere.requests).toEqual([]);
+  });
+
+  test("the wait that a header asks for is kept", async () => {
+    const { ask } = await setUp([chatError(429, "Slow down", {}, { "Retry-After": "0.03" }), { text: "OK" }]);
+    expect((await ask(input)).attempts).toMatchObject([{ error: { message: "Slow down" }, waitMs: 30 }, {}]);
+  });
+
   test("a body that never ends runs into the deadline", async () => {
     expect((await (await setUp(["stall"], {}, 50)).ask(input)).error?.kind).toBe("timeout");
   });
@@ -112,6 +124,22 @@ describe("a long rate limit", () => {
     const call = await ask(input, { abort: stop.signal, onAttempt: () => setImmediate(() => stop.abort()) });
     expect(call).toMatchObject({ error: { kind: "cancelled" }, attempts: [{ waitMs: 60_000 }] });
   });
+});
+
+test("each attempt, wait and fallback is reported as it begins", async () => {
+  const groq = await startProvider("groq", [
+    chatError(503, "Busy", {}, { "retry-after": "0.2" }),
+    chatError(400, "No"),
+  ]);
+  const said: string[] = [];
+  const onStatus = (status) => said.push(`${groq.requests.length} ${describeStatus(status)}`);
+  await createChain(resolveModels("groq,offline", groq.env)).ask(input, { onStatus });
+  expect(said.map((line) => line.replaceAll("groq:openai/gpt-oss-120b", "M"))).toEqual([
+    "0 Asking M.",
+    "1 M failed (HTTP 503): Busy. Waiting 1 s for M.",
+    "1 M failed (HTTP 503): Busy. Asking M again, attempt 2.",
+    "2 M refused the request (HTTP 400): No. Falling back to offline (stand-in).",
+  ]);
 });
 
 test("calls at once each get their own reply, and the global fetch is left as it was", async () => {

@@ -111,17 +111,20 @@ describe("Gemini", () => {
   });
 
   const spent = geminiQuota("Day", "36s");
-  test.each([spent, { ...spent, body: [spent.body] }])(
-    "a spent daily quota moves on at once, for this run only",
-    async (step) => {
-      const { ask, gemini, models } = await setUp("gemini,groq", { gemini: [step, { text: "Back" }] });
-      const [first, second] = [await ask(inputOf()), await ask(inputOf())];
-      expect(first.attempts).toMatchObject([{ error: { kind: "quota" } }, { provider: "groq" }]);
-      expect(first.attempts[0]?.waitMs).toBeUndefined();
-      expect([second.provider, gemini.length]).toEqual(["groq", 1]);
-      expect((await createChain(models).ask(inputOf())).provider).toBe("gemini");
-    },
-  );
+  test.each([
+    ["gemini", "gemini", spent],
+    // Google's chat-completions endpoint wraps its errors in a list.
+    ["openai", "openai:gemini-3.8-flash", { ...spent, body: [spent.body] }],
+  ] as const)("a spent daily quota moves on at once, for this run only: %s", async (provider, spec, step) => {
+    const [server, groq] = [await startProvider(provider, [step, { text: "Back" }]), await startProvider("groq")];
+    const models = resolveModels(`${spec},groq`, { ...server.env, ...groq.env });
+    const { ask } = createChain(models);
+    const [first, second] = [await ask(inputOf()), await ask(inputOf())];
+    expect(first.attempts).toMatchObject([{ error: { kind: "quota", message: "quota" } }, { provider: "groq" }]);
+    expect(first.attempts[0]?.waitMs).toBeUndefined();
+    expect([second.provider, server.requests.length]).toEqual(["groq", 1]);
+    expect((await createChain(models).ask(inputOf())).provider).toBe(provider);
+  });
 
   test("a per-minute limit is waited out", async () => {
     const { ask } = await setUp("gemini,groq", { gemini: [geminiQuota("Minute", "0.02s"), { text: "OK" }] });

@@ -34,6 +34,7 @@ test.each([
   ["openai", {}, /names no model/, /openai:ID/],
   ["claude", {}, /Unknown model "claude"/, /gemini\[:ID\]/],
   ["gemini-3.8-flash", {}, /Unknown model/, /gemini:gemini-3.8-flash/],
+  ["gpt-4o", {}, /Unknown model/, /openai:gpt-4o/],
   ["offline:wise", {}, /no variant "wise"/, /offline:hasty/],
   ["", {}, /Unknown model/, /comma list/],
   ["groq", { GROQ_API_KEY: "k", GROQ_BASE_URL: "localhost:80" }, /GROQ_BASE_URL is not/, /https:/],

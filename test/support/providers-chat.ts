@@ -1,5 +1,5 @@
 /** The rules for chat completions: OpenAI's, and Groq's stricter ones. */
-import type { Json, Provider, Raw, Request, Said } from "./providers.ts";
+import type { Json, Provider, Raw, Request, Said } from "./providers-types.ts";
 
 const GROQ_IMAGES = { "openai/gpt-oss-120b": 0, "openai/gpt-oss-20b": 0, "qwen/qwen3.8-27b": 3 };
 const FIELDS =

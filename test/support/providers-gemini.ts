@@ -1,5 +1,5 @@
 /** Gemini's rules for `generateContent`. */
-import type { Json, Provider, Raw } from "./providers.ts";
+import type { Json, Provider, Raw } from "./providers-types.ts";
 
 const MODELS = ["gemini-3.8-flash", "gemini-3.6-flash", "gemini-3.5-flash-lite"];
 const FIELDS = ["contents", "systemInstruction", "tools", "toolConfig", "generationConfig", "safetySettings"];

@@ -2,37 +2,15 @@
  * Strict local stand-ins for Gemini, Groq and OpenAI. They refuse what the real services refuse, and share no code
  * with `src/wire`, so that a mistake there cannot hide itself.
  */
-import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
 import { afterAll } from "vitest";
 import { groq, openai } from "./providers-chat.ts";
 import { gemini } from "./providers-gemini.ts";
+import type { Request, Said, Script, Step } from "./providers-types.ts";
 
-// biome-ignore lint/suspicious/noExplicitAny: tests reach into request bodies freely.
-export type Json = any;
-
-export type Request = { path: string; headers: IncomingHttpHeaders; body: Json; model: string; refused?: Raw };
-
-/** What the model says, in no provider's format. */
-export type Said = { text?: string; calls?: { name: string; args?: unknown }[] };
-/** An exact response. A body that is not a string is sent as JSON. */
-export type Raw = { status: number; body: unknown; headers?: Record<string, string> };
-/** `hang` never answers, `stall` stops halfway through the body, `drop` closes the connection. */
-export type Step = Said | Raw | "hang" | "stall" | "drop";
-
-/** Steps in order, of which the last repeats, or a function of the request and how many were answered before it. */
-export type Script = Step[] | ((request: Request, count: number) => Step | Promise<Step>);
-
-export type Provider = {
-  env(url: string, key: string): Record<string, string>;
-  /** Undefined for a path that is not a model call. */
-  modelOf(path: string, body: Json): string | undefined;
-  listing(path: string): Json;
-  refuseKey(request: Request, key: string): Raw | undefined;
-  refuse(request: Request): Raw | undefined;
-  answer(said: Said, request: Request): Raw;
-};
+export type * from "./providers-types.ts";
 
 const PROVIDERS = { gemini, groq, openai };
 

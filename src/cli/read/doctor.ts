@@ -2,8 +2,7 @@ import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { findBrowser } from "../../browser/find.ts";
 import { checkModel } from "../../model/listing.ts";
-import { providersWithKeys, resolveModels } from "../../model/models.ts";
-import { PROVIDERS } from "../../model/providers.ts";
+import { DEFAULT_PROVIDERS, providersWithKeys, resolveModels } from "../../model/models.ts";
 import { sqliteVersion } from "../../trace/database.ts";
 import { messageOf, UserError } from "../../trace/errors.ts";
 import { traceDir } from "../../trace/files.ts";
@@ -73,8 +72,7 @@ async function checkBrowser(): Promise<Finding> {
 }
 
 function defaultModelChecks(): Check[] {
-  return (["gemini", "groq"] as const).map((provider) => {
-    const { keyVariables, keyPage } = PROVIDERS[provider];
+  return DEFAULT_PROVIDERS.map(({ name: provider, keyVariables, keyPage }) => {
     const cure = `Get a key at ${keyPage} and put it in .env. Without one, use --model offline.`;
     const absent: Finding = { status: "absent", message: `${keyVariables[0]} is not set.`, cure };
     return [provider, () => (providersWithKeys().includes(provider) ? checkSpec(provider) : absent)];

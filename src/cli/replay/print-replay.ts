@@ -1,4 +1,4 @@
-import type { Decision, ModelResult, ReplayResult, Variant } from "../../replay/result.ts";
+import type { ModelResult, ReplayedTurn, ReplayResult, Variant } from "../../replay/result.ts";
 import {
   describeInstead,
   describeInterval,
@@ -74,7 +74,7 @@ async function printDecisions({ models, decisions }: ReplayResult): Promise<void
   print();
 }
 
-function cellOf(decision: Decision, { model }: ModelResult, variant: Variant, width: number): Styled {
+function cellOf(decision: ReplayedTurn, { model }: ModelResult, variant: Variant, width: number): Styled {
   const text = excerpt(describeReplies(decision, model, variant), width);
   if (/^same(?: ×\d+)?$/.test(text)) return styled("dim", text);
   return styled(text.startsWith("error: ") ? "red" : "yellow", text);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describeFailed } from "../../model/failure.ts";
 import { labelOf } from "../../model/label.ts";
 import { type Model, parseModels, resolveModels } from "../../model/models.ts";
-import { requestFor } from "../../model/request.ts";
+import { providerOf } from "../../model/providers/table.ts";
 import { fromEditable, toEditable } from "../../replay/editable.ts";
 import { planReplay, type ReplayOptions, type ReplayPlan } from "../../replay/plan.ts";
 import type { ReplayResult } from "../../replay/result.ts";
@@ -66,7 +66,7 @@ function nameAmong(models: Model[], spec: string): string {
 function printRequests(plan: ReplayPlan, { json }: Flags): void {
   const requests = plan.requests.flatMap(({ turn, variant }) =>
     plan.options.models.map((model) => {
-      const { body, notes } = requestFor(model, plan.inputOf(turn, variant));
+      const { body, notes } = providerOf(model).translate(model, plan.inputOf(turn, variant));
       return { model: model.name, turn, variant, samples: plan.samples, notes, body };
     }),
   );
