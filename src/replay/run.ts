@@ -56,7 +56,11 @@ function headerOf({ source, options, samples, fingerprint, focus, mode }: Replay
     task: source.header.task,
     model: options.models.map(({ name }) => name).join(","),
     fidelity: "exact",
-    parent: { run: isStored ? source.id : source.path, turn: mode === "loop" ? focus?.turn.turn : undefined },
+    parent: {
+      run: isStored ? source.id : source.path,
+      digest: source.digest(),
+      turn: mode === "loop" ? focus?.turn.turn : undefined,
+    },
     options: { turns: options.turns, samples, repair: options.repair, fingerprint },
   };
 }
