@@ -3,89 +3,100 @@ import * as z from "zod";
 import type { WorldDraft } from "../../trace/draft.ts";
 import type { ToolResult } from "../../trace/events.ts";
 import { type Message, type Reply, type Section, STAND_INS } from "../../trace/message.ts";
-import {
-  asList,
-  asNumber,
-  asObject,
-  asObjects,
-  asString,
-  asText,
-  defined,
-  type JsonObject,
-  without,
-} from "../../wire/json.ts";
-import { anyRecord, type Format, fits, type ReadContext } from "../format.ts";
+import { asText, defined, without } from "../../wire/json.ts";
+import { anyRecord, type Format, type ReadContext } from "../format.ts";
 import { readError } from "../shared/errors.ts";
+import * as maybe from "../shared/maybe.ts";
+import { usageOf } from "../shared/messages.ts";
 import { type Ending, type Header, importRun } from "../shared/run.ts";
-import { readTime } from "../shared/time.ts";
 
-const Step = z.object({
-  model_output: z.object({}).nullable(),
-  result: z.array(z.unknown()),
-  state: z.object({}).nullable(),
+const Element = maybe.object({
+  x_path: maybe.string,
+  xpath: maybe.string,
+  node_name: maybe.string,
+  tag_name: maybe.text,
+  ax_name: maybe.string,
+  attributes: maybe.of(z.record(z.string(), z.string())),
 });
 
-const Attributes = z.record(z.string(), z.string());
+const Result = z.object({
+  error: maybe.text,
+  extracted_content: maybe.text,
+  long_term_memory: maybe.text,
+  is_done: maybe.boolean,
+  success: maybe.boolean,
+});
+
+const Output = z.looseObject({ action: maybe.list(z.looseObject({})), current_state: maybe.record });
+
+const Entry = z.object({
+  model_output: Output.nullable(),
+  result: maybe.list(Result),
+  state: maybe.object({
+    url: maybe.string,
+    title: maybe.text,
+    screenshot: maybe.string,
+    screenshot_path: maybe.string,
+    interacted_element: maybe.list(Element),
+  }),
+  metadata: maybe.object({ step_number: maybe.number, step_start_time: maybe.time, input_tokens: maybe.number }),
+  state_message: maybe.string,
+});
+type Entry = z.infer<typeof Entry>;
+
+const Telltale = z.object({ model_output: z.object({}).nullable(), result: z.array(z.unknown()), state: z.unknown() });
 
 export const browserUse: Format = {
   name: "browser-use",
   title: "browser-use",
-  recognises: anyRecord(z.union([Step, z.object({ history: z.tuple([Step], z.unknown()) })])),
+  recognises: anyRecord(z.union([Telltale, z.object({ history: z.tuple([Telltale], z.unknown()) })])),
   open(context) {
-    const bare: JsonObject[] = [];
+    const bare: Entry[] = [];
     return {
       add(record) {
-        if (record.history) readHistory(context, asObjects(record.history));
-        else if (fits(Step, record)) bare.push(record);
-        else context.skip("it is not a history or a step");
+        if (Array.isArray(record.history))
+          return readHistory(context, context.parseEach(Entry, record.history, "step"));
+        const step = context.parse(Entry, record);
+        if (step) bare.push(step);
       },
       finish: () => readHistory(context, bare),
     };
   },
 };
 
-function readHistory(context: ReadContext, history: JsonObject[]): void {
+function readHistory(context: ReadContext, history: Entry[]): void {
   // Step 0 is a scripted navigation, not a model call.
-  const steps = history.filter((step, at) => at > 0 || asObject(step.metadata).step_number !== 0);
+  const steps = history.filter((step, at) => at > 0 || step.metadata.step_number !== 0);
   const run = importRun(context, headerOf(steps));
   let lastResults: ToolResult[] = [];
 
   for (const [at, step] of steps.entries()) {
-    const metadata = asObject(step.metadata);
-    const reply = step.model_output ? replyOf(step) : undefined;
+    const reply = replyOf(step);
     const results = resultsOf(step, reply);
-    const inputTokens = asNumber(metadata.input_tokens);
     run.turn({
       previous: at === 0 ? null : at,
-      timestamp: readTime(metadata.step_start_time),
+      timestamp: step.metadata.step_start_time,
       reply,
       error: reply ? undefined : readError(results[0]?.text || STAND_INS.reply),
-      usage: inputTokens ? { input: inputTokens } : undefined,
-      world: worldOf(asObject(step.state)),
-      input: {
-        messages: asString(step.state_message) ? sectionsOf(asText(step.state_message)) : standIn(step, lastResults),
-      },
+      usage: usageOf({ input: step.metadata.input_tokens || undefined }),
+      world: worldOf(step),
+      input: { messages: step.state_message ? sectionsOf(step.state_message) : standIn(step, lastResults) },
     });
     if (reply) run.outcome({ results });
     lastResults = results;
   }
-  run.close(endingOf(asObjects(steps.at(-1)?.result).at(-1) ?? {}));
+  run.close(endingOf(steps.at(-1)?.result.at(-1)));
 }
 
-function headerOf(steps: JsonObject[]): Header {
-  const message = steps.map((step) => asString(step.state_message)).find(Boolean);
-  const url = asString(asObject(steps[0]?.state).url);
+function headerOf(steps: Entry[]): Header {
+  const message = steps.find((step) => step.state_message)?.state_message;
+  const url = steps[0]?.state.url;
   if (message === undefined) {
     const reason = "This older history has neither the page text nor the task.";
     return { url, task: "", fidelity: "partial", fidelityNote: reason, notReplayable: reason };
   }
-  const task = message.split(/<\/?user_request>/)[1];
-  return {
-    url,
-    task,
-    fidelity: "partial",
-    fidelityNote: "Each step's own message is exact; the system prompt and the action schema are absent.",
-  };
+  const fidelityNote = "Each step's own message is exact; the system prompt and the action schema are absent.";
+  return { url, task: message.split(/<\/?user_request>/)[1], fidelity: "partial", fidelityNote };
 }
 
 /** Where each part of a step's message starts. */
@@ -106,62 +117,47 @@ function sectionOf(part: string): Section {
 }
 
 /** The little that an older history shows of what the model was told. */
-function standIn(step: JsonObject, lastResults: ToolResult[]): Message[] {
-  const { url, title } = asObject(step.state);
+function standIn({ state: { url = "", title } }: Entry, lastResults: ToolResult[]): Message[] {
   const told = lastResults.map(({ text }) => text);
-  return [{ role: "user", text: [...told, `Current page: ${asText(title)} (${asText(url)})`].join("\n") }];
+  return [{ role: "user", text: [...told, `Current page: ${title} (${url})`].join("\n") }];
 }
 
-function replyOf(step: JsonObject): Reply {
-  const output = asObject(step.model_output);
-  const elements = asList(asObject(step.state).interacted_element);
-  const { thinking, ...notes } = { ...asObject(output.current_state), ...without(output, ["action", "current_state"]) };
-  const toolCalls = asObjects(output.action).map((action, at) => {
+function replyOf({ model_output, state }: Entry): Reply | undefined {
+  if (!model_output) return undefined;
+  const { action: actions, current_state, ...output } = model_output;
+  const { thinking, ...notes } = { ...current_state, ...without(output, []) };
+  const toolCalls = actions.map((action, at) => {
     const [name, args] = Object.entries(action).find(([, value]) => value !== null) ?? ["(no action)", {}];
-    const element = asObject(elements[at]);
-    return defined({
-      name,
-      args,
-      target: targetOf(element),
-      attributes: Attributes.safeParse(element.attributes).data,
-    });
+    const element = state.interacted_element[at];
+    return defined({ name, args, target: element && targetOf(element), attributes: element?.attributes });
   });
   const text = Object.entries(notes).map(([name, value]) => `${name}: ${asText(value)}`);
-  return defined({ text: text.join("\n"), reasoning: asString(thinking), toolCalls });
+  return defined({ text: text.join("\n"), reasoning: asText(thinking) || undefined, toolCalls });
 }
 
 /** An element's index changes from step to step; its path does not. */
-function targetOf(element: JsonObject): string | undefined {
-  const path = asString(element.x_path ?? element.xpath);
-  const tag = asText(element.node_name ?? element.tag_name).toLowerCase();
-  const name = asString(element.ax_name);
-  return path && `${tag}${name ? ` ${JSON.stringify(name)}` : ""} at ${path}`;
+function targetOf(element: z.infer<typeof Element>): string | undefined {
+  const { xpath, x_path: path = xpath, tag_name, node_name: tag = tag_name, ax_name: name } = element;
+  return path && `${tag.toLowerCase()}${name ? ` ${JSON.stringify(name)}` : ""} at ${path}`;
 }
 
 // Some failures are reported as if they were content.
 const FAILURE = /^(?:Element (?:with )?index \d+ (?:not|does not)|Failed to |Error\b)/;
 
-function resultsOf(step: JsonObject, reply: Reply | undefined): ToolResult[] {
-  return asObjects(step.result).map(({ error, extracted_content, long_term_memory }, at) => {
-    const text = asText(error || extracted_content || long_term_memory);
-    return defined({
-      name: reply?.toolCalls[at]?.name,
-      text,
-      isError: Boolean(error) || FAILURE.test(text) || undefined,
-    });
+function resultsOf({ result }: Entry, reply: Reply | undefined): ToolResult[] {
+  return result.map(({ error, extracted_content, long_term_memory }, at) => {
+    const text = error || extracted_content || long_term_memory;
+    const isError = error !== "" || FAILURE.test(text) || undefined;
+    return defined({ name: reply?.toolCalls[at]?.name, text, isError });
   });
 }
 
-function worldOf({ url, screenshot, screenshot_path }: JsonObject): WorldDraft {
-  const picture = asString(screenshot);
-  return {
-    kind: "text",
-    url: asString(url),
-    isPictured: Boolean(picture ?? screenshot_path) || undefined,
-    screenshot: picture ? Buffer.from(picture, "base64") : undefined,
-  };
+function worldOf({ state: { url, screenshot, screenshot_path } }: Entry): WorldDraft {
+  const isPictured = Boolean(screenshot ?? screenshot_path) || undefined;
+  return { kind: "text", url, isPictured, screenshot: screenshot ? Buffer.from(screenshot, "base64") : undefined };
 }
 
-function endingOf({ is_done, success, extracted_content }: JsonObject): Ending | undefined {
-  return is_done ? { status: success === false ? "failed" : "done", answer: asString(extracted_content) } : undefined;
+function endingOf(last: z.infer<typeof Result> | undefined): Ending | undefined {
+  if (!last?.is_done) return undefined;
+  return { status: last.success === false ? "failed" : "done", answer: last.extracted_content || undefined };
 }

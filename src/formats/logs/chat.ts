@@ -1,12 +1,12 @@
 /** Plain lists of chat messages: a bare array, a message a line, or a conversation a record. */
 import { readTools } from "../../wire/content.ts";
-import { asObjects, asString, type JsonObject } from "../../wire/json.ts";
+import { isObject, type JsonObject } from "../../wire/json.ts";
 import type { Format, LogReader, ReadContext } from "../format.ts";
-import { createConversation } from "../shared/conversation.ts";
+import { rebuildRun } from "../shared/conversation.ts";
+import * as maybe from "../shared/maybe.ts";
 import { followMessages } from "../shared/message-list.ts";
 import { isMessage, readMessage, said } from "../shared/messages.ts";
 import { isSameJson } from "../shared/resent.ts";
-import { importRun } from "../shared/run.ts";
 import { createFieldReader } from "./calls/fields.ts";
 
 const LIST_NAMES = ["messages", "conversation", "conversations", "history", "chat_history", "contents", "trajectory"];
@@ -15,8 +15,10 @@ export const chatList: Format = { name: "chat", title: "chat message lists", rec
 
 function messagesIn(record: JsonObject): JsonObject[] | undefined {
   const lists = LIST_NAMES.map((name) => record[name]);
-  const list = lists.find((value) => Array.isArray(value) && value.some(isMessage));
-  return list === undefined ? undefined : asObjects(list);
+  return lists
+    .filter(Array.isArray)
+    .find((list) => list.some(isMessage))
+    ?.filter(isObject);
 }
 
 const isReply = (raw: unknown) => readMessage(raw)[0]?.role === "assistant";
@@ -70,19 +72,13 @@ function open(context: ReadContext): LogReader {
 }
 
 function startChat(context: ReadContext, record: JsonObject) {
-  const run = importRun(context, {
-    fidelity: "reconstructed",
-    fidelityNote: "Each input is taken to be all the messages before the reply.",
-    model: asString(record.model),
-  });
-  const conversation = createConversation(run, { verbatim: true });
+  const fidelityNote = "Each input is taken to be all the messages before the reply.";
+  const conversation = rebuildRun(
+    context,
+    { fidelityNote, model: maybe.string.parse(record.model) },
+    { verbatim: true },
+  );
   conversation.offer(readTools(record.tools));
   conversation.tell(said("system", record.system));
-  return {
-    add: followMessages(conversation),
-    close() {
-      conversation.close();
-      run.close();
-    },
-  };
+  return { add: followMessages(conversation), close: conversation.close };
 }

@@ -2,23 +2,44 @@
 import * as z from "zod";
 import type { Attempt } from "../../trace/events.ts";
 import { DECODERS } from "../../wire/decode.ts";
-import { asObject, asString, asText, type JsonObject, nonEmpty } from "../../wire/json.ts";
+import { nonEmpty } from "../../wire/json.ts";
 import { anyRecord, type Format, type LogReader, type ReadContext } from "../format.ts";
 import { type Conversation, createConversation } from "../shared/conversation.ts";
 import { readError } from "../shared/errors.ts";
+import * as maybe from "../shared/maybe.ts";
 import { readMessage, textOf } from "../shared/messages.ts";
 import { importRun } from "../shared/run.ts";
-import { readTime } from "../shared/time.ts";
+
+const Line = z.object({
+  type: z.string(),
+  subtype: maybe.string,
+  uuid: maybe.string,
+  parentUuid: maybe.string,
+  logicalParentUuid: maybe.string,
+  isSidechain: maybe.boolean,
+  agentId: maybe.string,
+  parent_tool_use_id: maybe.string,
+  error: maybe.anything,
+});
+
+const Body = z.looseObject({ id: maybe.string, content: z.union([z.string(), z.array(z.unknown())]) });
+
+const Said = z.object({
+  message: Body,
+  timestamp: maybe.time,
+  requestId: maybe.string,
+  isApiErrorMessage: maybe.boolean,
+  isMeta: maybe.boolean,
+  isCompactSummary: maybe.boolean,
+});
+type Said = z.infer<typeof Said>;
 
 export const claudeCode: Format = {
   name: "claude-code",
   title: "Claude Code",
   recognises: anyRecord(
     z.union([
-      z.object({
-        type: z.enum(["user", "assistant"]),
-        message: z.object({ content: z.union([z.string(), z.array(z.unknown())]) }),
-      }),
+      z.object({ type: z.enum(["user", "assistant"]), message: Body }),
       z.object({ type: z.literal("summary"), leafUuid: z.string() }),
       z.object({ type: z.literal("file-history-snapshot") }),
     ]),
@@ -27,7 +48,7 @@ export const claudeCode: Format = {
 };
 
 /** The main conversation, or a sub-agent's. */
-type Thread = { conversation: Conversation; replyId?: unknown; failures: Attempt[]; compactions: number };
+type Thread = { conversation: Conversation; replyId?: string; failures: Attempt[]; compactions: number };
 
 /** How far a thread had come after some line. */
 type Place = { thread: Thread; length: number; compactions: number };
@@ -39,10 +60,10 @@ function open(context: ReadContext): LogReader {
   });
   const startThread = (): Thread => ({ conversation: createConversation(run), failures: [], compactions: 0 });
   const main = startThread();
-  const subAgents = new Map<unknown, Thread>();
-  const places = new Map<unknown, Place>();
+  const subAgents = new Map<string | undefined, Thread>();
+  const places = new Map<string | undefined, Place>();
 
-  function threadOf(line: JsonObject): Thread {
+  function threadOf(line: z.infer<typeof Line>): Thread {
     if (!line.isSidechain && !line.parent_tool_use_id) return main;
     const parent = places.get(line.parentUuid ?? line.logicalParentUuid)?.thread;
     if (parent && parent !== main) return parent;
@@ -53,17 +74,21 @@ function open(context: ReadContext): LogReader {
   }
 
   return {
-    add(line) {
+    add(record) {
+      const line = context.parse(Line, record);
       // A resumed session copies the lines that it continues from.
-      if (places.has(line.uuid)) return;
+      if (!line || places.has(line.uuid)) return;
       const thread = threadOf(line);
-      if (line.type === "assistant" && thread !== main) main.conversation.settle();
-      if (line.type === "assistant") addReply(thread, line);
-      else if (line.type === "user") addInput(thread, line, places.get(line.parentUuid));
-      else if (line.subtype === "compact_boundary") compact(thread);
+      if (line.type === "assistant" || line.type === "user") {
+        const said = context.parse(Said, record);
+        if (line.type === "assistant" && thread !== main) main.conversation.settle();
+        if (said && line.type === "assistant") addReply(thread, said);
+        else if (said) addInput(thread, said, places.get(line.parentUuid));
+      } else if (line.subtype === "compact_boundary") compact(thread);
       else if (line.subtype === "api_error") addFailure(thread, line.error);
-      if (asString(line.uuid))
-        places.set(line.uuid, { thread, length: thread.conversation.length(), compactions: thread.compactions });
+      else context.passOver(record);
+      const { conversation, compactions } = thread;
+      if (line.uuid) places.set(line.uuid, { thread, length: conversation.length(), compactions });
     },
     finish() {
       for (const { conversation } of [...subAgents.values(), main]) conversation.close();
@@ -72,20 +97,18 @@ function open(context: ReadContext): LogReader {
   };
 }
 
-function addReply(thread: Thread, line: JsonObject): void {
-  const message = asObject(line.message);
+function addReply(thread: Thread, { message, timestamp, requestId, isApiErrorMessage }: Said): void {
   if (message.model === "<synthetic>") {
-    if (line.isApiErrorMessage) addFailure(thread, textOf(message.content));
+    if (isApiErrorMessage) addFailure(thread, textOf(message.content));
     return;
   }
   const { modelVersion: model, ...answer } = DECODERS.anthropic.reply(message);
-  const id = message.id ?? line.requestId;
+  const id = message.id ?? requestId;
   if (id !== undefined && id === thread.replyId && thread.conversation.extend(answer)) return;
   thread.replyId = id;
   const failures = nonEmpty(thread.failures.splice(0));
-  const attempts =
-    failures && [...failures, { provider: "anthropic" }].map((attempt) => ({ ...attempt, model: asText(model) }));
-  thread.conversation.reply({ timestamp: readTime(line.timestamp), provider: "anthropic", model, ...answer, attempts });
+  const attempts = failures && [...failures, { provider: "anthropic" }].map((one) => ({ ...one, model: model ?? "" }));
+  thread.conversation.reply({ timestamp, provider: "anthropic", model, ...answer, attempts });
 }
 
 /** A failed request is not a turn here; it counts as an attempt at the next one. */
@@ -93,8 +116,8 @@ function addFailure(thread: Thread, error: unknown): void {
   thread.failures.push({ provider: "anthropic", model: "", error: readError(error) });
 }
 
-function addInput(thread: Thread, line: JsonObject, parent: Place | undefined): void {
-  const messages = readMessage({ role: "user", ...asObject(line.message) });
+function addInput(thread: Thread, line: Said, parent: Place | undefined): void {
+  const messages = readMessage({ role: "user", ...line.message });
   const { conversation } = thread;
   const isPrompt = !line.isMeta && messages.every(({ role }) => role === "user");
   const isEarlier =

@@ -2,12 +2,23 @@
 import * as z from "zod";
 import type { Message } from "../../trace/message.ts";
 import { DECODERS } from "../../wire/decode.ts";
-import { asList, asObject, asString, asText, type JsonObject } from "../../wire/json.ts";
+import type { JsonObject } from "../../wire/json.ts";
 import { anyRecord, type Format, type LogReader, type ReadContext } from "../format.ts";
-import { createConversation } from "../shared/conversation.ts";
+import { rebuildRun } from "../shared/conversation.ts";
+import * as maybe from "../shared/maybe.ts";
 import { replyOfMessages, said } from "../shared/messages.ts";
-import { importRun } from "../shared/run.ts";
-import { readTime } from "../shared/time.ts";
+
+const Line = z.object({ type: maybe.string, timestamp: maybe.time, payload: maybe.of(z.looseObject({})) });
+
+const Session = z.object({
+  model_provider: maybe.string,
+  base_instructions: maybe.anything,
+  instructions: maybe.anything,
+});
+
+const Compaction = z.object({ message: maybe.text, replacement_history: maybe.of(z.array(z.unknown())) });
+
+const TokenCount = z.object({ info: maybe.object({ last_token_usage: maybe.via(DECODERS.responses.usage) }) });
 
 export const codex: Format = {
   name: "codex",
@@ -20,7 +31,7 @@ export const codex: Format = {
         id: z.string(),
         timestamp: z.string(),
         instructions: z.string().nullable(),
-        git: z.unknown().optional(),
+        git: maybe.anything,
       }),
     ]),
   ),
@@ -28,11 +39,9 @@ export const codex: Format = {
 };
 
 function open(context: ReadContext): LogReader {
-  const run = importRun(context, {
-    fidelity: "reconstructed",
+  const conversation = rebuildRun(context, {
     fidelityNote: "The built-in tool schemas are absent, and reasoning is encrypted.",
   });
-  const conversation = createConversation(run);
   let instructions: Message[] = [];
   /** What the user and the harness have said, which a compaction keeps. */
   let prompts: Message[] = [];
@@ -40,36 +49,31 @@ function open(context: ReadContext): LogReader {
   let model: string | undefined;
   let isReplying = false;
 
-  function addSession(session: JsonObject): void {
-    provider ??= asString(session.model_provider);
+  function addSession(session: z.infer<typeof Session>): void {
+    provider ??= session.model_provider;
     // A forked session has its parent's header too.
     if (conversation.length() > 0) return;
-    instructions = said(
-      "system",
-      asObject(session.base_instructions).text ?? session.base_instructions ?? session.instructions,
-    );
+    instructions = said("system", session.base_instructions ?? session.instructions);
     conversation.tell(instructions);
   }
 
-  function addItem(item: JsonObject, timestamp: unknown): void {
-    const type = asText(item.type);
+  function addItem(item: JsonObject, timestamp?: string): void {
+    const type = maybe.text.parse(item.type);
     const messages = DECODERS.responses.message(item);
     if (type === "reasoning" || type.endsWith("_call") || item.role === "assistant") {
       const reply = replyOfMessages(messages);
       if (isReplying) conversation.extend({ reply });
-      else conversation.reply({ timestamp: readTime(timestamp), provider, model, reply });
+      else conversation.reply({ timestamp, provider, model, reply });
       isReplying = true;
     } else if (type === "message" || type.endsWith("_output")) {
       conversation.tell(messages);
       if (type === "message") prompts.push(...messages);
       isReplying = false;
-    }
+    } else context.passOver(item);
   }
 
-  function compact({ message, replacement_history }: JsonObject): void {
-    const kept = replacement_history
-      ? asList(replacement_history).flatMap(DECODERS.responses.message)
-      : [...prompts, ...said("user", message)];
+  function compact({ message, replacement_history }: z.infer<typeof Compaction>): void {
+    const kept = replacement_history?.flatMap(DECODERS.responses.message) ?? [...prompts, ...said("user", message)];
     conversation.rewind(instructions.length);
     conversation.tell(kept);
     prompts = kept.filter(({ role }) => role === "user" || role === "system");
@@ -77,19 +81,17 @@ function open(context: ReadContext): LogReader {
   }
 
   return {
-    add(line) {
-      const payload = asObject(line.payload ?? line);
-      if (line.type === "session_meta" || "instructions" in line) addSession(payload);
-      else if (line.type === "response_item" || !line.payload) addItem(payload, line.timestamp);
-      else if (line.type === "turn_context") model = asString(payload.model) ?? model;
-      else if (line.type === "compacted") compact(payload);
+    add(record) {
+      const { type, timestamp, payload = record } = Line.parse(record);
+      if (type === "session_meta" || "instructions" in record) addSession(Session.parse(payload));
+      else if (type === "response_item" || payload === record) addItem(payload, timestamp);
+      else if (type === "turn_context") model = maybe.string.parse(payload.model) ?? model;
+      else if (type === "compacted") compact(Compaction.parse(payload));
+      else if (type !== "event_msg") context.passOver(payload);
       // The other events repeat what the items say. This one repeats too, and the last word stands.
       else if (payload.type === "token_count")
-        conversation.extend({ usage: DECODERS.responses.usage(asObject(payload.info).last_token_usage) });
+        conversation.extend({ usage: TokenCount.parse(payload).info.last_token_usage });
     },
-    finish() {
-      conversation.close();
-      run.close();
-    },
+    finish: () => conversation.close(),
   };
 }

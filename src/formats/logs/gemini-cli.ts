@@ -1,26 +1,50 @@
 /** Gemini CLI sessions: one document of `messages`, or lines that append, rewrite (`$set`, `$patch`) and rewind them. */
-
 import * as z from "zod";
 import type { Message, Reply } from "../../trace/message.ts";
 import { readCall } from "../../wire/content.ts";
 import { DECODERS, replyAsMessage } from "../../wire/decode.ts";
-import {
-  asList,
-  asNumber,
-  asObject,
-  asObjects,
-  asString,
-  asText,
-  defined,
-  type JsonObject,
-  nonEmpty,
-  sumOf,
-} from "../../wire/json.ts";
+import { asText, defined, nonEmpty, sumOf } from "../../wire/json.ts";
 import { anyRecord, type Format, type LogReader, type ReadContext } from "../format.ts";
-import { type Call, createConversation } from "../shared/conversation.ts";
-import { replyOfMessages } from "../shared/messages.ts";
-import { importRun } from "../shared/run.ts";
-import { readTime } from "../shared/time.ts";
+import { type Call, rebuildRun } from "../shared/conversation.ts";
+import * as maybe from "../shared/maybe.ts";
+import { replyOfMessages, usageOf } from "../shared/messages.ts";
+
+const ToolUse = z.looseObject({ id: maybe.string, name: maybe.string, status: maybe.string });
+
+const Tokens = z
+  .object({
+    input: maybe.number,
+    tool: maybe.number,
+    output: maybe.number,
+    thoughts: maybe.number,
+    cached: maybe.number,
+  })
+  .transform(({ input, tool, output, thoughts, cached }) =>
+    usageOf({ input: sumOf(input, tool), output: sumOf(output, thoughts), cached, reasoning: thoughts }),
+  );
+
+const Entry = z.object({
+  id: maybe.id,
+  type: z.enum(["user", "gemini", "info", "warning", "error"]),
+  timestamp: maybe.time,
+  model: maybe.string,
+  content: maybe.anything,
+  thoughts: maybe.of(z.array(maybe.object({ subject: maybe.text, description: maybe.text }))),
+  toolCalls: maybe.list(ToolUse).optional(),
+  tokens: maybe.of(Tokens),
+});
+type Entry = z.infer<typeof Entry>;
+
+const Update = Entry.pick({ id: true, content: true, toolCalls: true });
+const Patch = Update.extend({ updates: maybe.list(Update), removeIds: maybe.items });
+
+const Line = z.object({
+  sessionId: maybe.string,
+  messages: maybe.of(z.array(z.unknown())),
+  $set: maybe.object({ messages: maybe.of(z.array(z.unknown())) }),
+  $rewindTo: maybe.id,
+  $patch: maybe.of(Patch),
+});
 
 export const geminiCli: Format = {
   name: "gemini-cli",
@@ -38,26 +62,26 @@ export const geminiCli: Format = {
 };
 
 /** A message joins the history, or the history is cut back to its first `length` entries. */
-type Change = { entry: JsonObject; isRewrite: boolean } | { length: number };
+type Change = { entry: Entry; isRewrite: boolean } | { length: number };
 
 function open(context: ReadContext): LogReader {
   // A message is written again each time it changes, so nothing is final before the end of the file.
-  const entries = new Map<unknown, JsonObject>();
+  const entries = new Map<string | undefined, Entry>();
   const changes: Change[] = [];
-  const history: JsonObject[] = [];
+  const history: Entry[] = [];
 
-  function upsert(message: JsonObject): JsonObject {
-    const entry = Object.assign(entries.get(message.id) ?? {}, message);
+  function upsert(message: Entry): Entry {
+    const entry = Object.assign(entries.get(message.id) ?? message, defined(message));
     if (message.id) entries.set(message.id, entry);
     return entry;
   }
 
-  function append(entry: JsonObject, isRewrite: boolean): void {
+  function append(entry: Entry, isRewrite: boolean): void {
     history.push(entry);
     changes.push({ entry, isRewrite });
   }
 
-  function replaceHistory(next: JsonObject[]): void {
+  function replaceHistory(next: Entry[]): void {
     const length = next.findIndex((entry, at) => entry !== history[at]);
     const shared = length < 0 ? next.length : length;
     if (shared < history.length) changes.push({ length: shared });
@@ -65,14 +89,15 @@ function open(context: ReadContext): LogReader {
     for (const entry of next.slice(shared)) append(entry, true);
   }
 
-  function patch({ updates, removeIds, ...update }: JsonObject): void {
-    for (const { id, content, toolCalls } of [update, ...asObjects(updates)]) {
-      const entry = entries.get(id) ?? {};
+  function patch({ updates, removeIds, ...update }: z.infer<typeof Patch>): void {
+    for (const { id, content, toolCalls = [] } of [update, ...updates]) {
+      const entry = entries.get(id);
+      if (!entry) continue;
       entry.content = content ?? entry.content;
-      for (const call of asObjects(toolCalls))
-        Object.assign(asObjects(entry.toolCalls).find((held) => held.id === call.id) ?? {}, call);
+      for (const call of toolCalls)
+        Object.assign(entry.toolCalls?.find(({ id }) => id === call.id) ?? {}, defined(call));
     }
-    if (removeIds) replaceHistory(history.filter(({ id }) => !asList(removeIds).includes(id)));
+    if (removeIds.length > 0) replaceHistory(history.filter(({ id }) => !removeIds.includes(id)));
   }
 
   function finish(): void {
@@ -83,25 +108,27 @@ function open(context: ReadContext): LogReader {
 
   return {
     add(record) {
-      if (record.sessionId && record.messages) finish();
-      const all = record.messages ?? asObject(record.$set).messages;
-      const rewindTo = record.$rewindTo ? history.findIndex(({ id }) => id === record.$rewindTo) : -1;
-      if (all) replaceHistory(asObjects(all).map(upsert));
+      const { sessionId, messages, $set, $rewindTo, $patch } = Line.parse(record);
+      if (sessionId && messages) finish();
+      const all = messages ?? $set.messages;
+      const rewindTo = $rewindTo ? history.findIndex(({ id }) => id === $rewindTo) : -1;
+      if (all) replaceHistory(context.parseEach(Entry, all, "message").map(upsert));
       else if (rewindTo >= 0) replaceHistory(history.slice(0, rewindTo));
-      else if (record.$patch) patch(asObject(record.$patch));
-      else if (entries.has(record.id)) upsert(record);
-      else if (record.type) append(upsert(record), false);
+      else if ($patch) patch($patch);
+      else if (record.id || record.type) {
+        const entry = context.parse(Entry, record);
+        if (entry && entries.has(entry.id)) upsert(entry);
+        else if (entry) append(upsert(entry), false);
+      } else context.passOver(record);
     },
     finish,
   };
 }
 
 function play(context: ReadContext, changes: Change[]): void {
-  const run = importRun(context, {
-    fidelity: "reconstructed",
+  const conversation = rebuildRun(context, {
     fidelityNote: "The system prompt, the tool schemas and the start-up context are absent.",
   });
-  const conversation = createConversation(run);
   const lengths: number[] = [];
   const answered = new Set<unknown>();
   const made = new Set<string>();
@@ -133,52 +160,26 @@ function play(context: ReadContext, changes: Change[]): void {
     conversation.tell(told);
   }
   conversation.close();
-  run.close();
 }
 
-function callOf(entry: JsonObject): Call & { reply: Reply } {
-  const reply = replyOfMessages(DECODERS.gemini.message({ role: "model", parts: entry.content }));
-  const thoughts = asObjects(entry.thoughts).map(
-    ({ subject, description }) => `${asText(subject)}: ${asText(description)}`,
-  );
-  const { input, tool, output, thoughts: reasoning, cached } = asObject(entry.tokens);
-  return {
-    timestamp: readTime(entry.timestamp),
-    provider: "gemini",
-    model: asString(entry.model),
-    reply: defined({
-      ...reply,
-      reasoning: asString(thoughts.join("\n")) ?? reply.reasoning,
-      toolCalls: nonEmpty(asObjects(entry.toolCalls).map(readCall)) ?? reply.toolCalls,
-    }),
-    usage: nonEmpty(
-      defined({
-        input: sumOf(input, tool),
-        output: sumOf(output, reasoning),
-        cached: asNumber(cached),
-        reasoning: asNumber(reasoning),
-      }),
-    ),
-  };
+function callOf({ timestamp, model, content, thoughts = [], toolCalls = [], tokens }: Entry): Call & { reply: Reply } {
+  const written = replyOfMessages(DECODERS.gemini.message({ role: "model", parts: content }));
+  const reply = defined({
+    ...written,
+    reasoning: thoughts.map(({ subject, description }) => `${subject}: ${description}`).join("\n") || written.reasoning,
+    toolCalls: nonEmpty(toolCalls.map(readCall)) ?? written.toolCalls,
+  });
+  return { timestamp, provider: "gemini", model, reply, usage: tokens };
 }
 
 /** `info`, `warning` and `error` entries are for the user's eyes only. */
-function toldBy(entry: JsonObject): Message[] {
-  if (entry.type === "user") return DECODERS.gemini.message({ role: "user", parts: entry.content });
-  return asObjects(entry.toolCalls).flatMap(({ id, name, result, resultDisplay, status }) => {
+function toldBy({ type, content, toolCalls = [] }: Entry): Message[] {
+  if (type === "user") return DECODERS.gemini.message({ role: "user", parts: content });
+  return toolCalls.flatMap(({ id: callId, name: toolName, result, resultDisplay, status }) => {
     const isOver = status === "error" || status === "cancelled";
     if (!result && !isOver) return [];
     const [told] = DECODERS.gemini.message({ role: "user", parts: result ?? asText(resultDisplay ?? status) });
     const isError = isOver || told?.isError;
-    return [
-      defined<Message>({
-        ...told,
-        role: "tool",
-        text: told?.text ?? "",
-        callId: asString(id),
-        toolName: asString(name),
-        isError,
-      }),
-    ];
+    return defined<Message>({ ...told, role: "tool", text: told?.text ?? "", callId, toolName, isError });
   });
 }

@@ -2,17 +2,24 @@
 import * as z from "zod";
 import type { Tool, ToolCall } from "../../trace/message.ts";
 import { decodeReply } from "../../wire/decode.ts";
-import { asObject, asObjects, asString, asText, type JsonObject } from "../../wire/json.ts";
-import { type Format, fits, type ReadContext } from "../format.ts";
-import { createConversation } from "../shared/conversation.ts";
+import { anyRecord, type Format, type ReadContext } from "../format.ts";
+import { rebuildRun } from "../shared/conversation.ts";
+import * as maybe from "../shared/maybe.ts";
 import { readMessage, replyOfMessages, textOf } from "../shared/messages.ts";
-import { type Ending, importRun } from "../shared/run.ts";
-import { readTime } from "../shared/time.ts";
+import type { Ending } from "../shared/run.ts";
 
-const Trajectory = z.union([
-  z.object({ trajectory_format: z.string().startsWith("mini-swe-agent") }),
-  z.object({ messages: z.array(z.unknown()), info: z.object({ model_stats: z.object({}) }) }),
-]);
+/** With the Responses API, a whole response stands in for the assistant's message, and results have no role. */
+const Entry = z.looseObject({
+  role: z.enum(["system", "developer", "user", "assistant", "tool", "exit"]).optional(),
+  timestamp: maybe.time,
+  extra: maybe.object({ response: maybe.anything, timestamp: maybe.time }),
+});
+type Entry = z.infer<typeof Entry>;
+
+const Info = maybe.object({
+  exit_status: maybe.string,
+  config: maybe.object({ model: maybe.object({ model_name: maybe.string }) }),
+});
 
 const BASH: Tool = {
   name: "bash",
@@ -22,56 +29,49 @@ const BASH: Tool = {
 export const miniSweAgent: Format = {
   name: "mini-swe-agent",
   title: "mini-swe-agent",
-  recognises: (sample) =>
-    sample.some(
-      (record) =>
-        fits(Trajectory, record) || (record.role === "user" && textOf(record.content).startsWith("<returncode>")),
-    ),
+  recognises: anyRecord(
+    z.union([
+      z.object({ trajectory_format: z.string().startsWith("mini-swe-agent") }),
+      z.object({ messages: z.array(z.unknown()), info: z.object({ model_stats: z.object({}) }) }),
+      z.object({ role: z.literal("user"), content: maybe.via(textOf).pipe(z.string().startsWith("<returncode>")) }),
+    ]),
+  ),
   open(context) {
-    const bare: JsonObject[] = [];
+    const bare: Entry[] = [];
     return {
       add(record) {
-        if (record.messages) readTrajectory(context, asObjects(record.messages), asObject(record.info));
-        else if (record.role) bare.push(record);
-        else context.skip("it is not a trajectory or a message");
+        const { messages, info } = record;
+        if (Array.isArray(messages))
+          return readTrajectory(context, context.parseEach(Entry, messages, "message"), info);
+        const entry = record.role ? context.parse(Entry, record) : context.skip("it is not a trajectory or a message");
+        if (entry) bare.push(entry);
       },
-      finish: () => readTrajectory(context, bare, {}),
+      finish: () => readTrajectory(context, bare),
     };
   },
 };
 
-function readTrajectory(context: ReadContext, messages: JsonObject[], info: JsonObject): void {
-  const model = asString(asObject(asObject(info.config).model).model_name);
-  const run = importRun(context, {
-    fidelity: "reconstructed",
-    fidelityNote: "The messages are exact; the tool schema is not stored.",
-    model,
-  });
-  const conversation = createConversation(run, { verbatim: true });
-  if (messages.some(({ tool_calls, output }) => asObjects(tool_calls ?? output).length > 0)) conversation.offer([BASH]);
+function readTrajectory(context: ReadContext, entries: Entry[], rawInfo?: unknown): void {
+  const info = Info.parse(rawInfo);
+  const model = info.config.model.model_name;
+  const fidelityNote = "The messages are exact; the tool schema is not stored.";
+  const conversation = rebuildRun(context, { model, fidelityNote }, { verbatim: true });
+  if (entries.some((entry) => maybe.items.parse(entry.tool_calls ?? entry.output).length > 0))
+    conversation.offer([BASH]);
 
-  for (const message of messages.filter(({ role }) => role !== "exit")) {
-    // With the Responses API, the whole response stands in for the assistant's message.
-    const isResponse = message.object === "response";
-    if (message.role !== "assistant" && !isResponse) {
-      conversation.tell(readMessage(message));
+  for (const entry of entries.filter(({ role }) => role !== "exit")) {
+    const isResponse = entry.object === "response";
+    if (entry.role !== "assistant" && !isResponse) {
+      conversation.tell(readMessage(entry));
       continue;
     }
-    const extra = asObject(message.extra);
-    const { responseId: _, ...answer } = decodeReply(isResponse ? message : extra.response);
-    const reply = {
-      ...answer.reply,
-      ...(isResponse && answer.reply ? answer.reply : replyOfMessages(readMessage(message))),
-    };
+    const { responseId: _, ...answer } = decodeReply(isResponse ? entry : entry.extra.response);
+    const reply = { ...answer.reply, ...((isResponse && answer.reply) || replyOfMessages(readMessage(entry))) };
     const inText = reply.toolCalls.length === 0;
     if (inText) reply.toolCalls = commandIn(reply.text);
-    conversation.reply(
-      { ...answer, timestamp: readTime(extra.timestamp ?? message.timestamp), model, reply },
-      { inText },
-    );
+    conversation.reply({ ...answer, timestamp: entry.extra.timestamp ?? entry.timestamp, model, reply }, { inText });
   }
-  conversation.close();
-  run.close(endingOf(asText(info.exit_status)));
+  conversation.close(endingOf(info.exit_status));
 }
 
 const COMMAND = /```(?:bash|sh|mswea_bash_command)[ \t]*\r?\n(.*?)\n```|<(mswea_bash_command|bash_code)>(.*?)<\/\2>/gs;
@@ -82,7 +82,7 @@ function commandIn(text: string): ToolCall[] {
   return only && !another ? [{ name: "bash", args: { command: (only[1] ?? only[3] ?? "").trim() } }] : [];
 }
 
-function endingOf(reason: string): Ending | undefined {
-  if (reason === "") return undefined;
+function endingOf(reason: string | undefined): Ending | undefined {
+  if (!reason) return undefined;
   return { status: reason === "Submitted" ? "done" : reason.includes("Limit") ? "limit" : "failed", reason };
 }

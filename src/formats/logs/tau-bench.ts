@@ -1,76 +1,94 @@
 /** tau-bench: a record for each run with its messages under `traj`, or tau2's one document of `simulations`. */
 import * as z from "zod";
-import { asNumber, asObject, asObjects, asString, asText, type JsonObject } from "../../wire/json.ts";
 import { anyRecord, type Format, type ReadContext } from "../format.ts";
-import { createConversation } from "../shared/conversation.ts";
+import { rebuildRun } from "../shared/conversation.ts";
+import * as maybe from "../shared/maybe.ts";
 import { followMessages } from "../shared/message-list.ts";
 import { readMessage, said } from "../shared/messages.ts";
-import { type Ending, importRun } from "../shared/run.ts";
+import type { Ending } from "../shared/run.ts";
 
 const list = z.array(z.unknown());
+
+const Said = z.looseObject({
+  role: z.enum(["system", "user", "assistant", "tool"]),
+  tool_calls: maybe.of(list.min(1)),
+  tool_messages: maybe.of(z.array(z.looseObject({}))),
+});
+
+const Trajectory = z.object({ traj: list, task_id: maybe.id, reward: maybe.number });
+
+const Simulation = z.object({
+  messages: list.nullable(),
+  task_id: maybe.id,
+  policy: maybe.string,
+  termination_reason: maybe.string,
+  reward_info: maybe.object({ reward: maybe.number }),
+});
+
+const Info = maybe.object({
+  agent_info: maybe.object({ llm: maybe.string }),
+  environment_info: maybe.object({ policy: maybe.string }),
+});
 
 export const tauBench: Format = {
   name: "tau-bench",
   title: "tau-bench",
   recognises: anyRecord(
     z.union([
-      z.object({ traj: list }),
+      Trajectory,
       z.object({ simulations: z.array(z.object({ messages: list.nullish() })) }),
       z.object({ messages: list, task_id: z.string(), termination_reason: z.string() }),
     ]),
   ),
   open: (context) => ({
     add(record) {
-      if (record.traj) readTrajectory(context, record);
-      else if (record.messages) readSimulation(context, record, {});
-      else if (!record.simulations) context.skip("it is not a tau-bench run");
-      for (const simulation of asObjects(record.simulations))
-        readSimulation(context, simulation, asObject(record.info));
+      if (record.traj) return readTrajectory(context, record);
+      const simulations = maybe.items.parse(record.simulations ?? record);
+      for (const simulation of context.parseEach(Simulation, simulations, "simulation"))
+        readSimulation(context, simulation, Info.parse(record.info));
     },
   }),
 };
 
-function readTrajectory(context: ReadContext, { traj, reward }: JsonObject): void {
-  const run = importRun(context, {
-    fidelity: "reconstructed",
-    fidelityNote: "The messages are exact; the tool schemas are absent.",
-  });
-  const conversation = createConversation(run, { verbatim: true });
-  asObjects(traj).forEach(followMessages(conversation));
-  conversation.close();
-  run.close(
-    asNumber(reward) === undefined
-      ? undefined
-      : { status: reward === 1 ? "done" : "failed", reason: `reward ${reward}` },
-  );
+function readTrajectory(context: ReadContext, record: unknown): void {
+  const { traj = [], task_id: taskId, reward } = context.parse(Trajectory, record) ?? {};
+  const fidelityNote = "The messages are exact; the tool schemas are absent.";
+  const conversation = rebuildRun(context, { taskId, fidelityNote }, { verbatim: true });
+  context.parseEach(Said, traj, "message").forEach(followMessages(conversation));
+  const passed = isFull(reward);
+  const ending: Ending = { status: passed ? "done" : "failed", reason: `reward ${reward}`, passed };
+  conversation.close(reward === undefined ? undefined : ending);
 }
 
-function readSimulation(context: ReadContext, simulation: JsonObject, info: JsonObject): void {
-  const run = importRun(context, {
-    fidelity: "reconstructed",
+function readSimulation(
+  context: ReadContext,
+  simulation: z.infer<typeof Simulation>,
+  info: z.infer<typeof Info>,
+): void {
+  const conversation = rebuildRun(context, {
     fidelityNote: "The policy stands in for the system prompt, and the tool schemas are absent.",
-    model: asString(asObject(info.agent_info).llm),
+    model: info.agent_info.llm,
+    taskId: simulation.task_id,
   });
-  const conversation = createConversation(run);
   const add = followMessages(conversation);
-  conversation.tell(said("system", simulation.policy ?? asObject(info.environment_info).policy));
+  conversation.tell(said("system", simulation.policy ?? info.environment_info.policy));
 
-  const messages = asObjects(simulation.messages).flatMap((message) => asObjects(message.tool_messages ?? message));
-  for (const [at, message] of messages.entries()) {
+  const entries = context.parseEach(Said, simulation.messages ?? [], "message");
+  for (const [at, message] of entries.flatMap((entry) => entry.tool_messages ?? [entry]).entries()) {
     const isGreeting = at === 0 && message.role === "assistant" && !message.usage && !message.tool_calls;
     // The simulated user has tools of its own, which the agent never sees.
-    const isUsersOwn =
-      message.requestor === "user" || (message.role === "user" && asObjects(message.tool_calls).length > 0);
+    if (message.requestor === "user" || (message.role === "user" && message.tool_calls)) continue;
     if (isGreeting) conversation.tell(readMessage(message));
-    else if (message.role === "tool" && !isUsersOwn)
-      add({ ...message, tool_call_id: message.id, is_error: message.error });
-    else if (!isUsersOwn) add(message);
+    else add(message.role === "tool" ? { ...message, tool_call_id: message.id, is_error: message.error } : message);
   }
-  conversation.close();
-  run.close(endingOf(asText(simulation.termination_reason)));
+  conversation.close(endingOf(simulation));
 }
 
-function endingOf(reason: string): Ending | undefined {
-  if (reason === "") return undefined;
-  return { status: reason.endsWith("_stop") ? "done" : reason === "max_steps" ? "limit" : "failed", reason };
+/** The benchmark's own test of success. */
+const isFull = (reward: number | undefined) => (reward === undefined ? undefined : Math.abs(reward - 1) <= 1e-6);
+
+function endingOf({ termination_reason: reason, reward_info }: z.infer<typeof Simulation>): Ending | undefined {
+  if (!reason) return undefined;
+  const status = reason.endsWith("_stop") ? "done" : reason === "max_steps" ? "limit" : "failed";
+  return { status, reason, passed: isFull(reward_info.reward) };
 }

@@ -1,5 +1,7 @@
 /** Respells the messages of LangChain, the AI SDK, Bedrock, ShareGPT and camel-case loggers as OpenAI's or Anthropic's. */
-import { asList, asObject, asObjects, asString, asText, isObject, type JsonObject } from "../../wire/json.ts";
+import * as z from "zod";
+import { asText, isObject, type JsonObject } from "../../wire/json.ts";
+import * as maybe from "./maybe.ts";
 
 const ROLES = new Map<unknown, string>(
   Object.entries({
@@ -15,7 +17,7 @@ export function inChatShape(raw: JsonObject): JsonObject {
   const content = fields.content ?? fields.value ?? fields.text;
   const blocks = Array.isArray(content) ? content.map(inBlockShape) : content;
   // One message of the AI SDK holds several results, as one of Anthropic's user messages does.
-  const holdsResults = role === "tool" && asObject(asList(blocks)[0]).type === "tool_result";
+  const holdsResults = role === "tool" && Array.isArray(blocks) && blocks[0]?.type === "tool_result";
   return {
     role: holdsResults ? "user" : role,
     content: blocks ?? fields.refusal,
@@ -25,9 +27,9 @@ export function inChatShape(raw: JsonObject): JsonObject {
       fields.toolCalls ??
       fields.function_call ??
       fields.functionCall ??
-      asObject(fields.additional_kwargs).tool_calls,
+      maybe.record.parse(fields.additional_kwargs).tool_calls,
     // SWE-agent lists the one call that a result answers.
-    tool_call_id: fields.tool_call_id ?? fields.toolCallId ?? fields.tool_use_id ?? asList(fields.tool_call_ids)[0],
+    tool_call_id: fields.tool_call_id ?? fields.toolCallId ?? fields.tool_use_id ?? [fields.tool_call_ids].flat()[0],
     name: fields.name ?? fields.toolName ?? fields.tool_name,
     is_error: fields.is_error ?? fields.isError ?? fields.status === "error",
   };
@@ -40,27 +42,35 @@ export function hasRole(raw: JsonObject): boolean {
 function unwrap(raw: JsonObject): { role?: string; fields: JsonObject } {
   if (typeof raw.role === "string") return { role: ROLES.get(raw.role.toLowerCase()) ?? raw.role, fields: raw };
   // LangChain names a serialised message by its class, such as `HumanMessage`.
-  const className = raw.lc ? asString(asList(raw.id).at(-1))?.replace(/Message(?:Chunk)?$/, "") : undefined;
-  const fields = asObject(raw.kwargs ?? raw.data ?? raw);
-  const role = ROLES.get(asString(className ?? raw.from ?? raw.type)?.toLowerCase());
+  const className =
+    raw.lc && Array.isArray(raw.id) ? asText(raw.id.at(-1)).replace(/Message(?:Chunk)?$/, "") : undefined;
+  const fields = maybe.record.parse(raw.kwargs ?? raw.data ?? raw);
+  const role = ROLES.get(asText(className ?? raw.from ?? raw.type).toLowerCase());
   return { role: "content" in fields || "value" in fields ? role : undefined, fields };
 }
 
+const AiSdkOutput = maybe.object({ type: maybe.text, value: maybe.anything });
+
+const BedrockBlock = maybe.object({
+  toolUseId: maybe.string,
+  name: maybe.string,
+  input: maybe.anything,
+  content: maybe.list(z.looseObject({}).transform(({ text, json }) => asText(text ?? json))),
+  status: maybe.string,
+});
+
 function inBlockShape(block: unknown): unknown {
   if (!isObject(block)) return block;
-  if (block.toolUse ?? block.toolResult) return fromBedrock(block);
+  if (block.toolUse ?? block.toolResult) {
+    const { toolUseId: id, name, input, content, status } = BedrockBlock.parse(block.toolUse ?? block.toolResult);
+    if (block.toolUse) return { type: "tool_use", id, name, input };
+    return { type: "tool_result", tool_use_id: id, content: content.join("\n"), is_error: status === "error" };
+  }
   const { type, toolCallId, toolName: name } = block;
   if (type === "tool-call") return { type: "tool_use", id: toolCallId, name, input: block.input ?? block.args };
   if (type !== "tool-result") return block;
-  const output = asObject(block.output);
-  const is_error = block.isError === true || asString(output.type)?.startsWith("error");
+  const output = AiSdkOutput.parse(block.output);
+  const is_error = block.isError === true || output.type.startsWith("error");
   const content = output.value ?? block.output ?? block.result;
   return { type: "tool_result", tool_use_id: toolCallId, name, content, is_error };
-}
-
-function fromBedrock({ toolUse, toolResult }: JsonObject): JsonObject {
-  const { toolUseId: id, name, input, content, status } = asObject(toolUse ?? toolResult);
-  if (toolUse) return { type: "tool_use", id, name, input };
-  const texts = asObjects(content).map(({ text, json }) => asText(text ?? json));
-  return { type: "tool_result", tool_use_id: id, content: texts.join("\n"), is_error: status === "error" };
 }

@@ -2,7 +2,7 @@
 import type { Message, Reply, Usage } from "../../trace/message.ts";
 import { readContent } from "../../wire/content.ts";
 import { DECODERS } from "../../wire/decode.ts";
-import { asObject, asString, defined, isObject, nonEmpty } from "../../wire/json.ts";
+import { defined, isObject, nonEmpty } from "../../wire/json.ts";
 import { hasRole, inChatShape } from "./frameworks.ts";
 
 const RESPONSES_ITEM = /^reasoning$|_call(?:_output)?$/;
@@ -15,8 +15,7 @@ export function readMessage(raw: unknown): Message[] {
 }
 
 export function isResponsesItem(raw: unknown): boolean {
-  const { type, role } = asObject(raw);
-  return role === undefined && typeof type === "string" && RESPONSES_ITEM.test(type);
+  return isObject(raw) && raw.role === undefined && typeof raw.type === "string" && RESPONSES_ITEM.test(raw.type);
 }
 
 /** Whether this is a message of some shape that `readMessage` knows. */
@@ -50,7 +49,7 @@ export function joinReplies(first: Reply | undefined, second: Reply | undefined)
     ...first,
     ...second,
     text: join(first?.text, second?.text),
-    reasoning: asString(join(first?.reasoning, second?.reasoning)),
+    reasoning: join(first?.reasoning, second?.reasoning) || undefined,
     toolCalls: [...(first?.toolCalls ?? []), ...(second?.toolCalls ?? [])],
   });
 }

@@ -1,6 +1,8 @@
 /** Home-made call logs: a record for each model call, under whatever names its author chose. */
-import { asObject, asString, asText, type JsonObject } from "../../../wire/json.ts";
+import { LRUCache } from "lru-cache";
+import { asText, type JsonObject } from "../../../wire/json.ts";
 import type { Format, LogReader, ReadContext } from "../../format.ts";
+import * as maybe from "../../shared/maybe.ts";
 import { createFieldReader, describeFields, type Fields, MAPPING_HINT } from "./fields.ts";
 import { type CallRun, createCallRun } from "./run.ts";
 
@@ -29,7 +31,7 @@ function open(context: ReadContext): LogReader {
   }
   const isPrompted = sample.some(hasPrompt);
   const isSplit = "run" in context.map || namesRuns(sample.filter(hasPrompt));
-  const runs = new Map<string, CallRun>();
+  const runs = new LRUCache<string, CallRun>({ max: MOST_OPEN_RUNS, dispose: (run) => run.close() });
   let latestId = "";
 
   /** A record with no id belongs with the one before it. */
@@ -40,13 +42,7 @@ function open(context: ReadContext): LogReader {
 
   function runOf(fields: Fields, record: JsonObject): CallRun {
     const run = runs.get(idOf(fields)) ?? createCallRun(context, fields, record);
-    runs.delete(latestId);
     runs.set(latestId, run);
-    for (const [id, oldest] of runs) {
-      if (runs.size <= MOST_OPEN_RUNS) break;
-      oldest.close();
-      runs.delete(id);
-    }
     return run;
   }
 
@@ -57,9 +53,7 @@ function open(context: ReadContext): LogReader {
       else if (!hasAnswer(fields) || !runs.get(idOf(fields))?.answer(fields, record))
         context.skip(`it holds no model call${kindOf(record)}`);
     },
-    finish() {
-      for (const run of runs.values()) run.close();
-    },
+    finish: () => runs.clear(),
   };
 }
 
@@ -70,6 +64,6 @@ function namesRuns(calls: Fields[]): boolean {
 }
 
 function kindOf(record: JsonObject): string {
-  const kind = asString(record.type ?? record.event ?? asObject(record.data).type);
+  const kind = maybe.string.parse(record.type ?? record.event ?? maybe.record.parse(record.data).type);
   return kind ? ` (${kind.slice(0, 40)})` : "";
 }

@@ -1,18 +1,9 @@
 /** What a home-made record says the model was sent: a provider's request body, a list of messages, or a prompt. */
+import * as z from "zod";
 import type { Input } from "../../../trace/message.ts";
 import { DECODERS } from "../../../wire/decode.ts";
-import {
-  asList,
-  asObject,
-  asObjects,
-  asString,
-  asText,
-  defined,
-  isObject,
-  type JsonObject,
-  parseJson,
-  without,
-} from "../../../wire/json.ts";
+import { asText, defined, isObject, type JsonObject, without } from "../../../wire/json.ts";
+import * as maybe from "../../shared/maybe.ts";
 import { isMessage, said } from "../../shared/messages.ts";
 import { createHistoryReader, rememberLast } from "../../shared/resent.ts";
 import type { Fields } from "./fields.ts";
@@ -23,8 +14,10 @@ const HISTORY_NAMES = ["messages", "contents", "input", "prompt"];
 const BODY_NAMES = ["body", "json", "data", "kwargs", "params", "payload"];
 
 /** Of the fields that stand beside `messages` in a record, the ones that were sent. */
-const SETTINGS = `temperature top_p seed stop max_tokens max_completion_tokens max_output_tokens tool_choice
-  response_format reasoning_effort generationConfig generation_config toolConfig previous_response_id`.split(/\s+/);
+const SETTINGS = new Set(
+  `temperature top_p seed stop max_tokens max_completion_tokens max_output_tokens tool_choice
+  response_format reasoning_effort generationConfig generation_config toolConfig previous_response_id`.split(/\s+/),
+);
 
 export function createRequestReader(): (fields: Fields, record: JsonObject) => Request {
   const readHistory = createHistoryReader();
@@ -53,17 +46,17 @@ function unpack(prompt: unknown, record: JsonObject): { history: unknown[]; sett
   const body = bodyIn(value);
   const name = body && HISTORY_NAMES.find((known) => body[known]);
   if (body && name) return { history: historyOf(body[name]), settings: without(body, [name]) };
-  const beside = { ...asObject(record.kwargs), ...asObject(record.params), ...record };
-  const settings = Object.fromEntries(SETTINGS.filter((key) => key in beside).map((key) => [key, beside[key]]));
+  const settings: JsonObject = {};
+  for (const holder of [record.kwargs, record.params, record].filter(isObject))
+    for (const key in holder) if (SETTINGS.has(key)) settings[key] = holder[key];
   return { history: historyOf(value), settings };
 }
 
 /** Loggers often store a body, or its messages, as a JSON string. */
 function parsedIfRequest(prompt: unknown): unknown {
-  if (typeof prompt !== "string" || !/^\s*[[{]/.test(prompt)) return prompt;
-  const parsed = parseJson(prompt);
-  const { messages, contents, model } = asObject(parsed);
-  return messages || contents || model || (Array.isArray(parsed) && isMessage(parsed[0])) ? parsed : prompt;
+  const parsed = maybe.structured(prompt);
+  const isBody = isObject(parsed) && (parsed.messages || parsed.contents || parsed.model);
+  return isBody || (Array.isArray(parsed) && isMessage(parsed[0])) ? parsed : prompt;
 }
 
 function bodyIn(value: unknown): JsonObject | undefined {
@@ -73,27 +66,30 @@ function bodyIn(value: unknown): JsonObject | undefined {
 }
 
 function historyOf(value: unknown): unknown[] {
+  if (isObject(value) && !isMessage(value) && typeof value.user === "string")
+    return [...said("system", value.system), ...said("user", value.user)];
+  if (!Array.isArray(value))
+    return value === undefined ? [] : [isMessage(value) ? value : { role: "user", content: asText(value) }];
   // LangChain's callbacks get a batch of one history.
-  const items = Array.isArray(value) && value.length === 1 && Array.isArray(value[0]) ? value[0] : asList(value);
-  if (items.some(isMessage)) return items;
-  const { system, user } = asObject(value);
-  if (typeof user === "string") return [...said("system", system), ...said("user", user)];
-  return items.length > 0 ? [{ role: "user", content: Array.isArray(value) ? items : asText(value) }] : [];
+  const items = value.length === 1 && Array.isArray(value[0]) ? value[0] : value;
+  return items.length === 0 || items.some(isMessage) ? items : [{ role: "user", content: items }];
 }
 
 const GEMINI_SETTINGS = ["systemInstruction", "system_instruction", "generationConfig", "generation_config", "config"];
 
+const Setup = z.looseObject({
+  tools: maybe.list(z.union([z.string().transform((name): JsonObject => ({ name })), z.looseObject({})])),
+  previous_response_id: maybe.string,
+});
+
 /** A request without its history: the system prompt, the tools and the parameters. */
 function decodeSetup(raw: unknown): Request {
-  const { system, instructions = system, ...body } = asObject(raw);
-  const [tool = {}] = asObjects(body.tools);
+  const { system, instructions = system, ...body } = Setup.parse(raw);
+  const [tool = {}] = body.tools;
   const isGemini =
     GEMINI_SETTINGS.some((name) => body[name]) || tool.functionDeclarations || tool.function_declarations;
-  const named = Array.isArray(body.tools)
-    ? body.tools.map((entry) => (typeof entry === "string" ? { name: entry } : entry))
-    : body.tools;
-  const { input, model } = DECODERS[isGemini ? "gemini" : "chat"].request({ ...body, tools: named });
-  const messages =
-    input.messages.length > 0 ? input.messages : said("system", asObject(instructions).parts ?? instructions);
-  return defined({ input: { ...input, messages }, model, continues: asString(body.previous_response_id) });
+  const { input, model } = DECODERS[isGemini ? "gemini" : "chat"].request(body);
+  const given = said("system", (isObject(instructions) && instructions.parts) || instructions);
+  const messages = input.messages.length > 0 ? input.messages : given;
+  return defined({ input: { ...input, messages }, model, continues: body.previous_response_id });
 }

@@ -4,21 +4,10 @@ import type { ToolCall, Usage } from "../../../trace/message.ts";
 import type { Answer } from "../../../wire/codec.ts";
 import { readArguments, readCall } from "../../../wire/content.ts";
 import { DECODERS, decodeReply, dialectOfReply } from "../../../wire/decode.ts";
-import {
-  asList,
-  asNumber,
-  asObject,
-  asString,
-  asText,
-  defined,
-  isObject,
-  type JsonObject,
-  nonEmpty,
-  parseJson,
-  without,
-} from "../../../wire/json.ts";
+import { asText, defined, isObject, type JsonObject, nonEmpty, without } from "../../../wire/json.ts";
 import { readError } from "../../shared/errors.ts";
-import { isMessage, readMessage, replyOfMessages, textOf } from "../../shared/messages.ts";
+import * as maybe from "../../shared/maybe.ts";
+import { isMessage, readMessage, replyOfMessages, textOf, usageOf } from "../../shared/messages.ts";
 import type { Fields } from "./fields.ts";
 
 export type Response = Answer & { results?: ToolResult[] };
@@ -27,7 +16,7 @@ export function readResponse(fields: Fields, record: JsonObject): Response {
   const logged = readCalls(fields.tool_calls, fields.args);
   // With nothing else to be the reply, `result` is the call's result rather than a tool's.
   const isResultReply = fields.reply === undefined && logged.length === 0;
-  const status = asNumber(fields.status);
+  const status = maybe.number.parse(fields.status);
   const answer = readAnswer(isResultReply ? fields.result : fields.reply, status);
   const usage = answer.usage ?? readUsage(fields.usage) ?? readUsage(record);
   const text = answer.reply?.text ?? "";
@@ -47,14 +36,24 @@ export function readResponse(fields: Fields, record: JsonObject): Response {
   return { ...answer, reply: { ...answer.reply, text, toolCalls }, usage, results };
 }
 
+/** What an HTTP client, or a logger of one, puts around a body. */
+const Envelope = maybe.object({
+  status_code: maybe.number,
+  status: maybe.number,
+  body: maybe.anything,
+  data: maybe.anything,
+  json: maybe.anything,
+});
+
 function readAnswer(raw: unknown, knownStatus?: number): Answer {
   if (raw === undefined || raw === null) return {};
-  const status = asNumber(asObject(raw).status_code ?? asObject(raw).status) ?? knownStatus;
-  const wrapped = asObject(raw).body ?? (status === undefined ? undefined : (asObject(raw).data ?? asObject(raw).json));
+  const envelope = Envelope.parse(raw);
+  const status = envelope.status_code ?? envelope.status ?? knownStatus;
+  const wrapped = envelope.body ?? (status && (envelope.data ?? envelope.json));
   if (wrapped) return readAnswer(wrapped, status);
   if (status !== undefined && status >= 400) return { error: readError(raw, status) };
 
-  const json = typeof raw === "string" && /^\s*[[{]/.test(raw) ? parseJson(raw) : raw;
+  const json = maybe.structured(raw);
   const isStream = typeof raw === "string" && /^\s*(?:data|event): ?\S/.test(raw);
   if (isStream || isProviderBody(json) || isErrorBody(raw, json)) {
     const answer = decodeReply(isStream ? raw : json);
@@ -64,25 +63,24 @@ function readAnswer(raw: unknown, knownStatus?: number): Answer {
 }
 
 function isProviderBody(json: unknown): boolean {
-  return dialectOfReply(json) !== undefined || isMessage(asObject(json).message);
+  return dialectOfReply(json) !== undefined || (isObject(json) && isMessage(json.message));
 }
 
 /** In a string, `{"error": "text"}` is more likely something that the model wrote. */
 function isErrorBody(raw: unknown, json: unknown): boolean {
-  const { error, ...others } = without(asObject(json), ["type", "request_id"]);
-  return Object.keys(others).length === 0 && (isObject(error) || (Boolean(error) && typeof raw !== "string"));
+  if (!isObject(json) || !json.error) return false;
+  const { error, ...others } = without(json, ["type", "request_id"]);
+  return Object.keys(others).length === 0 && (isObject(error) || typeof raw !== "string");
 }
 
 /** A message, a list of content blocks, `{text, toolCalls}`, or else the JSON that the model itself wrote. */
 function readLooseAnswer(raw: unknown): Answer {
-  const items = asList(raw);
-  const body = asObject(raw);
+  const items = maybe.items.parse(raw);
+  const body = maybe.record.parse(raw);
   const usage = readUsage(body.usage ?? body.usage_metadata);
   if (items.some(isMessage)) {
-    return {
-      reply: replyOfMessages(items.flatMap((item) => readMessage({ ...asObject(item), ...roleIfNone(item) }))),
-      usage,
-    };
+    const messages = items.filter(isObject).map((item) => (item.parts ? { ...item, role: "model" } : item));
+    return { reply: replyOfMessages(messages.flatMap(readMessage)), usage };
   }
   // The older Gemini SDK wraps its result.
   if (isObject(body.response)) return readAnswer(body.response);
@@ -96,26 +94,23 @@ function readLooseAnswer(raw: unknown): Answer {
   return { reply: calls.length > 0 ? { ...reply, toolCalls: calls } : reply, usage };
 }
 
-function roleIfNone(item: unknown): JsonObject {
-  return asObject(item).parts ? { role: "model" } : {};
-}
+const Entries = maybe.json(maybe.items);
 
 const NAME_KEYS = ["name", "tool", "tool_name", "toolName", "function", "action", "type"];
 const ARGS_KEYS = ["args", "arguments", "input", "parameters", "params", "tool_input"];
 
 /** `args` is for a record that gives its one call as a name, with the arguments in a field of their own. */
 function readCalls(raw: unknown, args?: unknown): ToolCall[] {
-  const parsed = typeof raw === "string" && /^\s*[[{]/.test(raw) ? (parseJson(raw) ?? raw) : raw;
-  return asList(parsed).flatMap((entry): ToolCall[] => {
-    if (!isObject(entry)) return asString(entry) ? [{ name: asText(entry), args: readArguments(args) }] : [];
-    const call = asObject(entry.functionCall ?? entry.function_call ?? entry);
+  return Entries.parse(raw).flatMap((entry): ToolCall[] => {
+    if (!isObject(entry)) return typeof entry === "string" && entry ? [{ name: entry, args: readArguments(args) }] : [];
+    const call = maybe.record.parse(entry.functionCall ?? entry.function_call ?? entry);
     return isObject(call.function) ? [readCall(call)] : readFlatCall(call);
   });
 }
 
 /** `{name, args}`, `{action: "click", selector}` or `{click: {selector}}`. */
 function readFlatCall(call: JsonObject): ToolCall[] {
-  const nameKey = NAME_KEYS.find((key) => asString(call[key]));
+  const nameKey = NAME_KEYS.find((key) => typeof call[key] === "string" && call[key]);
   if (nameKey === undefined) {
     const [first, ...others] = Object.entries(call);
     if (!first) return [];
@@ -125,7 +120,7 @@ function readFlatCall(call: JsonObject): ToolCall[] {
   }
   const argsKey = ARGS_KEYS.find((key) => key in call);
   // Among loose arguments, `id` may well be one of them.
-  const id = asString(call.call_id ?? call.tool_call_id ?? call.toolCallId ?? (argsKey && call.id));
+  const id = maybe.string.parse(call.call_id ?? call.tool_call_id ?? call.toolCallId ?? (argsKey && call.id));
   const args = argsKey
     ? readArguments(call[argsKey])
     : without(call, [nameKey, "call_id", "tool_call_id", "toolCallId"]);
@@ -137,7 +132,13 @@ function readResults(raw: unknown, error: unknown, calls: ToolCall[]): ToolResul
   if (raw === undefined || raw === null) return undefined;
   const each = Array.isArray(raw) && raw.length === calls.length ? raw : [raw];
   return each.map((result, at) => {
-    const { content, output = content, result: value = output, is_error, isError = is_error } = asObject(result);
+    const {
+      content,
+      output = content,
+      result: value = output,
+      is_error,
+      isError = is_error,
+    } = maybe.record.parse(result);
     const text = value === undefined ? asText(result) : textOf(value);
     return defined({ callId: calls[at]?.id, name: calls[at]?.name, text, isError: isError === true || undefined });
   });
@@ -146,8 +147,10 @@ function readResults(raw: unknown, error: unknown, calls: ToolCall[]): ToolResul
 function readUsage(raw: unknown): Usage | undefined {
   if (!isObject(raw)) return undefined;
   const loose = {
-    input: asNumber(raw.promptTokens ?? raw.inputTokens ?? raw.tokens_in ?? raw.input ?? raw.prompt),
-    output: asNumber(raw.completionTokens ?? raw.outputTokens ?? raw.tokens_out ?? raw.output ?? raw.completion),
+    input: maybe.number.parse(raw.promptTokens ?? raw.inputTokens ?? raw.tokens_in ?? raw.input ?? raw.prompt),
+    output: maybe.number.parse(
+      raw.completionTokens ?? raw.outputTokens ?? raw.tokens_out ?? raw.output ?? raw.completion,
+    ),
   };
-  return DECODERS.chat.usage(raw) ?? nonEmpty(defined(loose)) ?? DECODERS.gemini.usage(raw);
+  return DECODERS.chat.usage(raw) ?? usageOf(loose) ?? DECODERS.gemini.usage(raw);
 }

@@ -1,9 +1,11 @@
 /** The calls of one run of a home-made log, as turns. */
+import * as z from "zod";
 import type { TurnDraft, WorldDraft } from "../../../trace/draft.ts";
 import type { Message } from "../../../trace/message.ts";
 import { replyAsMessage } from "../../../wire/decode.ts";
-import { asNumber, asObject, asString, asText, type JsonObject } from "../../../wire/json.ts";
+import { asText, isObject, type JsonObject } from "../../../wire/json.ts";
 import type { ReadContext } from "../../format.ts";
+import * as maybe from "../../shared/maybe.ts";
 import { replyOfMessages } from "../../shared/messages.ts";
 import { applyNotes, readNotes } from "../../shared/notes.ts";
 import { type Ending, type Header, importRun } from "../../shared/run.ts";
@@ -18,6 +20,15 @@ export type CallRun = {
   answer(fields: Fields, record: JsonObject): boolean;
   close(): void;
 };
+
+const Details = z.object({
+  provider: maybe.string,
+  model: maybe.string,
+  latency_ms: maybe.number,
+  latency: maybe.number,
+});
+
+const Page = maybe.object({ html: maybe.string, url: maybe.string });
 
 type Call = { fields: Fields; record: JsonObject; request: Request; response: Response };
 
@@ -69,15 +80,16 @@ export function createCallRun(context: ReadContext, opening: Fields, { turnscope
 
 function draftOf({ fields, record, request, response }: Call): Omit<TurnDraft, "type"> {
   const { reply, error, usage, modelVersion } = response;
+  const { provider, model, latency_ms, latency } = Details.parse(fields);
   return {
-    timestamp: readTime(fields.timestamp ?? asObject(fields.reply).created),
-    provider: asString(fields.provider),
-    model: asString(fields.model) ?? request.model ?? modelVersion,
+    timestamp: readTime(fields.timestamp ?? (isObject(fields.reply) && fields.reply.created)),
+    provider,
+    model: model ?? request.model ?? modelVersion,
     modelVersion,
     reply,
     error,
     usage,
-    latencyMs: latencyOf(fields),
+    latencyMs: latency_ms ?? inMilliseconds(latency),
     world: worldOf(fields, record),
     input: request.input,
   };
@@ -101,23 +113,23 @@ function continueOnServer(earlier: Call, { request }: Call): void {
   request.keep = before.length;
 }
 
-function headerOf({ prompt, preview, task }: Fields): Header {
-  if (prompt !== undefined) return { fidelity: "exact", task: asString(task) };
+function headerOf({ prompt, preview, ...fields }: Fields): Header {
+  const task = maybe.string.parse(fields.task);
+  if (prompt !== undefined) return { fidelity: "exact", task };
   const reason = preview === undefined ? "The log holds no prompts." : "The log holds only a preview of each prompt.";
-  return { fidelity: "partial", fidelityNote: reason, notReplayable: reason, task: asString(task) };
+  return { fidelity: "partial", fidelityNote: reason, notReplayable: reason, task };
 }
 
-function latencyOf({ latency_ms, latency }: Fields): number | undefined {
-  const seconds = asNumber(latency);
-  // A bare `latency` has no unit. Whole numbers in the hundreds are milliseconds.
-  const guessed = seconds !== undefined && !(Number.isInteger(seconds) && seconds >= 100) ? seconds * 1000 : seconds;
-  return asNumber(latency_ms) ?? (guessed === undefined ? undefined : asNumber(Math.round(guessed)));
+/** A bare `latency` has no unit. Whole numbers in the hundreds are milliseconds, and the rest seconds. */
+function inMilliseconds(latency: number | undefined): number | undefined {
+  if (latency === undefined || (Number.isInteger(latency) && latency >= 100)) return latency;
+  return maybe.number.parse(Math.round(latency * 1000));
 }
 
 function worldOf({ page, url }: Fields, record: JsonObject): WorldDraft | undefined {
   if (page === undefined || page === "") return undefined;
-  const content = asString(asObject(page).html) ?? asText(page);
-  const isText = typeof page === "string" || content === asObject(page).html;
-  const kind = !isText ? "json" : /<[a-z!][^<>]*>/i.test(content) ? "html" : "text";
-  return { kind, content, url: asString(url ?? asObject(page).url ?? record.url) };
+  const own = Page.parse(page);
+  const content = own.html ?? asText(page);
+  const kind = typeof page !== "string" && !own.html ? "json" : /<[a-z!][^<>]*>/i.test(content) ? "html" : "text";
+  return { kind, content, url: maybe.string.parse(url ?? own.url ?? record.url) };
 }

@@ -1,44 +1,66 @@
 /** OpenHands V1 events, typed by `kind`. */
+import * as z from "zod";
 import type { Message, Reply } from "../../../trace/message.ts";
 import { readCall, readTools } from "../../../wire/content.ts";
-import {
-  asList,
-  asObject,
-  asObjects,
-  asString,
-  asText,
-  defined,
-  type JsonObject,
-  without,
-} from "../../../wire/json.ts";
+import { asText, defined, nonEmpty, without } from "../../../wire/json.ts";
+import * as maybe from "../../shared/maybe.ts";
 import { readMessage, replyOfMessages, said, textOf } from "../../shared/messages.ts";
-import { readTime } from "../../shared/time.ts";
-import type { Event } from "./event.ts";
+import type { Event } from "./view.ts";
 
-export function readV1Event(event: JsonObject): Event | undefined {
-  const { id } = event;
+/** Each kind has a few of these fields. */
+export const V1Event = z.object({
+  kind: z.string(),
+  id: maybe.anything,
+  source: z.enum(["agent", "user", "environment", "hook"]),
+  timestamp: maybe.time,
+  system_prompt: maybe.anything,
+  dynamic_context: maybe.anything,
+  tools: maybe.list(z.looseObject({})),
+  llm_response_id: maybe.string,
+  llm_message: maybe.record,
+  extended_content: maybe.items,
+  thought: maybe.via(textOf),
+  reasoning_content: maybe.string,
+  action: maybe.record,
+  tool_call: maybe.record,
+  tool_call_id: maybe.string,
+  tool_name: maybe.string,
+  observation: maybe.record,
+  error: maybe.string,
+  rejection_reason: maybe.string,
+  forgotten_event_ids: maybe.items,
+  summary: maybe.text,
+});
+type V1Event = z.infer<typeof V1Event>;
+
+const Shell = maybe.object({ prefix: maybe.text, suffix: maybe.text });
+
+/** Undefined for a kind that the model is not sent. */
+export function readV1Event(event: V1Event): Event | undefined {
+  const { id, timestamp, llm_response_id: responseId } = event;
+  const replied = (reply: Reply): Event => ({ kind: "replied", id, responseId, call: { timestamp, reply } });
   switch (event.kind) {
     case "SystemPromptEvent": {
-      const messages = said("system", [event.system_prompt, event.dynamic_context]);
-      const tools = asObjects(event.tools).map((tool) => ({ name: tool.title ?? tool.kind, ...tool }));
-      return { kind: "told", id, messages, tools: readTools(tools) };
+      const tools = readTools(event.tools.map((tool) => ({ name: tool.title ?? tool.kind, ...tool })));
+      return { kind: "told", id, messages: said("system", [event.system_prompt, event.dynamic_context]), tools };
     }
     case "MessageEvent": {
-      const message = asObject(event.llm_message);
-      const messages = readMessage({
-        ...message,
-        content: [...asList(message.content), ...asList(event.extended_content)],
-      });
-      return event.source === "agent" ? replied(event, replyOfMessages(messages)) : { kind: "told", id, messages };
+      const content = [event.llm_message.content ?? [], event.extended_content].flat();
+      const role = event.source === "agent" ? "assistant" : "user";
+      const messages = readMessage({ ...event.llm_message, role, content });
+      return role === "assistant" ? replied(replyOfMessages(messages)) : { kind: "told", id, messages };
     }
-    case "ActionEvent":
-      return replied(event, actionOf(event));
+    case "ActionEvent": {
+      const args = without(event.action, ["kind"]);
+      const call = readCall({ id: event.tool_call_id, name: event.tool_name, args, ...event.tool_call });
+      return replied(defined({ text: event.thought, reasoning: event.reasoning_content, toolCalls: [call] }));
+    }
     case "ObservationEvent":
     case "AgentErrorEvent":
     case "UserRejectObservation":
       return { kind: "told", id, messages: [resultOf(event)] };
     case "Condensation": {
-      const forgotten = new Set(asList(event.forgotten_event_ids));
+      const forgotten = new Set(event.forgotten_event_ids);
       return { kind: "condensed", isForgotten: (held) => forgotten.has(held), summary: said("user", event.summary) };
     }
     default:
@@ -46,38 +68,12 @@ export function readV1Event(event: JsonObject): Event | undefined {
   }
 }
 
-function replied({ id, llm_response_id, timestamp }: JsonObject, reply: Reply): Event {
-  return {
-    kind: "replied",
-    id,
-    responseId: asString(llm_response_id),
-    call: { timestamp: readTime(timestamp), reply },
-  };
-}
-
-function actionOf({ thought, reasoning_content, tool_call, tool_call_id, tool_name, action }: JsonObject): Reply {
-  const call = readCall({
-    id: tool_call_id,
-    name: tool_name,
-    args: without(asObject(action), ["kind"]),
-    ...asObject(tool_call),
-  });
-  return defined({ text: textOf(thought), reasoning: asString(reasoning_content), toolCalls: [call] });
-}
-
-function resultOf({ observation, error, rejection_reason, tool_call_id, tool_name }: JsonObject): Message {
-  const seen = asObject(observation);
-  const failure = asString(error ?? rejection_reason ?? seen.error);
-  const shown = seen.content ?? seen.output ?? seen.message ?? (observation && asText(without(seen, ["kind"])));
-  const { prefix, suffix } = asObject(seen.metadata);
-  const text = failure ?? asText(prefix) + textOf(shown) + asText(suffix);
-  if (tool_call_id === undefined) return { role: "user", text };
+function resultOf({ observation: seen, tool_call_id: callId, tool_name: toolName, ...event }: V1Event): Message {
+  const failure = event.error ?? event.rejection_reason ?? maybe.string.parse(seen.error);
+  const shown = seen.content ?? seen.output ?? seen.message ?? asText(nonEmpty(without(seen, ["kind"])));
+  const { prefix, suffix } = Shell.parse(seen.metadata);
+  const text = failure ?? prefix + textOf(shown) + suffix;
+  if (callId === undefined) return { role: "user", text };
   const isError = failure !== undefined || seen.is_error === true || seen.error === true || undefined;
-  return defined<Message>({
-    role: "tool",
-    text,
-    callId: asString(tool_call_id),
-    toolName: asString(tool_name),
-    isError,
-  });
+  return defined<Message>({ role: "tool", text, callId, toolName, isError });
 }

@@ -1,12 +1,20 @@
 /** The messages of a span by each generation of OpenTelemetry's GenAI conventions, respelled as a provider's. */
-import { asList, asObject, asObjects, asText, type JsonObject } from "../../../wire/json.ts";
+import * as z from "zod";
+import { asText, isObject, type JsonObject } from "../../../wire/json.ts";
+import * as maybe from "../../shared/maybe.ts";
 import { isMessage } from "../../shared/messages.ts";
-import type { Content } from "./content.ts";
-import { listUnder, type SpanEvent, structured } from "./spans.ts";
+import { listUnder, type SpanEvent } from "./spans.ts";
+
+/** Messages and tools in shapes that `readMessage` and `readTools` take. */
+export type Content = { input: unknown[]; output: JsonObject[]; tools: unknown[] };
+
+const { structured } = maybe;
+const List = maybe.json(maybe.items);
+const Fields = maybe.json(maybe.record);
 
 /** Current: `gen_ai.input.messages`, each a role and typed parts. */
 export function partsContent(attributes: JsonObject): Content {
-  const list = (key: string) => asList(structured(attributes[key]));
+  const list = (key: string) => List.parse(attributes[key]);
   const instructions = list("gen_ai.system_instructions");
   const input = list("gen_ai.input.messages").map(messageOfParts);
   const addsSystem = instructions.length > 0 && input.length > 0 && input[0]?.role !== "system";
@@ -19,40 +27,39 @@ export function partsContent(attributes: JsonObject): Content {
 }
 
 function messageOfParts(raw: unknown): JsonObject {
-  const { parts, ...message } = asObject(raw);
-  if (parts === undefined) return typeof raw === "string" ? { role: "user", content: raw } : message;
-  const content = asList(parts).map(blockOf);
-  const holdsResults = content.some((block) => asObject(block).type === "tool_result");
+  if (!isObject(raw)) return { role: "user", content: raw };
+  const { parts, ...message } = raw;
+  if (parts === undefined) return message;
+  const content = [parts].flat().map(blockOf);
+  const holdsResults = content.some((block) => isObject(block) && block.type === "tool_result");
   return { ...message, role: holdsResults ? "user" : message.role, content };
 }
 
-function blockOf(raw: unknown): unknown {
-  const part = asObject(raw);
+function blockOf(part: unknown): unknown {
+  if (!isObject(part)) return part;
   const { type, id, name, content } = part;
   if (type === "text" || type === "reasoning" || type === "thinking")
     return { type, text: asText(content ?? part.text) };
   if (type === "tool_call") return { type: "tool_use", id, name, input: part.arguments };
   if (type === "tool_call_response")
     return { type: "tool_result", tool_use_id: id, name, content: part.response ?? part.result };
-  if (part.modality !== "image") return type === "blob" ? `[${asText(part.mime_type)}]` : raw;
+  if (part.modality !== "image") return type === "blob" ? `[${asText(part.mime_type)}]` : part;
   return { type: "image", source: { media_type: part.mime_type, data: content, url: part.uri } };
 }
 
+const InlinedEvents = maybe.json(maybe.list(z.looseObject({ "event.name": z.string() })));
+
 /** Before that: an event for each message, and `gen_ai.choice` for the reply. */
 export function eventsContent(attributes: JsonObject, spanEvents: SpanEvent[]): Content {
-  const inlined = asObjects(structured(attributes.events)).map((event) => ({
-    name: asText(event["event.name"]),
-    attributes: event,
-  }));
+  const inlined = InlinedEvents.parse(attributes.events).map((one) => ({ name: one["event.name"], attributes: one }));
   const content: Content = { input: [], output: [], tools: [] };
   for (const { name, attributes: fields } of [...spanEvents, ...inlined]) {
-    const body = { ...fields, ...asObject(structured(fields["gen_ai.event.content"])) };
+    const body = { ...fields, ...Fields.parse(fields["gen_ai.event.content"]) };
     const [, role] = /^gen_ai\.(system|user|assistant|tool)\.message$/.exec(name) ?? [];
     if (role) content.input.push(messageOfEvent(role, body));
     if (name !== "gen_ai.choice" || content.output.length > 0) continue;
     const message = structured(body.message);
-    const said =
-      Array.isArray(message) || typeof message === "string" ? { content: message } : { ...body, ...asObject(message) };
+    const said = isObject(message) ? { ...body, ...message } : message ? { content: message } : body;
     content.output.push({ ...messageOfEvent("assistant", said), finish_reason: body.finish_reason });
   }
   return content;
@@ -60,25 +67,26 @@ export function eventsContent(attributes: JsonObject, spanEvents: SpanEvent[]): 
 
 function messageOfEvent(role: string, { content, tool_calls, id }: JsonObject): JsonObject {
   const value = blocksOrText(content);
-  if (asObject(value).parts) return asObject(value);
+  if (isObject(value) && value.parts) return value;
   return { role, content: value, tool_calls: structured(tool_calls), tool_call_id: role === "tool" ? id : undefined };
 }
 
 /** A message's content is a string here even when it was a list of blocks, but other JSON is the message's own text. */
 function blocksOrText(content: unknown): unknown {
-  const value = typeof content === "string" && content.startsWith("[") ? structured(content) : content;
+  if (typeof content !== "string" || !content.startsWith("[")) return content;
+  const blocks = List.parse(content);
   const isBlock = ({ type, text, toolUse, toolResult }: JsonObject) =>
     /^(?:text|image|tool_|thinking)/.test(asText(type)) || (text ?? toolUse ?? toolResult);
-  return typeof content !== "string" || asObjects(value).some(isBlock) ? value : content;
+  return blocks.filter(isObject).some(isBlock) ? blocks : content;
 }
 
 /** The oldest: `gen_ai.prompt.N.*` and `gen_ai.completion.N.*`, or each of them whole. */
 export function indexedContent(attributes: JsonObject): Content {
-  function read(key: string, role: string): unknown[] {
+  function read(key: string, role: string): JsonObject[] {
     const whole = structured(attributes[key]);
     if (whole === undefined) return listUnder(attributes, key).map((flat) => messageOfFlat(flat, role));
-    const messages = asList(asObject(whole).messages ?? whole);
-    return messages.some(isMessage) ? messages : [{ role, content: asText(attributes[key]) }];
+    const messages = [(isObject(whole) && whole.messages) || whole].flat();
+    return messages.some(isMessage) ? messages.filter(isObject) : [{ role, content: asText(attributes[key]) }];
   }
   return {
     input: read("gen_ai.prompt", "user"),

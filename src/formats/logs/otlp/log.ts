@@ -6,7 +6,7 @@ import { applyNotes } from "../../shared/notes.ts";
 import { type Header, importRun } from "../../shared/run.ts";
 import { distinctCalls, groupBy, groupIntoRuns } from "./arrange.ts";
 import { type CallSpan, createCallReader, isModelCall, readToolSpan, type ToolSpan } from "./call.ts";
-import { logsIn, type Span, spansIn } from "./spans.ts";
+import { readDocument, type Span, type SpanLog } from "./spans.ts";
 
 const list = z.array(z.object({}));
 const Spans = z.union([
@@ -36,7 +36,7 @@ function open(context: ReadContext): LogReader {
   const tools: ToolSpan[] = [];
   /** Their messages may yet come, as log records. */
   const bare: Span[] = [];
-  const logs: ReturnType<typeof logsIn> = [];
+  const logs: SpanLog[] = [];
 
   function addSpan(span: Span): void {
     const call = isModelCall(span) ? readCall(span) : undefined;
@@ -48,7 +48,7 @@ function open(context: ReadContext): LogReader {
 
   return {
     add(document) {
-      const [spans, records] = [spansIn(document), logsIn(document)];
+      const { spans, logs: records } = readDocument(document, context);
       if (spans.length + records.length === 0) context.skip("it holds no spans");
       for (const record of records) if (record.name.startsWith("gen_ai.")) logs.push(record);
       spans.forEach(addSpan);

@@ -1,14 +1,8 @@
 /** The spans and log records of a document: OTLP/JSON, its older spellings, Tempo's `batches`, or Jaeger's export. */
-import {
-  asList,
-  asObject,
-  asObjects,
-  asString,
-  asText,
-  isObject,
-  type JsonObject,
-  parseJson,
-} from "../../../wire/json.ts";
+import * as z from "zod";
+import { asText, isObject, type JsonObject } from "../../../wire/json.ts";
+import type { Ledger } from "../../ledger.ts";
+import * as maybe from "../../shared/maybe.ts";
 
 export type SpanEvent = { name: string; attributes: JsonObject };
 
@@ -25,80 +19,119 @@ export type Span = {
   error?: string;
 };
 
-export function spansIn(document: JsonObject): Span[] {
-  const scopes = asObjects(document.resourceSpans ?? document.resource_spans ?? document.batches).flatMap((resource) =>
-    asObjects(resource.scopeSpans ?? resource.scope_spans ?? resource.instrumentationLibrarySpans),
-  );
-  if (scopes.length > 0) return scopes.flatMap(({ spans }) => asObjects(spans)).map(readSpan);
-  if (document.trace ?? document.result) return spansIn(asObject(document.trace ?? document.result));
-  return asObjects(document.data).flatMap(({ spans }) => asObjects(spans).map(readJaegerSpan));
+export type SpanLog = SpanEvent & { spanId: string };
+
+/** Protobuf's JSON may spell any field in snake case. */
+function inEitherCase<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  const camel = (key: string) => key.replace(/_([a-z])/g, (_, letter) => letter.toUpperCase());
+  const respell = (raw: JsonObject) =>
+    Object.fromEntries(Object.entries(raw).map(([key, value]) => [camel(key), value]));
+  return z.preprocess((raw) => (isObject(raw) ? respell(raw) : raw), schema);
 }
+
+/** 64-bit integers come as strings. */
+const Integer = z.union([z.number(), z.string().transform(Number).pipe(z.number())]).catch(0);
+
+const Attributes = maybe.via(readAttributes);
+
+const OtlpSpan = inEitherCase(
+  z.object({
+    traceId: maybe.text,
+    spanId: maybe.text,
+    parentSpanId: maybe.string,
+    startTimeUnixNano: Integer,
+    endTimeUnixNano: Integer,
+    attributes: Attributes,
+    events: maybe.list(z.object({ name: maybe.text, attributes: Attributes })),
+    status: maybe.object({ code: maybe.anything, message: maybe.text }),
+  }),
+).transform(
+  ({ parentSpanId, startTimeUnixNano, endTimeUnixNano, status, ...span }): Span => ({
+    ...span,
+    parentId: parentSpanId,
+    start: startTimeUnixNano / 1e6,
+    end: endTimeUnixNano / 1e6,
+    error: status.code === 2 || status.code === "STATUS_CODE_ERROR" ? status.message : undefined,
+  }),
+);
+
+const JaegerSpan = z
+  .object({
+    traceID: maybe.text,
+    spanID: maybe.text,
+    references: maybe.list(z.object({ spanID: maybe.string })),
+    startTime: Integer,
+    duration: Integer,
+    tags: Attributes,
+    logs: maybe.list(z.object({ fields: Attributes })),
+  })
+  .transform(
+    ({ traceID, spanID, references, startTime, duration, tags, logs }): Span => ({
+      traceId: traceID,
+      spanId: spanID,
+      parentId: references[0]?.spanID,
+      start: startTime / 1e3,
+      end: (startTime + duration) / 1e3,
+      attributes: tags,
+      events: logs.map(({ fields }) => ({ name: asText(fields.event), attributes: fields })),
+      error: tags.error === true ? asText(tags["otel.status_description"]) : undefined,
+    }),
+  );
 
 /** Some instrumentations send the messages as log records, beside the span that they belong to. */
-export function logsIn(document: JsonObject): (SpanEvent & { spanId: string })[] {
-  return asObjects(document.resourceLogs)
-    .flatMap(({ scopeLogs }) => asObjects(scopeLogs))
-    .flatMap(({ logRecords }) => asObjects(logRecords))
-    .map((record) => {
-      const attributes = { ...readAttributes(record.attributes), ...asObject(structured(readValue(record.body))) };
-      return { spanId: asText(record.spanId), name: asText(record.eventName ?? attributes["event.name"]), attributes };
-    });
-}
+const LogRecord = z
+  .object({
+    spanId: maybe.text,
+    eventName: maybe.string,
+    attributes: Attributes,
+    body: maybe.via(readValue).pipe(maybe.json(maybe.record)),
+  })
+  .transform(({ spanId, eventName, attributes, body }): SpanLog => {
+    const all = { ...attributes, ...body };
+    return { spanId, name: eventName ?? asText(all["event.name"]), attributes: all };
+  });
 
-function readSpan(span: JsonObject): Span {
-  const { code, message } = asObject(span.status);
-  return {
-    traceId: asText(span.traceId ?? span.trace_id),
-    spanId: asText(span.spanId ?? span.span_id),
-    parentId: asString(span.parentSpanId ?? span.parent_span_id),
-    start: numberOf(span.startTimeUnixNano ?? span.start_time_unix_nano) / 1e6,
-    end: numberOf(span.endTimeUnixNano ?? span.end_time_unix_nano) / 1e6,
-    attributes: readAttributes(span.attributes),
-    events: asObjects(span.events).map(({ name, attributes }) => ({
-      name: asText(name),
-      attributes: readAttributes(attributes),
-    })),
-    error: code === 2 || code === "STATUS_CODE_ERROR" ? asText(message) : undefined,
-  };
-}
+const Scopes = maybe.list(z.object({ spans: maybe.items }));
+const Resources = maybe.list(inEitherCase(z.object({ scopeSpans: Scopes, instrumentationLibrarySpans: Scopes })));
+const ScopeLogs = maybe.list(z.object({ logRecords: maybe.list(LogRecord) }));
 
-function readJaegerSpan(span: JsonObject): Span {
-  const attributes = readAttributes(span.tags);
-  const events = asObjects(span.logs).map(({ fields }) => readAttributes(fields));
+const Document = inEitherCase(
+  maybe.object({
+    resourceSpans: Resources,
+    batches: Resources,
+    data: Scopes,
+    resourceLogs: maybe.list(z.object({ scopeLogs: ScopeLogs })),
+  }),
+);
+
+export function readDocument(record: JsonObject, ledger: Ledger): { spans: Span[]; logs: SpanLog[] } {
+  const { resourceSpans, batches, data, resourceLogs } = Document.parse(record.trace ?? record.result ?? record);
+  const scopes = [...resourceSpans, ...batches].flatMap((one) => [
+    ...one.scopeSpans,
+    ...one.instrumentationLibrarySpans,
+  ]);
+  const [shape, holders] = scopes.length > 0 ? [OtlpSpan, scopes] : [JaegerSpan, data];
+  const spans = holders.flatMap((holder) => holder.spans);
   return {
-    traceId: asText(span.traceID),
-    spanId: asText(span.spanID),
-    parentId: asString(asObjects(span.references)[0]?.spanID),
-    start: numberOf(span.startTime) / 1e3,
-    end: (numberOf(span.startTime) + numberOf(span.duration)) / 1e3,
-    attributes,
-    events: events.map((fields) => ({ name: asText(fields.event), attributes: fields })),
-    error: attributes.error === true ? asText(attributes["otel.status_description"]) : undefined,
+    spans: ledger.parseEach<Span>(shape, spans, "span"),
+    logs: resourceLogs.flatMap(({ scopeLogs }) => scopeLogs).flatMap(({ logRecords }) => logRecords),
   };
 }
 
 function readAttributes(raw: unknown): JsonObject {
-  if (isObject(raw)) return raw;
-  return Object.fromEntries(asObjects(raw).map(({ key, value }) => [asText(key), readValue(value)]));
+  if (!Array.isArray(raw)) return isObject(raw) ? raw : {};
+  return Object.fromEntries(raw.filter(isObject).map(({ key, value }) => [asText(key), readValue(value)]));
 }
 
+const Values = maybe.object({ values: maybe.items });
+
+/** A value is an object whose one key names its type: `{intValue: "5"}`. */
 function readValue(raw: unknown): unknown {
   if (!isObject(raw)) return raw;
   const [type = "", value] = Object.entries(raw)[0] ?? [];
-  if (type.startsWith("array")) return asList(asObject(value).values).map(readValue);
-  if (type.startsWith("kvlist")) return readAttributes(asList(asObject(value).values));
-  return type.startsWith("int") ? numberOf(value) : value;
-}
-
-/** 64-bit integers come as strings. */
-function numberOf(raw: unknown): number {
-  const number = typeof raw === "string" || typeof raw === "number" ? Number(raw) : 0;
-  return Number.isFinite(number) ? number : 0;
-}
-
-/** Most SDKs can only send a structure as a string of JSON. */
-export function structured(value: unknown): unknown {
-  return typeof value === "string" && /^\s*[[{]/.test(value) ? (parseJson(value) ?? value) : value;
+  if (type.startsWith("array")) return Values.parse(value).values.map(readValue);
+  if (type.startsWith("kvlist")) return readAttributes(Values.parse(value).values);
+  return type.startsWith("int") ? Integer.parse(value) : value;
 }
 
 /** The list that was flattened into `PREFIX.0.a`, `PREFIX.0.b`, `PREFIX.1.a`…, with what follows each index as its keys. */
