@@ -124,7 +124,7 @@ test("it offers what the commands do", async () => {
 
   const trace = await library.openTrace("last", { dir });
   const loop = trace.check().findings.find(({ kind }) => kind === "loop");
-  expect(trace.diff(loop.lastTurn - 1).identical).toBe("exact");
+  expect(trace.diff(loop.lastTurn - 1).identical).toBe("observation");
   expect(trace.compare(await library.openTrace(sample("sample-fixed"), { dir })).divergesAt).toBeGreaterThan(0);
   expect(await library.searchRuns("delivery", { dir })).toEqual(trace.search("delivery"));
   expect(trace.search("delivery")).not.toEqual([]);

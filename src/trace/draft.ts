@@ -1,5 +1,5 @@
 /** What a source (agent, proxy, importer, replay) hands to the writer, which numbers, packs and redacts it. */
-import type { EndEvent, Exchange, OutcomeEvent, RunEvent, TurnEvent, World } from "./events.ts";
+import type { EndEvent, Exchange, OutcomeEvent, RunEvent, ToolResult, TurnEvent, World } from "./events.ts";
 import type { Input } from "./message.ts";
 
 export type RunDraft = Omit<RunEvent, "type" | "version" | "id" | "pid">;
@@ -23,7 +23,9 @@ export type TurnDraft = Omit<TurnEvent, "turn" | "input" | "world" | "http"> & {
   http?: Omit<Exchange, "request" | "requestBase"> & { request: string };
 };
 
+export type ResultDraft = ToolResult & { world?: WorldDraft };
+
 /** Without `turn`, it belongs to the latest one. */
-export type OutcomeDraft = Omit<OutcomeEvent, "turn"> & { turn?: number };
+export type OutcomeDraft = Omit<OutcomeEvent, "turn" | "results"> & { turn?: number; results: ResultDraft[] };
 
 export type Draft = TurnDraft | OutcomeDraft | EndEvent;

@@ -84,7 +84,8 @@ export function createEncoder({ redact, storeBlob, packer, turns }: EncoderOptio
     if (draft.type === "turn") return encodeTurn(draft);
     if (draft.type === "end") return redactEvent(redact, draft);
     const { type, turn: ofTurn = turn, ...outcome } = draft;
-    return redactEvent(redact, { type, turn: ofTurn, ...outcome });
+    const results = outcome.results.map(({ world, ...result }) => ({ ...result, world: world && storeWorld(world) }));
+    return redactEvent(redact, { type, turn: ofTurn, ...outcome, results });
   };
 }
 

@@ -169,11 +169,14 @@ export const ToolResult = z.object({
   refused: z.boolean().optional(),
   /** It did not run, as an earlier call of the same reply failed or made it stale. */
   skipped: z.boolean().optional(),
-  /** In a reply of several calls: what this one did, and the world after it. */
+  /** In a reply of several calls: what this one did. */
   effect: Effect.optional(),
-  world: World.optional(),
 });
 export type ToolResult = z.infer<typeof ToolResult>;
+
+/** In a reply of several calls, each result may have the world as that call left it. */
+export const StoredResult = ToolResult.extend({ world: World.optional() });
+export type StoredResult = z.infer<typeof StoredResult>;
 
 /** What came of a turn's calls. Without it, the results are whatever the next turn's input adds. */
 export const OutcomeEvent = z.object({
@@ -181,7 +184,7 @@ export const OutcomeEvent = z.object({
   turn: ordinal,
   timestamp: z.string().optional(),
   /** In the order of the calls. Empty when only the effect was observed. */
-  results: z.array(ToolResult),
+  results: z.array(StoredResult),
   effect: Effect.optional(),
   /** The repetition guard's warning, when this turn tripped it. */
   warning: z.string().optional(),

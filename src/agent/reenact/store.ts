@@ -11,7 +11,10 @@ export type Recovered = { page: Snapshot; screenshot?: Buffer; effect?: Effect; 
 /** With nothing recovered, the turn is as it was. */
 export function copyTurn(source: StoredRun, turn: Turn, recovered?: Recovered): Draft[] {
   const { turn: _, outcome, http: __, world, input, reply, ...call } = turn;
-  const [results, effect] = [outcome?.results ?? [], recovered ? recovered.effect : outcome?.effect];
+  const [results, effect] = [
+    outcome?.results.map(({ world: _, ...result }) => result) ?? [],
+    recovered ? recovered.effect : outcome?.effect,
+  ];
   return [
     {
       type: "turn",

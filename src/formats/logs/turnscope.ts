@@ -6,6 +6,7 @@ import { applyDelta } from "../../trace/delta.ts";
 import type { TurnDraft, WorldDraft } from "../../trace/draft.ts";
 import {
   type Exchange,
+  type OutcomeEvent,
   previousOf,
   type RunEvent,
   type StoredInput,
@@ -58,7 +59,7 @@ function open(context: ReadContext): LogReader {
       if (event.type === "turn" && run.numbers.has(event.turn)) context.skip(`turn ${event.turn} comes twice`);
       else if (event.type === "turn") run.addTurn(event);
       else if (event.type === "end") run.sink.append(event);
-      else if (run.numbers.has(event.turn)) run.sink.append({ ...event, turn: run.numbers.get(event.turn) });
+      else if (run.numbers.has(event.turn)) run.addOutcome(event);
     },
   };
 }
@@ -116,5 +117,10 @@ function startRun(context: ReadContext, { type, version, id, pid, ...header }: R
     numbers.set(turn, numbers.size + 1);
   }
 
-  return { sink, numbers, addTurn };
+  function addOutcome({ turn, results, ...outcome }: OutcomeEvent): void {
+    const drafts = results.map(({ world, ...result }) => ({ ...result, world: world && worldOf(world) }));
+    sink.append({ ...outcome, turn: numbers.get(turn), results: drafts });
+  }
+
+  return { sink, numbers, addTurn, addOutcome };
 }

@@ -4,7 +4,16 @@
  */
 import * as z from "zod";
 import type { TurnDraft } from "../../trace/draft.ts";
-import { Attempt, CallError, EndEvent, OutcomeEvent, RunEvent, type Turn, World } from "../../trace/events.ts";
+import {
+  Attempt,
+  CallError,
+  EndEvent,
+  OutcomeEvent,
+  RunEvent,
+  ToolResult,
+  type Turn,
+  World,
+} from "../../trace/events.ts";
 import { type Message, Reply, Section } from "../../trace/message.ts";
 import type { StoredRun } from "../../trace/run.ts";
 import { defined, nonEmpty } from "../../wire/json.ts";
@@ -28,7 +37,9 @@ const Notes = z.object({
   error: CallError.optional(),
   attempts: z.array(Attempt).optional(),
   world: World.pick({ kind: true, url: true, pruner: true }).extend({ content: z.string().optional() }).optional(),
-  outcome: OutcomeEvent.omit({ type: true, turn: true }).optional(),
+  outcome: OutcomeEvent.omit({ type: true, turn: true })
+    .extend({ results: z.array(ToolResult) })
+    .optional(),
   /** On the last turn. */
   end: EndEvent.omit({ type: true, result: true }).optional(),
 });
