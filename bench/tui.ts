@@ -4,11 +4,12 @@
  * The built program runs in a pseudo-terminal of 200×50, on indexed runs of 100 and of 10,000 turns. Two have our
  * agent's shape, where each request stands alone, and two a history that grows each turn. All loop at their end.
  *
- * First frame: from spawn until the diagnosis has been written, and until a key typed then has been answered. The
+ * First frame: from spawn until the diagnosis has been written, and until a key typed ahead has been answered. The
  * baseline is an Ink app that draws one word, bundled in the same way. Medians of 15, taken in turn. Target: 1.5 times.
+ * The key is typed before the program has started, so one that is lost would hang the benchmark.
  *
  * Key to frame: from writing a key until the frame that answers it has been read, over 300 keys that move, jump and
- * change tabs. The baseline is an Ink app that only scrolls 48 ready-made rows of <Text>. Target: p95 under 33 ms.
+ * change tabs. The baseline is an Ink app that only scrolls 48 plain rows of <Text>. Target: 1.2 times.
  */
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
@@ -91,9 +92,8 @@ function launch(args: string[]) {
 async function timeStart(args: string[], shown: string, answer?: string) {
   const started = performance.now();
   const { child, until, close } = launch(args);
-  const frame = (await until(shown)) - started;
   if (answer) child.write("?");
-  const key = answer ? (await until(answer)) - started : frame;
+  const [frame, key] = (await Promise.all([until(shown), until(answer ?? shown)])).map((time) => time - started);
   await close();
   return { frame, key };
 }
@@ -109,11 +109,11 @@ async function timeKeys(args: string[], ready: string) {
     times.push((await until(FRAME)) - pressed);
   }
   await close();
-  return percentile(times, 0.95);
+  return [median(times), percentile(times, 0.95)];
 }
 
-function report(name: string, baseline: number, ...times: number[]) {
-  const figures = times.map((ms) => `${ms.toFixed(1).padStart(8)} ms  ${(ms / baseline).toFixed(2)}×`);
+function report(name: string, baselines: number[], times: number[]) {
+  const figures = times.map((ms, at) => `${ms.toFixed(1).padStart(8)} ms  ${(ms / baselines[at]).toFixed(2)}×`);
   console.log(`  ${name.padEnd(30)}${figures.join("")}`);
 }
 
@@ -133,8 +133,8 @@ async function firstFrames(runs: Subject[]) {
   }
   const baseline = median(baselines);
   console.log("First frame, and first key answered");
-  report("empty Ink app", baseline, baseline);
-  for (const { name, frames, keys } of timed) report(name, baseline, median(frames), median(keys));
+  report("empty Ink app", [baseline], [baseline]);
+  for (const { name, frames, keys } of timed) report(name, [baseline, baseline], [median(frames), median(keys)]);
 }
 
 async function keyToFrame(runs: Subject[]) {
@@ -148,7 +148,7 @@ async function keyToFrame(runs: Subject[]) {
     render(<App />, { maxFps: 1000 });`,
   );
   const baseline = await timeKeys(scroller, "ready");
-  console.log("Key to frame, 95th percentile");
+  console.log("Key to frame, median and 95th percentile");
   report("Ink scrolling <Text> rows", baseline, baseline);
   for (const { name, args } of runs) report(name, baseline, await timeKeys(args, " quit"));
 }

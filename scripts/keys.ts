@@ -1,12 +1,18 @@
 // Writes docs/keys.md from the key table: npx tsx scripts/keys.ts
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { KEY_TABLE, keysOf, type Place } from "../src/tui/keys.ts";
+import { KEY_TABLE, keysOf } from "../src/tui/keys.ts";
+import { ANYWHERE, SCREENS } from "../src/tui/screens/table.ts";
+import { TABS } from "../src/tui/tabs/table.ts";
 import { MARKS } from "../src/tui/views/marks.ts";
 
 export const KEYS_PAGE = fileURLToPath(new URL("../docs/keys.md", import.meta.url));
 
-const PLACES: Record<Place, string> = { runs: "list", run: "run", sheet: "sheet" };
+function placesOf([command]: string[]): string {
+  const screens = Object.entries(SCREENS).filter(([, { commands }]) => command in { ...ANYWHERE, ...commands });
+  const names = screens.map(([name]) => name).reverse();
+  return names.length === Object.keys(SCREENS).length ? "anywhere" : names.join(", ");
+}
 
 const row = (cells: string[]) => `| ${cells.join(" | ")} |`;
 const table = (titles: string[], rows: string[][]) => [titles, titles.map(() => "---"), ...rows].map(row).join("\n");
@@ -17,12 +23,12 @@ const keyTables = Object.entries(KEY_TABLE).map(([group, entries]) => {
       .map((keys) => `\`${keys}\``)
       .join(" "),
     entry.help.replace(/\$\w+/g, "`$&`"),
-    entry.places.length === Object.keys(PLACES).length
-      ? "anywhere"
-      : entry.places.map((place) => PLACES[place]).join(", "),
+    placesOf(Object.keys(entry.keys)),
   ]);
   return `## ${group}\n\n${table(["Keys", "What they do", "Where"], rows)}`;
 });
+
+const tabs = Object.entries(TABS).map(([name, { about }], at) => [`\`${at + 1}\``, name, about]);
 
 const marks = Object.entries(MARKS).flatMap(([mark, { sign, meaning }]) =>
   meaning ? [[`\`${sign}\``, mark, meaning]] : [],
@@ -38,18 +44,9 @@ comparisons are **sheets** laid over either. Without a terminal, the two command
 ![A run, open on its blind spot](tui.svg)
 
 A run's screen has the diagnosis at the top, then a map of the whole run and of how its context grew, then the timeline
-beside the selected turn. The turn has five tabs:
+beside the selected turn. The turn has these tabs:
 
-${table(
-  ["Tab", "What it shows"],
-  [
-    ["Input diff", "This turn's input against the next one's, or the marked one's, by section and with word marks"],
-    ["Input", "All that the model was sent, with tokens per section"],
-    ["Reply", "Reasoning, calls, results and attempts"],
-    ["Page", "What the action really changed, beside what the model was shown"],
-    ["Replay", "What other models did with the same input, and the verdict"],
-  ],
-)}
+${table(["Key", "Tab", "What it shows"], tabs)}
 
 ${keyTables.join("\n\n")}
 

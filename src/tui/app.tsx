@@ -1,60 +1,55 @@
-/** The Ink components. They hold no logic: each draws what a view function returns. */
-import { Box, type Instance, render, Text, useInput, useStdout } from "ink";
-import { useEffect, useLayoutEffect, useState, useSyncExternalStore } from "react";
-import type { Session } from "./session.ts";
+/** The Ink app: whichever screen is open, over a message and the footer. */
+import { Box, type Instance, render, Text } from "ink";
+import { type ReactNode, useSyncExternalStore } from "react";
+import { Footer, Message, messageRows } from "./components/footer.tsx";
+import { PaletteContext, paletteFor } from "./components/rows.tsx";
+import type { Library } from "./effects/library.ts";
+import { useFreshList, useGrowingRun, useKeys, useWindowSize } from "./hooks.ts";
+import { screenOf, update } from "./screens/table.ts";
+import { roomOf, SMALLEST } from "./state/layout.ts";
+import type { Session } from "./state/session.ts";
 import type { State } from "./state/state.ts";
-import { styled } from "./terminal/ansi.ts";
-import { createDecoder } from "./terminal/input.ts";
-import type { Screen } from "./terminal/screen.ts";
-import { footer } from "./views/footer.ts";
-import { frame } from "./views/frame.ts";
 
-type Props = { state: State; screen: Screen };
-
-/**
- * Everything above the footer. As `<Text>`, Ink would composite every cell on every key, which alone takes longer than
- * a frame may (bench/tui.ts measures it), and would cache every row forever. So it is handed the rows that changed.
- */
-function Body({ state, screen }: Props) {
-  const { write } = useStdout();
-  useLayoutEffect(() => {
-    const changes = screen.changesFor(frame(state, Date.now()));
-    if (changes) write(changes);
-  }, [state, screen, write]);
-  return null;
-}
-
-function Footer({ state, screen }: Props) {
-  const { left, right } = footer(state);
+export function Frame({ state }: { state: State }): ReactNode {
+  if (state.columns < SMALLEST.columns || state.rows < SMALLEST.rows) {
+    return (
+      <Box height={Math.max(state.rows - 1, 1)} overflowY="hidden">
+        <Text>{`Too small: Turnscope needs ${SMALLEST.columns}×${SMALLEST.rows}.`}</Text>
+      </Box>
+    );
+  }
+  const { width, height } = roomOf(state);
+  const { Body, hints } = screenOf(state);
+  const message = messageRows(state);
   return (
-    <Box height={1} paddingX={1} justifyContent="space-between">
-      <Text wrap="truncate">{styled(left, screen.palette)}</Text>
-      <Text wrap="truncate">{styled(right, screen.palette)}</Text>
+    <Box flexDirection="column" width={width} marginLeft={1}>
+      <Box height={message.length > 0 ? height - message.length - 1 : height} overflowY="hidden">
+        <Box flexDirection="column" width={width} height={height}>
+          <Body {...state} />
+        </Box>
+      </Box>
+      <Message rows={message} />
+      <Footer state={state} hints={hints(state)} />
     </Box>
   );
 }
 
-function App({ session, screen }: { session: Session; screen: Screen }) {
+function App({ session, library }: { session: Session; library: Library }): ReactNode {
   const state = useSyncExternalStore(session.subscribe, session.state);
-  const [decode] = useState(createDecoder);
-  const isLoading = state.view?.isLoading;
-  useEffect(() => {
-    if (isLoading) void session.apply(({ view }) => ({ view: view && { ...view, isLoading: false } }));
-  }, [isLoading, session]);
-  useInput((input, key) => decode(input, key).forEach(session.press));
-  return (
-    <>
-      <Body state={state} screen={screen} />
-      <Footer state={state} screen={screen} />
-    </>
-  );
+  useKeys(session, update);
+  useWindowSize(session);
+  useGrowingRun(session, state.view?.run);
+  useFreshList(session, library, state.view === undefined);
+  return <Frame state={state} />;
 }
 
-export function mount(session: Session, screen: Screen): Instance {
-  return render(<App session={session} screen={screen} />, {
-    stdin: screen.keyboard,
-    exitOnCtrlC: false,
-    isScreenReaderEnabled: false,
-    maxFps: 1000,
-  });
+export function mount(session: Session, library: Library, keyboard: NodeJS.ReadStream): Instance {
+  // The session already gathers a burst of changes into one frame, so Ink need not hold any back.
+  const options = { stdin: keyboard, exitOnCtrlC: false, isScreenReaderEnabled: false, maxFps: 1000 };
+  return render(
+    <PaletteContext value={paletteFor(process.stdout)}>
+      <App session={session} library={library} />
+    </PaletteContext>,
+    options,
+  );
 }

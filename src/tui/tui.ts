@@ -3,69 +3,57 @@ import { constants } from "node:os";
 import { providersWithKeys } from "../model/models.ts";
 import type { Run } from "../runs/run.ts";
 import type { Store } from "../runs/store.ts";
-import { createDisplay } from "./display.ts";
 import { createJobs } from "./effects/jobs.ts";
-import { createLibrary } from "./effects/library.ts";
-import { perform } from "./effects/perform.ts";
-import type { Services } from "./effects/services.ts";
-import { freshList, watch } from "./effects/watch.ts";
-import { createSession } from "./session.ts";
+import { createLibrary, freshList } from "./effects/library.ts";
+import { perform, type Services } from "./effects/perform.ts";
 import { openView } from "./state/run-view.ts";
+import { createSession } from "./state/session.ts";
 import { initialState } from "./state/state.ts";
-import { sizeOfTerminal } from "./terminal/screen.ts";
+import { createTerminal, sizeOfTerminal } from "./terminal.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/**
+ * Ink reads these as it loads. Under CI it would draw no live frames, though we have a terminal. Without colour it
+ * would drop bold and reverse video too, so the palette decides on colour instead.
+ */
+const INK_VARIABLES = { CI: "false", CONTINUOUS_INTEGRATION: "false", FORCE_COLOR: "2" };
+
+async function loadApp(): Promise<typeof import("./app.tsx")> {
+  const given = { ...process.env };
+  Object.assign(process.env, INK_VARIABLES);
+  const app = await import("./app.tsx");
+  for (const name of Object.keys(INK_VARIABLES)) delete process.env[name];
+  Object.assign(process.env, given);
+  return app;
+}
 
 /** One run is opened, several are listed, and with none the trace folder is. */
 export async function runTui(store: Store, runs: Run[]): Promise<void> {
   const library = createLibrary(store, runs);
-  const view = runs.length === 1 && runs[0] ? openView(runs[0]) : undefined;
-  const models = providersWithKeys().join(",") || "offline";
   const start = initialState({
     ...sizeOfTerminal(),
     list: { origin: library.origin, filter: "" },
-    view,
-    defaults: { models },
+    view: runs.length === 1 && runs[0] ? openView(runs[0]) : undefined,
+    defaults: { models: providersWithKeys().join(",") || "offline" },
   });
-  const session = createSession(view ? start : { ...start, ...freshList(start, library) }, (effect) =>
-    perform(effect, services),
-  );
-  const { promise: closed, resolve: quit, reject: crash } = deferred();
-  const services: Services = {
-    session,
-    library,
-    display: createDisplay(session, crash),
-    jobs: createJobs(session),
-    quit,
-  };
+  const session = createSession({ ...start, ...freshList(start, library) }, (effect) => perform(effect, services));
+  const { mount } = await loadApp();
+  const terminal = createTerminal((keyboard) => mount(session, library, keyboard));
+  const services: Services = { session, library, terminal, jobs: createJobs(session) };
 
-  const onResize = () => session.apply(sizeOfTerminal);
   function onSignal(signal: (typeof SIGNALS)[number]): void {
     // Ctrl-C in a pager reaches us too, and is meant for the pager.
-    if (signal === "SIGINT" && services.display.isLent()) return;
+    if (signal === "SIGINT" && terminal.isLent()) return;
     process.exitCode = 128 + constants.signals[signal];
-    quit();
+    terminal.close();
   }
 
-  process.stdout.on("resize", onResize);
   for (const signal of SIGNALS) process.on(signal, onSignal);
-  const stopWatching = watch(session, library);
   try {
-    await Promise.all([services.display.show(), closed]);
+    await terminal.open();
   } finally {
-    stopWatching();
-    services.display.close();
-    process.stdout.off("resize", onResize);
     for (const signal of SIGNALS) process.off(signal, onSignal);
     await services.jobs.cancel();
   }
-}
-
-/** `Promise.withResolvers`, which Node 20 lacks. */
-function deferred() {
-  let [resolve, reject] = [() => {}, (_: unknown) => {}];
-  const promise = new Promise<void>((...settlers) => {
-    [resolve, reject] = settlers;
-  });
-  return { promise, resolve, reject };
 }

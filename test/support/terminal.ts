@@ -1,3 +1,4 @@
+import { UnicodeGraphemesAddon } from "@xterm/addon-unicode-graphemes";
 import xterm from "@xterm/headless";
 import { spawn } from "node-pty";
 
@@ -10,6 +11,8 @@ type Options = { cwd?: string; env?: Record<string, string | undefined>; columns
 /** Runs a program in a real pseudo-terminal, and reads the screen that a user would see. */
 export function openTerminal([file = "", ...args]: string[], { cwd, env, columns = 80, rows = 24 }: Options = {}) {
   const emulator = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });
+  // As in most terminals today, an emoji takes two cells, however many code points it is made of.
+  emulator.loadAddon(new UnicodeGraphemesAddon());
   const variables = Object.entries({ ...process.env, NO_COLOR: undefined, FORCE_COLOR: undefined, ...env });
   const child = spawn(file, args, {
     name: env?.TERM ?? "xterm-256color",

@@ -1,12 +1,15 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { KEYS_PAGE, keysPage } from "../../scripts/keys.ts";
-import { actionFor, KEY_TABLE } from "../../src/tui/keys.ts";
+import { commandFor, KEY_TABLE } from "../../src/tui/keys.ts";
+import { ANYWHERE, SCREENS } from "../../src/tui/screens/table.ts";
 
-it("gives no key two meanings in one place", () => {
-  for (const { keys, places } of Object.values(KEY_TABLE).flat()) {
-    for (const [action, names] of Object.entries(keys)) {
-      for (const name of names) expect(places.map((place) => actionFor(name, place))).toEqual(places.map(() => action));
+it("gives every key one meaning, on some screen", () => {
+  const handled = [ANYWHERE, ...Object.values(SCREENS).map(({ commands }) => commands)].flatMap(Object.keys);
+  for (const { keys } of Object.values(KEY_TABLE).flat()) {
+    for (const [command, names] of Object.entries(keys)) {
+      for (const name of names) expect(commandFor(name)).toBe(command);
+      expect(handled).toContain(command);
     }
   }
 });

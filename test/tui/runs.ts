@@ -3,7 +3,7 @@ import type { Draft, RunDraft } from "../../src/trace/draft.ts";
 import type { Message } from "../../src/trace/message.ts";
 import { createRun } from "../../src/trace/writer.ts";
 
-export type Step = {
+export type Click = {
   ref: string;
   page: string;
   changes?: { element: string; attribute: string; before: string; after: string }[];
@@ -11,7 +11,7 @@ export type Step = {
 
 const CLICK = { name: "click", parameters: { type: "object", properties: { ref: { type: "string" } } } };
 
-export function stepDrafts({ ref, page, changes = [] }: Step, history: string[]): Draft[] {
+export function stepDrafts({ ref, page, changes = [] }: Click, history: string[]): Draft[] {
   const messages: Message[] = [
     { role: "system", text: "You drive a browser." },
     { role: "user", section: "task", text: "Choose express delivery." },
@@ -45,7 +45,7 @@ export function startRun(dir: string, name: string, header: Partial<RunDraft> = 
   return {
     id: writer.id,
     path: writer.path,
-    add(step: Step) {
+    add(step: Click) {
       for (const draft of stepDrafts(step, history.slice(-8))) writer.append(draft);
       history.push(`${history.length + 1}. click ${step.ref}`);
     },
@@ -56,7 +56,7 @@ export function startRun(dir: string, name: string, header: Partial<RunDraft> = 
   };
 }
 
-export function writeRun(dir: string, name: string, steps: Step[], header: Partial<RunDraft> = {}) {
+export function writeRun(dir: string, name: string, steps: Click[], header: Partial<RunDraft> = {}) {
   const run = startRun(dir, name, header, true);
   for (const step of steps) run.add(step);
   run.end(steps.length > 10 ? "limit" : "done");
@@ -64,13 +64,13 @@ export function writeRun(dir: string, name: string, steps: Step[], header: Parti
 }
 
 /** A step that gets somewhere: the page is new each time. */
-export function progress(name: string): Step {
+export function progress(name: string): Click {
   const page = `title: "Shop"\n[e1] link "Home"\n[e2] heading "Aisle ${name}"\n[e3] button "Next"`;
   return { ref: `to-${name}`, page, changes: [{ element: "heading", attribute: "text", before: "", after: name }] };
 }
 
 /** The click flips an attribute that the page view leaves out. */
-export function blindClick(at: number): Step {
+export function blindClick(at: number): Click {
   const change = {
     element: 'button "Delivery options"',
     attribute: "aria-expanded",
@@ -81,7 +81,7 @@ export function blindClick(at: number): Step {
 }
 
 /** Three good turns, a blind loop from turn 4 to turn 33, and two more good ones. */
-export const BROKEN: Step[] = [
+export const BROKEN: Click[] = [
   ...["apples", "bread", "cheese"].map(progress),
   ...Array.from({ length: 30 }, (_, at) => blindClick(at)),
   ...["dates", "eggs"].map(progress),

@@ -108,6 +108,11 @@ describe("the screen", () => {
     for (const sequence of ["\x1b]0;", "\x1b[41m", "\x9b"]) expect(tui.output()).not.toContain(sequence);
   });
 
+  it("answers keys that were typed before it started", async () => {
+    const { id, terminal } = withBrokenRun();
+    await terminal([process.execPath, BIN, "view", id]).press("jj", "Turn 6 of");
+  });
+
   it("never takes a paste for keys", async () => {
     const { open } = withBrokenRun();
     const tui = await open([]);

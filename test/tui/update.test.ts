@@ -1,15 +1,19 @@
+import { stripVTControlCharacters } from "node:util";
 import fc from "fast-check";
+import { renderToString } from "ink";
+import { createElement } from "react";
+import stringWidth from "string-width";
 import { beforeAll, describe, expect, it } from "vitest";
 import type { Run, RunSummary } from "../../src/runs/run.ts";
 import { openStore } from "../../src/runs/store.ts";
+import { Frame } from "../../src/tui/app.tsx";
 import { KEY_TABLE } from "../../src/tui/keys.ts";
+import { update } from "../../src/tui/screens/table.ts";
+import { tabRows } from "../../src/tui/state/layout.ts";
 import { listed } from "../../src/tui/state/run-list.ts";
 import { openView } from "../../src/tui/state/run-view.ts";
 import { type Change, initialState } from "../../src/tui/state/state.ts";
-import { update } from "../../src/tui/state/update.ts";
-import { plain, widthOf } from "../../src/tui/text/cells.ts";
-import { footer } from "../../src/tui/views/footer.ts";
-import { frame } from "../../src/tui/views/frame.ts";
+import { plain } from "../../src/tui/text/cells.ts";
 import { tempFolder } from "../support/folders.ts";
 import { BROKEN, progress, writeRun } from "./runs.ts";
 
@@ -38,8 +42,8 @@ function after(run: Run, keys: Iterable<string>, size = { columns: 120, rows: 40
     const { effect: asked, ...changes } = update(state, { key });
     [state, effect] = [{ ...state, ...changes }, asked];
   }
-  const rows = frame(state, Date.now());
-  return { state, effect, rows, screen: rows.map(plain).join("\n") };
+  const screen = stripVTControlCharacters(renderToString(createElement(Frame, { state }), size));
+  return { state, effect, screen };
 }
 
 it("draws a screen that fits after any keys, at any size", () => {
@@ -50,10 +54,10 @@ it("draws a screen that fits after any keys, at any size", () => {
   const anySize = fc.record({ columns: fc.integer({ min: 10, max: 220 }), rows: fc.integer({ min: 3, max: 60 }) });
   fc.assert(
     fc.property(anyRun, fc.array(fc.constantFrom(...known), { maxLength: 25 }), anySize, (name, keys, size) => {
-      const { state, rows, screen } = after(runs[name], keys, size);
-      const { left, right } = footer(state);
-      expect(rows).toHaveLength(size.rows - 2);
-      expect(Math.max(...[...rows, [...left, ...right]].map(widthOf))).toBeLessThanOrEqual(size.columns);
+      const { screen } = after(runs[name], keys, size);
+      const rows = screen.split("\n");
+      expect(rows).toHaveLength(size.rows - 1);
+      expect(Math.max(...rows.map((row) => stringWidth(row)))).toBeLessThanOrEqual(size.columns);
       expect(screen).not.toMatch(/Cannot show|undefined|NaN/);
     }),
     { numRuns: 150 },
@@ -84,7 +88,8 @@ describe("the timeline", () => {
 
 describe("the diff", () => {
   it("marks only the words that changed", () => {
-    const marked = after(runs.broken, "g").rows.filter((row) => plain(row).includes("Aisle"));
+    const { rows } = tabRows(after(runs.broken, "g").state).window(0, 30);
+    const marked = rows.filter((row) => plain(row).includes("Aisle"));
     expect(marked.map((row) => row.findLast(({ isMarked }) => isMarked)?.text)).toEqual(["apples", "bread"]);
   });
 

@@ -1,8 +1,8 @@
 /** Work that goes on behind the screen, one job at a time. */
-import { failure, type Session } from "../session.ts";
+import { failure, type Session } from "../state/session.ts";
 import type { Change, Job, State } from "../state/state.ts";
 
-type Work = (abort: AbortSignal, report: (progress: Partial<Job>) => void) => Promise<(state: State) => Change>;
+export type Work = (abort: AbortSignal, report: (progress: Partial<Job>) => void) => Promise<(state: State) => Change>;
 
 export type Jobs = {
   /** Returns at once. What `work` resolves to is applied when it ends. */

@@ -2,6 +2,8 @@
 import type { Run, RunSummary } from "../../runs/run.ts";
 import type { Store } from "../../runs/store.ts";
 import { UserError } from "../../trace/errors.ts";
+import type { Change, State } from "../state/state.ts";
+import { warn } from "../text/cells.ts";
 
 export type Library = {
   readonly dir: string;
@@ -25,4 +27,12 @@ export function createLibrary(store: Store, opened: Run[]): Library {
       store.remove(id);
     },
   };
+}
+
+/** The list is read only while it is on screen. Its warnings are shown the first time. */
+export function freshList({ list, view }: State, library: Library): Change {
+  if (view) return {};
+  const warnings: string[] = [];
+  const runs = library.list((warning) => warnings.push(warning));
+  return { list: { ...list, runs }, ...(warnings.length > 0 && !list.runs && { notice: warn(warnings.join("\n")) }) };
 }

@@ -3,15 +3,18 @@ import { setImmediate } from "node:timers/promises";
 import { compareRuns } from "../../analysis/diff/compare.ts";
 import type { Run } from "../../runs/run.ts";
 import { counted } from "../../trace/text.ts";
-import type { Session } from "../session.ts";
-import { showHit } from "../state/moves.ts";
 import { moveInList } from "../state/run-list.ts";
-import { hitFrom, hitsOf, openView } from "../state/run-view.ts";
-import type { Effect } from "../state/state.ts";
+import { hitFrom, hitsOf, openView, showHit } from "../state/run-view.ts";
+import type { Session } from "../state/session.ts";
+import type { Effect, Sheet } from "../state/state.ts";
+import type { Terminal } from "../terminal.ts";
 import { faint } from "../text/cells.ts";
+import { compareSheet } from "../views/compare.ts";
+import type { Jobs } from "./jobs.ts";
+import { freshList, type Library } from "./library.ts";
 import { copy, openPicture, openText, suspend } from "./programs.ts";
-import type { Services } from "./services.ts";
-import { freshList } from "./watch.ts";
+
+export type Services = { session: Session; library: Library; terminal: Terminal; jobs: Jobs };
 
 const say = (session: Session, text: string) => session.apply(() => ({ notice: faint(text) }));
 
@@ -27,14 +30,17 @@ async function search(run: Run, query: string, { session }: Services): Promise<v
   await session.apply((state) => {
     const view = state.view && { ...state.view, search: { query, hits } };
     const hit = view && (hits.find(({ turn }) => turn === view.turn) ?? hitFrom(view, 1));
-    return hit ? { ...showHit(hit, view, state), notice: undefined } : { notice: faint(`No turn holds "${query}".`) };
+    return hit
+      ? { ...showHit(hit, { ...state, view }), notice: undefined }
+      : { notice: faint(`No turn holds "${query}".`) };
   });
 }
 
 async function compare([first, second]: [string, string], { session, library }: Services): Promise<void> {
   await announce(session, "Comparing…");
   const comparison = compareRuns(await library.open(first), await library.open(second));
-  await session.apply(() => ({ sheet: { kind: "compare", comparison, top: 0 }, notice: undefined }));
+  const rows: Sheet["rows"] = ({ width, ...options }) => compareSheet(comparison, width, options);
+  await session.apply(() => ({ sheet: { title: "Compare", rows, top: 0 }, notice: undefined }));
 }
 
 function remove(id: string, { session, library }: Services): Promise<void> {
@@ -47,12 +53,14 @@ function remove(id: string, { session, library }: Services): Promise<void> {
 }
 
 export async function perform(effect: Effect, services: Services): Promise<void> {
-  const { session, library, display, jobs } = services;
+  const { session, library, terminal, jobs } = services;
   switch (effect.type) {
     case "open": {
       const view = openView(await library.open(effect.id));
       return session.apply(() => ({ view }));
     }
+    case "list":
+      return session.apply((state) => freshList(state, library));
     case "remove":
       return remove(effect.id, services);
     case "search":
@@ -60,9 +68,9 @@ export async function perform(effect: Effect, services: Services): Promise<void>
     case "compare":
       return compare(effect.refs, services);
     case "task":
-      return (await import("./task.ts")).startTask(effect, services);
+      return (await import("./model-calls.ts")).startTask(effect, services);
     case "replay":
-      return (await import("./replay.ts")).startReplay(effect, services);
+      return (await import("./model-calls.ts")).startReplay(effect, services);
     case "cancel":
       return void jobs.cancel();
     case "copy":
@@ -78,12 +86,12 @@ export async function perform(effect: Effect, services: Services): Promise<void>
       );
     case "pager":
     case "editor":
-      return display.lend(() => openText(effect.type, effect.text));
+      return terminal.lend(() => openText(effect.type, effect.text));
     case "suspend":
-      return display.lend(suspend);
+      return terminal.lend(suspend);
     case "redraw":
-      return display.lend(async () => {});
+      return terminal.lend(async () => {});
     case "quit":
-      return services.quit();
+      return terminal.close();
   }
 }

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { UserError } from "../../trace/errors.ts";
-import { keyboardDescriptor } from "../terminal/screen.ts";
+import { keyboardDescriptor } from "../terminal.ts";
 
 const isWindows = process.platform === "win32";
 const NOT_FOUND = 127;

@@ -2,11 +2,11 @@
 import { isFault, type TurnRow } from "../../analysis/report.ts";
 import type { Run } from "../../runs/run.ts";
 import type { Match } from "../../runs/search.ts";
-import type { Hit, RunView, Tab } from "./state.ts";
+import type { TabName } from "../tabs/table.ts";
+import { runLayout, tabRows } from "./layout.ts";
+import type { Change, Hit, InRun, RunView } from "./state.ts";
 
 export type Direction = 1 | -1;
-
-const LARGE_INPUT_TOKENS = 20_000;
 
 /** A run opens on its first fault; without one, a run in progress opens on its newest turn. */
 export function openView(run: Run): RunView {
@@ -15,8 +15,7 @@ export function openView(run: Run): RunView {
   const isFollowing = run.status === "running" && faults.length === 0;
   const view: RunView = { run, revision: 0, turn: 1, tab: "Input diff", focus: "timeline", top: 0, isFollowing };
   if (run.header.source === "replay") return { ...view, tab: "Replay" };
-  const opened = faults.length > 0 ? atTurn(view, firstFault) : grown(view);
-  return { ...opened, isLoading: (run.row(opened.turn)?.contextTokens ?? 0) > LARGE_INPUT_TOKENS };
+  return faults.length > 0 ? atTurn(view, firstFault) : grown(view);
 }
 
 export function atTurn(view: RunView, wanted: number): RunView {
@@ -50,7 +49,7 @@ export function rowFrom(
   return undefined;
 }
 
-const TAB_OF_PART: Record<string, Tab> = { reply: "Reply", result: "Reply", error: "Reply", effect: "Page" };
+const TAB_OF_PART: Record<string, TabName> = { reply: "Reply", result: "Reply", error: "Reply", effect: "Page" };
 
 /** One hit for each tab of each turn that has a match, in order. */
 export function hitsOf(matches: Match[]): Hit[] {
@@ -71,11 +70,15 @@ export function hitFrom(view: RunView, direction: Direction): Hit | undefined {
   return hits.findLast(({ turn }) => turn <= view.turn) ?? hits.at(-1);
 }
 
-/** The two turns that the diff compares: from the mark, or else to the next turn, or else from the one before. */
-export function pairOf({ run, turn, marked }: RunView): [number, number] | undefined {
-  if (marked !== undefined && marked !== turn) return [Math.min(marked, turn), Math.max(marked, turn)];
-  const next = run.next(turn);
-  if (next !== undefined) return [turn, next];
-  const { previous } = run.turn(turn);
-  return previous === null ? undefined : [previous, turn];
+export function moveIn(pane: RunView["focus"], state: InRun, by: number): Change {
+  const { view } = state;
+  if (pane === "timeline") return { view: atTurn(view, view.turn + by) };
+  return { view: { ...view, top: tabRows(state).window(view.top + by, runLayout(state).paneHeight).top } };
+}
+
+const ROWS_ABOVE_MATCH = 3;
+
+export function showHit({ turn, tab }: Hit, from: InRun): Change {
+  const state = { ...from, view: { ...atTurn(from.view, turn), tab, top: 0 } };
+  return moveIn("turn", state, (tabRows(state).find(state.view.search?.query ?? "") ?? 0) - ROWS_ABOVE_MATCH);
 }

@@ -1,11 +1,9 @@
 /** All that the screen shows, and all that a key can ask of the world. */
-import type { Comparison } from "../../analysis/diff/compare.ts";
 import type { Run, RunSummary } from "../../runs/run.ts";
-import type { Place } from "../keys.ts";
+import type { DiffOptions } from "../tabs/parts.ts";
+import type { TabName } from "../tabs/table.ts";
 import type { Span } from "../text/cells.ts";
-
-export const TABS = ["Input diff", "Input", "Reply", "Page", "Replay"] as const;
-export type Tab = (typeof TABS)[number];
+import type { Rows } from "../text/flow.ts";
 
 export type RunList = {
   /** The trace folder, or a file of several runs. */
@@ -18,7 +16,7 @@ export type RunList = {
   filter: string;
 };
 
-export type Hit = { turn: number; tab: Tab };
+export type Hit = { turn: number; tab: TabName };
 
 export type RunView = {
   run: Run;
@@ -26,36 +24,28 @@ export type RunView = {
   revision: number;
   turn: number;
   marked?: number;
-  tab: Tab;
+  tab: TabName;
   focus: "timeline" | "turn";
   /** The first visible row of the tab. */
   top: number;
   isFollowing: boolean;
-  /** The run has just opened on a turn so large that the rest of the screen is drawn first. */
-  isLoading?: boolean;
   search?: { query: string; hits: Hit[] };
 };
 
-/** A page laid over the list or the run. */
-export type Sheet = { kind: "help" } | { kind: "findings"; run: Run } | { kind: "compare"; comparison: Comparison };
-
-export type DiffOptions = {
-  /** Undefined leaves it to the width. */
-  isSideBySide?: boolean;
-  isMasked: boolean;
-  /** Unchanged lines shown around each change. */
-  context: number;
-};
+/** A page of text laid over another screen. */
+export type Sheet = { title: string; rows(props: DiffOptions & { width: number }): Rows; top: number };
 
 /** The caret stands between `before` and `after`. An empty field means `fallback`. */
 export type Field = { label: string; hint?: string; fallback?: string; before: string; after: string };
 
 export type Form = {
   kind: "form";
-  purpose: "goTo" | "search" | "filter" | "compare" | "replay" | "task";
   fields: Field[];
   /** The field that is being typed in. */
   at: number;
+  onSubmit(answers: string[], state: State): Change;
+  /** For a form that acts as it is typed in. Leaving by Esc empties it. */
+  onEdit?(answer: string, state: State): Change;
 };
 
 export type Question = { kind: "question"; text: string; onYes: Effect };
@@ -68,7 +58,7 @@ export type State = {
   rows: number;
   list: RunList;
   view?: RunView;
-  sheet?: Sheet & { top: number };
+  sheet?: Sheet;
   dialog?: Form | Question;
   job?: Job;
   /** Shown until the next key. */
@@ -79,8 +69,11 @@ export type State = {
   defaults: { models: string; url?: string };
 };
 
+export type InRun = State & { view: RunView };
+export type InSheet = State & { sheet: Sheet };
+
 export type Effect =
-  | { type: "quit" | "suspend" | "redraw" | "cancel" }
+  | { type: "quit" | "suspend" | "redraw" | "cancel" | "list" }
   | { type: "open" | "remove"; id: string }
   | { type: "search"; run: Run; query: string }
   | { type: "compare"; refs: [string, string] }
@@ -95,9 +88,4 @@ export type Change = Partial<State> & { effect?: Effect };
 
 export function initialState(start: Pick<State, "columns" | "rows" | "list" | "view" | "defaults">): State {
   return { ...start, diff: { isMasked: false, context: 2 }, areLoopsFolded: true };
-}
-
-export function placeOf({ sheet, view }: State): Place {
-  if (sheet) return "sheet";
-  return view ? "run" : "runs";
 }

@@ -1,8 +1,9 @@
-/** Styled text, measured in terminal cells. Views return these; only `ansi.ts` knows about escape sequences. */
+/** Styled text, measured in terminal cells. Views return these, and `components/rows.tsx` draws them. */
+import { LRUCache } from "lru-cache";
 import stringWidth from "string-width";
 import { printable } from "../../trace/text.ts";
 
-/** What a piece of text means. How that looks depends on the terminal. */
+/** What a stretch of text means. How that looks depends on the terminal. */
 export type Tone = "strong" | "faint" | "accent" | "good" | "bad" | "warn";
 
 /** `isMarked` is reverse video, which needs no colour. */
@@ -12,7 +13,7 @@ export type Span = { text: string; tone?: Tone; isMarked?: boolean };
 export type Line = Span[];
 
 /** Text as it comes, from a trace or from us. */
-export type Piece = string | Span;
+export type Phrase = string | Span;
 
 const inTone = (tone: Tone) => (text: string) => ({ text, tone });
 export const strong: (text: string) => Span = inTone("strong");
@@ -22,13 +23,13 @@ export const good: (text: string) => Span = inTone("good");
 export const bad: (text: string) => Span = inTone("bad");
 export const warn: (text: string) => Span = inTone("warn");
 
-export function spanOf(piece: Piece): Span {
-  return typeof piece === "string" ? { text: piece } : piece;
+export function spanOf(phrase: Phrase): Span {
+  return typeof phrase === "string" ? { text: phrase } : phrase;
 }
 
 /** Makes one row of any text. */
-export function line(...pieces: Piece[]): Line {
-  return pieces.map(spanOf).map((span) => ({ ...span, text: printable(span.text).replace(/[\n\t]/g, " ") }));
+export function line(...phrases: Phrase[]): Line {
+  return phrases.map(spanOf).map((span) => ({ ...span, text: printable(span.text).replace(/[\n\t]/g, " ") }));
 }
 
 // ASCII, and the rules, arrows and blocks that we draw with.
@@ -36,36 +37,18 @@ const NARROW = /^[ -~·–…←-↓─-▟▸○✓✗]*$/;
 // Whatever can join its neighbour to make one character: accents, emoji sequences, flags, decomposed Hangul.
 const JOINING = /[\p{M}\p{Cf}\p{Emoji_Modifier}\p{Regional_Indicator}\u1100-\u11ff]/u;
 
-/** True when every terminal gives each character of the text one cell. */
-export function isNarrow(text: string): boolean {
-  return NARROW.test(text);
-}
-
-let segmenter: Intl.Segmenter | undefined;
+const segmenter = new Intl.Segmenter();
 
 function charactersOf(text: string): string[] {
   // Segmenting is a hundred times slower than iterating.
-  if (!JOINING.test(text)) return [...text];
-  segmenter ??= new Intl.Segmenter();
-  return Array.from(segmenter.segment(text), ({ segment }) => segment);
+  return JOINING.test(text) ? Array.from(segmenter.segment(text), ({ segment }) => segment) : [...text];
 }
 
-const knownWidths = new Map<string, number>();
-const MOST_KNOWN = 50_000;
-
-function characterWidth(character: string): number {
-  let width = knownWidths.get(character);
-  if (width === undefined) {
-    if (knownWidths.size >= MOST_KNOWN) knownWidths.clear();
-    width = stringWidth(character);
-    knownWidths.set(character, width);
-  }
-  return width;
-}
+const characterWidths = new LRUCache<string, number>({ max: 10_000, memoMethod: (text) => stringWidth(text) });
 
 export function textWidth(text: string): number {
-  if (isNarrow(text)) return text.length;
-  return charactersOf(text).reduce((sum, character) => sum + characterWidth(character), 0);
+  if (NARROW.test(text)) return text.length;
+  return charactersOf(text).reduce((sum, character) => sum + characterWidths.memo(character), 0);
 }
 
 export function widthOf(row: Line): number {
@@ -78,11 +61,11 @@ const MOST_UNITS_A_CELL = 8;
 /** As much of the start of a text as fits, in whole characters. */
 export function head(text: string, width: number): string {
   const start = text.slice(0, Math.max(width + 1, 0) * MOST_UNITS_A_CELL);
-  if (isNarrow(start)) return start.slice(0, Math.max(width, 0));
+  if (NARROW.test(start)) return start.slice(0, Math.max(width, 0));
   let taken = "";
   let room = width;
   for (const character of charactersOf(start)) {
-    room -= characterWidth(character);
+    room -= characterWidths.memo(character);
     if (room < 0) break;
     taken += character;
   }
@@ -114,15 +97,18 @@ export function fit(row: Line, width: number, fill: Span = { text: " " }): Line 
 }
 
 /** One row with `right` at its far end. `left` gives way. */
-export function spread(left: Line, right: Line, width: number, fill?: Span): Line {
+export function spread(left: Line, right: Line, width: number): Line {
   const end = clip(right, width);
-  return [...fit(left, width - widthOf(end), fill), ...end];
+  return [...fit(left, width - widthOf(end)), ...end];
 }
 
-export const RULE: Span = faint("─");
+/** A bar across the row under the cursor. */
+export function selected(row: Line): Line {
+  return [{ text: plain(row), tone: "accent", isMarked: true }];
+}
 
 /** Leaves out the empty rows. */
-export function joined(rows: Line[], separator: Piece): Line {
+export function joined(rows: Line[], separator: Phrase): Line {
   return rows.filter((row) => row.length > 0).flatMap((row, at) => (at > 0 ? [spanOf(separator), ...row] : row));
 }
 

@@ -7,7 +7,7 @@ import {
   head,
   joined,
   type Line,
-  type Piece,
+  type Phrase,
   type Span,
   spanOf,
   textWidth,
@@ -20,7 +20,7 @@ export type Rows = Iterable<Line>;
 const TOKEN = /\r?\n|[ \t]{1,400}|[^ \t\r\n]{1,400}|\r/gu;
 
 /** Wraps at spaces, and inside a word that is longer than a row. Every row starts with a gutter. */
-export function* wrap(pieces: Piece | Piece[], width: number, first: Line = [], rest: Line = blank(first)): Rows {
+export function* wrap(phrases: Phrase | Phrase[], width: number, first: Line = [], rest: Line = blank(first)): Rows {
   // Two cells hold any one character.
   const full = Math.max(width - widthOf(first), 2);
   let row: Line = [];
@@ -40,7 +40,7 @@ export function* wrap(pieces: Piece | Piece[], width: number, first: Line = [], 
     return finished;
   }
 
-  for (const span of [pieces].flat().map(spanOf)) {
+  for (const span of [phrases].flat().map(spanOf)) {
     for (const [token] of span.text.matchAll(TOKEN)) {
       if (token.endsWith("\n")) {
         yield finish();

@@ -1,5 +1,5 @@
 /** Rows that are laid out as far as someone has scrolled, and no further. */
-import { type Line, line, plain, warn } from "./cells.ts";
+import { faint, type Line, line, plain, warn } from "./cells.ts";
 import type { Rows } from "./flow.ts";
 
 export type Window = { top: number; rows: Line[]; hasMore: boolean };
@@ -48,12 +48,7 @@ export function scrollable(rows: Rows): Scrollable {
   };
 }
 
-/** Keeps the latest result of a pure computation, for as long as what it depends on stays the same. */
-export function lastResult<T>(): (dependencies: unknown[], compute: () => T) => T {
-  let last: { dependencies: unknown[]; result: T } | undefined;
-  return (dependencies, compute) => {
-    if (!last?.dependencies.every((value, at) => value === dependencies[at]))
-      last = { dependencies, result: compute() };
-    return last.result;
-  };
+/** Says which way there is more to read. */
+export function scrollSigns({ top, hasMore }: Window): Line {
+  return top > 0 || hasMore ? [faint(` ${top > 0 ? "↑" : ""}${hasMore ? "↓" : ""}`)] : [];
 }

@@ -1,11 +1,10 @@
 /** Two runs side by side: where they part, why, and what each did. */
 import type { Comparison, DecidedTurn, RunTotals } from "../../analysis/diff/compare.ts";
 import { compact, counted } from "../../trace/text.ts";
-import type { DiffOptions } from "../state/state.ts";
-import { accent, clip, faint, good, type Line, line, type Piece, strong, warn } from "../text/cells.ts";
+import { changeRows } from "../tabs/diff-lines.ts";
+import { type DiffOptions, duration, heading, WIDEST } from "../tabs/parts.ts";
+import { accent, clip, faint, good, type Line, line, type Phrase, strong, warn } from "../text/cells.ts";
 import { beside, columnWidth, type Rows, wrap } from "../text/flow.ts";
-import { changeRows } from "./tabs/diff-lines.ts";
-import { duration, heading, WIDEST } from "./tabs/parts.ts";
 
 const CAUSES = {
   input: "the models were shown different things.",
@@ -13,7 +12,7 @@ const CAUSES = {
   length: "one run had ended.",
 };
 
-function verdict({ divergesAt, cause, inputsDifferAt }: Comparison): Piece[] {
+function verdict({ divergesAt, cause, inputsDifferAt }: Comparison): Phrase[] {
   const isEarlier = inputsDifferAt !== null && inputsDifferAt !== divergesAt;
   const inputs = faint(isEarlier ? ` Their inputs first differ at turn ${inputsDifferAt}.` : "");
   if (!cause) return [good("The runs make the same decisions throughout."), inputs];
@@ -30,7 +29,7 @@ function totals({ id, status, turns, tokens, durationMs }: RunTotals, sign: stri
   return [line(faint(sign), strong(id)), ...wrap(facts.filter(Boolean).join(", "), width, line("  "))];
 }
 
-function step(decision: DecidedTurn | undefined, isSame: boolean, width: number): Line[] {
+function decisionRow(decision: DecidedTurn | undefined, isSame: boolean, width: number): Line[] {
   if (!decision) return [];
   const number = faint(`${String(decision.turn).padStart(3)} `);
   return [
@@ -49,5 +48,6 @@ export function* compareSheet(comparison: Comparison, room: number, options: Dif
   for (const change of comparison.changes) yield* changeRows(change, width, options);
   if (comparison.changes.length > 0) yield [];
   yield heading(accent("decisions"), width);
-  for (const { a, b, same } of comparison.steps) yield* beside([step(a, same, half), step(b, same, half)], half);
+  for (const { a, b, same } of comparison.steps)
+    yield* beside([decisionRow(a, same, half), decisionRow(b, same, half)], half);
 }

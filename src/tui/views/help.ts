@@ -19,7 +19,7 @@ function sections(width: number): Line[][] {
   return [...keys, [line(strong("Marks")), ...marks]];
 }
 
-export function helpSheet(width: number): Rows {
+export function helpSheet({ width }: { width: number }): Rows {
   if (columnWidth(width, 2) < COLUMN_WIDTH) return sections(width).flat();
   const all = sections(COLUMN_WIDTH);
   const half = Math.ceil(all.length / 2);

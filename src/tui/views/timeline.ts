@@ -3,7 +3,7 @@ import type { Finding } from "../../analysis/report.ts";
 import type { Run } from "../../runs/run.ts";
 import { counted } from "../../trace/text.ts";
 import type { RunView } from "../state/state.ts";
-import { accent, bad, faint, fit, type Line, line, spread, strong } from "../text/cells.ts";
+import { accent, bad, faint, fit, type Line, line, selected, spread, strong } from "../text/cells.ts";
 import { markLabel } from "./marks.ts";
 
 /** One turn, or a folded stretch of a loop. */
@@ -70,11 +70,6 @@ function turnRow(view: RunView, item: Item, digits: number, width: number): Line
     width,
   );
   return isSelected && view.focus === "timeline" ? selected(row) : row;
-}
-
-/** A bar across the row under the cursor. */
-export function selected(row: Line): Line {
-  return row.map(({ text }) => ({ text, tone: "accent", isMarked: true }));
 }
 
 function emptyNote({ status }: Run): Line {

@@ -1,11 +1,38 @@
-/** Replays a run behind the screen. Loaded on first use. */
+/** The jobs that call a model. Loaded on first use. */
+import { runAgent } from "../../agent/run-agent.ts";
 import { resolveModels } from "../../model/models.ts";
 import { planReplay } from "../../replay/plan.ts";
 import { runReplay } from "../../replay/run.ts";
 import { atTurn } from "../state/run-view.ts";
+import type { Session } from "../state/session.ts";
 import type { Effect } from "../state/state.ts";
-import { faint } from "../text/cells.ts";
-import type { Services } from "./services.ts";
+import { faint, good, warn } from "../text/cells.ts";
+import type { Jobs } from "./jobs.ts";
+import type { Library } from "./library.ts";
+
+type Services = { session: Session; library: Library; jobs: Jobs };
+
+/** The screen follows the agent's trace as it would anyone's. */
+export function startTask({ task, url, models }: Extract<Effect, { type: "task" }>, services: Services): void {
+  const { session, library, jobs } = services;
+  jobs.start({ label: "Opening the page" }, async (abort, report) => {
+    const { run, status, answer, reason } = await runAgent({
+      task,
+      url,
+      model: models,
+      dir: library.dir,
+      abort,
+      onNote: (note) => session.apply(() => ({ notice: faint(note) })),
+      onStart(started) {
+        report({ label: "The agent is working" });
+        void session.apply(() => ({ sheet: undefined, effect: { type: "open", id: started.run } }));
+      },
+    });
+    return () => ({
+      notice: status === "done" ? good(`${run} is done. ${answer ?? ""}`) : warn(`${run}: ${status}. ${reason ?? ""}`),
+    });
+  });
+}
 
 export async function startReplay(effect: Extract<Effect, { type: "replay" }>, services: Services): Promise<void> {
   const { run, turns, models, isConfirmed } = effect;

@@ -1,16 +1,16 @@
-/** Holds the state. Keys go through the reducer, and the effects that it asks for come back here as changes. */
-import { messageOf, UserError } from "../trace/errors.ts";
-import type { Change, Effect, State } from "./state/state.ts";
-import { update } from "./state/update.ts";
-import type { Input } from "./terminal/input.ts";
-import { bad } from "./text/cells.ts";
+/** Holds the state. A change may ask for an effect, and what comes of the effect returns here as further changes. */
+import { messageOf, UserError } from "../../trace/errors.ts";
+import { bad } from "../text/cells.ts";
+import type { Change, Effect, State } from "./state.ts";
 
 export type Session = {
   state(): State;
+  /** The listener hears once of a burst of changes, so that a key held down never outruns the screen. */
   subscribe(listener: () => void): () => void;
   /** Never fails: an error in `change`, or in the effect that it asks for, becomes a notice. */
   apply(change: (state: State) => Change): Promise<void>;
-  press(input: Input): void;
+  /** Applies the change once those enqueued before it, and their effects, are over. */
+  enqueue(change: (state: State) => Change): void;
 };
 
 export function failure(error: unknown): Change {
@@ -20,12 +20,16 @@ export function failure(error: unknown): Change {
 
 export function createSession(initial: State, perform: (effect: Effect) => Promise<void>): Session {
   let state = initial;
-  let pressed = Promise.resolve();
+  let queue = Promise.resolve();
+  let telling: NodeJS.Immediate | undefined;
   const listeners = new Set<() => void>();
 
   function set(changes: Partial<State>): void {
     state = { ...state, ...changes };
-    for (const listener of listeners) listener();
+    clearImmediate(telling);
+    telling = setImmediate(() => {
+      for (const listener of listeners) listener();
+    });
   }
 
   async function apply(change: (state: State) => Change): Promise<void> {
@@ -45,11 +49,8 @@ export function createSession(initial: State, perform: (effect: Effect) => Promi
       return () => listeners.delete(listener);
     },
     apply,
-    press(input) {
-      const act = () => apply((current) => update(current, input));
-      // A key typed ahead is meant for the screen that the key before it leads to. Only Ctrl-C will not wait.
-      if ("key" in input && input.key === "Ctrl-C") void act();
-      else pressed = pressed.then(act);
+    enqueue(change) {
+      queue = queue.then(() => apply(change));
     },
   };
 }

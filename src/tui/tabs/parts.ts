@@ -1,6 +1,8 @@
-/** What several tabs draw in the same way. */
-import type { WorldChange } from "../../../trace/events.ts";
-import { describeCall, type ToolCall } from "../../../trace/message.ts";
+/** What a tab is, and what several draw in the same way. */
+import type { Run } from "../../runs/run.ts";
+import type { WorldChange } from "../../trace/events.ts";
+import { describeCall, type ToolCall } from "../../trace/message.ts";
+import type { Hint } from "../keys.ts";
 import {
   accent,
   bad,
@@ -9,20 +11,38 @@ import {
   good,
   type Line,
   line,
-  type Piece,
-  RULE,
+  type Phrase,
   strong,
   textWidth,
   warn,
   widthOf,
-} from "../../text/cells.ts";
-import { type Rows, wrap } from "../../text/flow.ts";
+} from "../text/cells.ts";
+import { type Rows, wrap } from "../text/flow.ts";
+
+export type DiffOptions = {
+  /** Undefined leaves it to the width. */
+  isSideBySide?: boolean;
+  isMasked: boolean;
+  /** Unchanged lines shown around each change. */
+  context: number;
+};
+
+/** `query` is what is being searched for. */
+export type TabProps = DiffOptions & { run: Run; turn: number; marked?: number; query?: string; width: number };
+
+/** `about` goes into docs/keys.md, and `hints` into the footer. */
+export type Tab = { about: string; hints: Hint[]; rows(props: TabProps): Rows };
+
+export const TEXT_HINTS: Hint[] = [
+  ["pager", "pager"],
+  ["copy", "copy"],
+];
 
 /** Rules and columns stop here, however much room there is. */
 export const WIDEST = 200;
 
-export function heading(title: Piece | Piece[], width: number): Line {
-  return fit(line(faint("─ "), ...[title].flat(), " "), Math.min(width, WIDEST), RULE);
+export function heading(title: Phrase | Phrase[], width: number): Line {
+  return fit(line(faint("─ "), ...[title].flat(), " "), Math.min(width, WIDEST), faint("─"));
 }
 
 export function duration(ms: number): string {

@@ -1,11 +1,10 @@
 /** The Page tab: what the action really changed, beside what the model was shown of it. */
-import { diffTurns, type TurnDiff } from "../../../analysis/diff/turn-diff.ts";
-import type { Turn } from "../../../trace/events.ts";
-import type { DiffOptions, RunView } from "../../state/state.ts";
-import { accent, bad, faint, line, strong } from "../../text/cells.ts";
-import { beside, columnWidth, type Rows, wrap } from "../../text/flow.ts";
+import { diffTurns, type TurnDiff } from "../../analysis/diff/turn-diff.ts";
+import type { Turn } from "../../trace/events.ts";
+import { accent, bad, faint, line, strong } from "../text/cells.ts";
+import { beside, columnWidth, type Rows, wrap } from "../text/flow.ts";
 import { changeRows } from "./diff-lines.ts";
-import { heading, WIDEST, worldChanges } from "./parts.ts";
+import { type DiffOptions, heading, type Tab, type TabProps, WIDEST, worldChanges } from "./parts.ts";
 
 const NARROWEST_FOR_TWO = 76;
 
@@ -31,7 +30,7 @@ function* shown(next: Turn, diff: TurnDiff, width: number, options: DiffOptions)
   yield* wrap(faint(view), width);
 }
 
-export function* pageTab({ run, turn: number }: RunView, room: number, options: DiffOptions): Rows {
+function* rows({ run, turn: number, width: room, ...options }: TabProps): Rows {
   const width = Math.min(room, WIDEST);
   const turn = run.turn(number);
   if (!turn.world && !turn.outcome?.effect) {
@@ -51,3 +50,9 @@ export function* pageTab({ run, turn: number }: RunView, room: number, options: 
   if (each < width) yield* beside(columns, each);
   else for (const column of columns) yield* column;
 }
+
+export const pageTab: Tab = {
+  about: "What the action really changed, beside what the model was shown",
+  hints: [["screenshot", "screenshot"]],
+  rows,
+};

@@ -1,5 +1,5 @@
 /** The Replay tab: what other models did with the same input, side by side, and what that proves. */
-import { type Decision, type ModelResult, type ReplayResult, resultOf, type Verdict } from "../../../replay/result.ts";
+import { type ModelResult, type ReplayResult, resultOf, type Verdict } from "../../replay/result.ts";
 import {
   describeInstead,
   describeInterval,
@@ -7,12 +7,12 @@ import {
   describeReplies,
   describeShare,
   VARIANT_LABELS,
-} from "../../../replay/wording.ts";
-import { counted } from "../../../trace/text.ts";
-import type { RunView } from "../../state/state.ts";
-import { accent, bad, faint, good, type Line, line, type Piece, strong, warn } from "../../text/cells.ts";
-import { beside, columnWidth, type Rows, wrap } from "../../text/flow.ts";
-import { heading, WIDEST } from "./parts.ts";
+} from "../../replay/wording.ts";
+import type { Run } from "../../runs/run.ts";
+import { counted } from "../../trace/text.ts";
+import { accent, bad, faint, good, type Line, line, type Phrase, strong, warn } from "../text/cells.ts";
+import { beside, columnWidth, type Rows, wrap } from "../text/flow.ts";
+import { heading, type Tab, type TabProps, WIDEST } from "./parts.ts";
 
 const NARROWEST_COLUMN = 20;
 const WIDEST_COLUMN = 60;
@@ -28,7 +28,7 @@ function* sideBySide<T>(items: T[], draw: (item: T, width: number) => Rows, widt
   else for (const item of items) yield* draw(item, width);
 }
 
-function verdictLabel(verdict: Verdict): Piece {
+function verdictLabel(verdict: Verdict): Phrase {
   return (verdict === "inconclusive" ? warn : bad)(`Verdict: ${verdict}.`);
 }
 
@@ -55,7 +55,12 @@ function* modelColumn(model: ModelResult, width: number): Rows {
   if (failure) yield* wrap(bad([failure.message, failure.cure].join(" ")), width);
 }
 
-function* decisionRows(decision: Decision, models: ModelResult[], isSelected: boolean, width: number): Rows {
+function* decisionRows(
+  decision: ReplayResult["decisions"][number],
+  models: ModelResult[],
+  isSelected: boolean,
+  width: number,
+): Rows {
   const title = `turn ${decision.turn}`;
   yield heading(isSelected ? accent(`▸ ${title}`) : title, width);
   const columns = [
@@ -95,7 +100,7 @@ function* resultRows(result: ReplayResult, turn: number, width: number): Rows {
   for (const note of notes) yield* wrap(faint(note), width, [faint("· ")]);
 }
 
-function invitation({ run: { header } }: RunView, width: number): Line[] {
+function invitation({ header }: Run, width: number): Line[] {
   if (header.source === "replay") return [...wrap(faint("This replay has not ended, so it has no result yet."), width)];
   if (header.notReplayable) return [...wrap(faint(`This run cannot be replayed: ${header.notReplayable}`), width)];
   const purpose =
@@ -104,11 +109,12 @@ function invitation({ run: { header } }: RunView, width: number): Line[] {
 }
 
 /** Shows the newest replay of the selected turn, or else the newest of all. */
-export function replayTab(view: RunView, room: number): Rows {
-  const { run } = view;
+function rows({ run, turn: number, width: room }: TabProps): Rows {
   const width = Math.min(room, WIDEST);
-  const turn = run.turn(view.turn).replayOf?.turn ?? view.turn;
+  const turn = run.turn(number).replayOf?.turn ?? number;
   const results = run.replays().flatMap((end) => resultOf(end) ?? []);
   const result = results.find(({ decisions }) => decisions.some((decision) => decision.turn === turn)) ?? results[0];
-  return result ? resultRows(result, turn, width) : invitation(view, width);
+  return result ? resultRows(result, turn, width) : invitation(run, width);
 }
+
+export const replayTab: Tab = { about: "What other models did with the same input, and the verdict", hints: [], rows };

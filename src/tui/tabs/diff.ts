@@ -1,14 +1,12 @@
 /** The Input diff tab: could the model tell these two turns apart, and by what? */
 
-import { diffTurns, type SectionSummary, type TurnDiff } from "../../../analysis/diff/turn-diff.ts";
-import { LEVEL_MEANINGS } from "../../../analysis/report.ts";
-import { compact } from "../../../trace/text.ts";
-import { pairOf } from "../../state/run-view.ts";
-import type { DiffOptions, RunView } from "../../state/state.ts";
-import { accent, bad, faint, type Line, line, type Piece, strong, warn } from "../../text/cells.ts";
-import { pack, type Rows, wrap } from "../../text/flow.ts";
+import { diffTurns, type SectionSummary, type TurnDiff } from "../../analysis/diff/turn-diff.ts";
+import { LEVEL_MEANINGS } from "../../analysis/report.ts";
+import { compact } from "../../trace/text.ts";
+import { accent, bad, faint, type Line, line, type Phrase, strong, warn } from "../text/cells.ts";
+import { pack, type Rows, wrap } from "../text/flow.ts";
 import { changeRows } from "./diff-lines.ts";
-import { heading, worldChanges } from "./parts.ts";
+import { type DiffOptions, heading, type Tab, type TabProps, worldChanges } from "./parts.ts";
 
 function* verdict({ from, to, identical, world }: TurnDiff, width: number): Rows {
   const turns = strong(`${from} → ${to}  `);
@@ -39,7 +37,7 @@ function sectionChip({ section, tokens, counts }: SectionSummary): Line {
   return line(strong(`${sign} ${section}`), faint(` ${compact(tokens)}`));
 }
 
-function cacheNote({ prefix: { tokens, total, endsAt } }: TurnDiff): Piece {
+function cacheNote({ prefix: { tokens, total, endsAt } }: TurnDiff): Phrase {
   const end = endsAt ? `, up to ${endsAt}` : "";
   return faint(`A provider can cache about ${compact(tokens)} of ${compact(total)} tokens${end}.`);
 }
@@ -51,14 +49,19 @@ function* changesOf(diff: TurnDiff, width: number, options: DiffOptions): Rows {
   for (const { kind, text } of diff.masks ?? []) yield* wrap(text, width, [faint(`  ${kind.padEnd(10)}`)]);
 }
 
-function diffOf(view: RunView, { isMasked }: DiffOptions): TurnDiff | undefined {
-  const { run } = view;
-  const pair = pairOf(view);
-  return pair && diffTurns(run.turn(pair[0]), run.turn(pair[1]), { masked: isMasked, readBlob: run.blob });
+/** The two turns that are compared: from the mark, or else to the next turn, or else from the one before. */
+function pairOf({ run, turn, marked }: TabProps): [number, number] | undefined {
+  if (marked !== undefined && marked !== turn) return [Math.min(marked, turn), Math.max(marked, turn)];
+  const next = run.next(turn);
+  if (next !== undefined) return [turn, next];
+  const { previous } = run.turn(turn);
+  return previous === null ? undefined : [previous, turn];
 }
 
-export function* diffTab(view: RunView, width: number, options: DiffOptions): Rows {
-  const diff = diffOf(view, options);
+function* rows(props: TabProps): Rows {
+  const { run, width, isMasked } = props;
+  const pair = pairOf(props);
+  const diff = pair && diffTurns(run.turn(pair[0]), run.turn(pair[1]), { masked: isMasked, readBlob: run.blob });
   if (!diff) {
     yield* wrap(
       faint("No other turn belongs to this conversation. Press 2 for its input, or m to diff it against any turn."),
@@ -68,7 +71,17 @@ export function* diffTab(view: RunView, width: number, options: DiffOptions): Ro
   }
   yield* verdict(diff, width);
   yield [];
-  yield* changesOf(diff, width, options);
+  yield* changesOf(diff, width, props);
   yield [];
   yield* wrap(cacheNote(diff), width);
 }
+
+export const diffTab: Tab = {
+  about: "This turn's input against the next one's, or the marked one's, by section and with word marks",
+  hints: [
+    ["split", "sideBySide"],
+    ["context", "moreContext", "lessContext"],
+    ["masks", "masks"],
+  ],
+  rows,
+};

@@ -1,12 +1,11 @@
 /** Draws one changed part of an input, unified or side by side. */
-import { type DiffLine, type Fold, foldLines } from "../../../analysis/diff/lines.ts";
-import type { Change } from "../../../analysis/diff/turn-diff.ts";
-import { markWords } from "../../../analysis/diff/word-marks.ts";
-import { counted } from "../../../trace/text.ts";
-import type { DiffOptions } from "../../state/state.ts";
-import { accent, faint, line, type Span, type Tone, warn } from "../../text/cells.ts";
-import { beside, columnWidth, type Rows, wrap } from "../../text/flow.ts";
-import { heading } from "./parts.ts";
+import { type DiffLine, type Fold, foldLines } from "../../analysis/diff/lines.ts";
+import type { Change } from "../../analysis/diff/turn-diff.ts";
+import { markWords } from "../../analysis/diff/word-marks.ts";
+import { counted } from "../../trace/text.ts";
+import { accent, faint, line, type Span, type Tone, warn } from "../text/cells.ts";
+import { beside, columnWidth, type Rows, wrap } from "../text/flow.ts";
+import { type DiffOptions, heading } from "./parts.ts";
 
 const LOOKS: Record<DiffLine["kind"], { sign: string; tone?: Tone }> = {
   same: { sign: "  ", tone: "faint" },

@@ -1,11 +1,10 @@
 /** The Input tab: all that the model was sent, and what each part of it cost. */
-import type { Turn } from "../../../trace/events.ts";
-import { describeCall, estimateTokens, type Input, type Message } from "../../../trace/message.ts";
-import { compact, counted } from "../../../trace/text.ts";
-import type { RunView } from "../../state/state.ts";
-import { accent, bad, faint, line, strong, warn } from "../../text/cells.ts";
-import { type Rows, wrap } from "../../text/flow.ts";
-import { callRows, heading } from "./parts.ts";
+import type { Turn } from "../../trace/events.ts";
+import { describeCall, estimateTokens, type Input, type Message } from "../../trace/message.ts";
+import { compact, counted } from "../../trace/text.ts";
+import { accent, bad, faint, line, strong, warn } from "../text/cells.ts";
+import { type Rows, wrap } from "../text/flow.ts";
+import { callRows, heading, type Tab, type TabProps, TEXT_HINTS } from "./parts.ts";
 
 function textsOf({ text, reasoning = "", toolCalls = [] }: Message): string[] {
   return [text, reasoning, ...toolCalls.map(describeCall)];
@@ -60,14 +59,14 @@ function oldMessagesBefore(query: string, messages: Message[]): number {
   return texts.some((text) => text.toLowerCase().includes(query.toLowerCase())) ? start : 0;
 }
 
-export function* inputTab({ run, turn: number, search }: RunView, width: number): Rows {
+function* rows({ run, turn: number, query, width }: TabProps): Rows {
   const turn = run.turn(number);
   const { messages, tools = [], params } = turn.input;
   const { fidelity, fidelityNote } = run.header;
   if (fidelity !== "exact")
     yield* wrap(warn(`This input is ${fidelity}${fidelityNote ? `: ${fidelityNote}` : "."}`), width);
   yield* costs(turn, width);
-  const skipped = search ? oldMessagesBefore(search.query, messages) : 0;
+  const skipped = query ? oldMessagesBefore(query, messages) : 0;
   if (skipped > 0)
     yield* wrap(faint(`… ${counted(skipped, "earlier message")}, folded until Esc ends the search`), width);
   for (const message of messages.slice(skipped)) yield* messageRows(message, width);
@@ -85,3 +84,5 @@ export function* inputTab({ run, turn: number, search }: RunView, width: number)
     yield* wrap(run.requestBody(number) ?? "", width);
   }
 }
+
+export const inputTab: Tab = { about: "All that the model was sent, with tokens per section", hints: TEXT_HINTS, rows };

@@ -1,12 +1,11 @@
 /** The Reply tab: what the model answered, how many tries that took, and what came of it. */
-import { answererOf } from "../../../model/label.ts";
-import type { Run } from "../../../runs/run.ts";
-import type { Attempt, CallError, ToolResult, Turn } from "../../../trace/events.ts";
-import { counted } from "../../../trace/text.ts";
-import type { RunView } from "../../state/state.ts";
-import { accent, bad, faint, good, line, strong, warn } from "../../text/cells.ts";
-import { type Rows, wrap } from "../../text/flow.ts";
-import { callRows, duration, heading } from "./parts.ts";
+import { answererOf } from "../../model/label.ts";
+import type { Run } from "../../runs/run.ts";
+import type { Attempt, CallError, ToolResult, Turn } from "../../trace/events.ts";
+import { counted } from "../../trace/text.ts";
+import { accent, bad, faint, good, line, strong, warn } from "../text/cells.ts";
+import { type Rows, wrap } from "../text/flow.ts";
+import { callRows, duration, heading, type Tab, type TabProps, TEXT_HINTS } from "./parts.ts";
 
 function facts(turn: Turn, width: number): Rows {
   const { usage = {}, latencyMs, reply } = turn;
@@ -44,12 +43,12 @@ function resultsOf({ outcome, turn }: Turn, run: Run): ToolResult[] {
   return answers.map(({ text, toolName, role, isError }) => ({ text, isError, name: toolName ?? `from ${role}` }));
 }
 
-export function* replyTab({ run, turn: number }: RunView, width: number): Rows {
+function* rows({ run, turn: number, width }: TabProps): Rows {
   const turn = run.turn(number);
   const { reply, error, attempts = [], outcome } = turn;
-  function* part(title: string, rows: Rows, name = ""): Rows {
+  function* part(title: string, body: Rows, name = ""): Rows {
     yield heading([accent(title), faint(name && ` ${name}`)], width);
-    yield* rows;
+    yield* body;
   }
 
   yield* facts(turn, width);
@@ -66,3 +65,5 @@ export function* replyTab({ run, turn: number }: RunView, width: number): Rows {
   if (outcome?.warning) yield* part("guard", wrap(warn(outcome.warning), width));
   if (attempts.length > 0) yield* part("attempts", attemptRows(attempts, width));
 }
+
+export const replyTab: Tab = { about: "Reasoning, calls, results and attempts", hints: TEXT_HINTS, rows };
