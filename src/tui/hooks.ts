@@ -37,7 +37,7 @@ function nameOf(character: string): string {
 /** What Ink reports, as the key table spells it. */
 function namesOf(input: string, key: Key): string[] {
   const flagged = FLAGGED.find(([flag]) => key[flag]);
-  if (flagged) return [flagged[1]];
+  if (flagged) return key.return && key.meta ? ["Esc", "Enter"] : [flagged[1]];
   if (key.ctrl) return [`Ctrl-${input.toUpperCase()}`];
   // Ink passes on the escape sequences that it does not know, less their first byte.
   if (/^\[[\d;<?]+[~a-z]$/i.test(input)) return [];

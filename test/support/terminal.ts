@@ -1,18 +1,31 @@
-import { UnicodeGraphemesAddon } from "@xterm/addon-unicode-graphemes";
 import xterm from "@xterm/headless";
 import { spawn } from "node-pty";
+import stringWidth from "string-width";
 
 export const KEYS = { enter: "\r", escape: "\x1b", tab: "\t", down: "\x1b[B", ctrlC: "\x03", ctrlU: "\x15" };
 
 const PATIENCE_MS = 90_000;
+
+const JOINER = 0x200d;
+
+/** The emulator's own widths predate emoji. In today's terminals one takes two cells, however many are joined in it. */
+const WIDE_EMOJI = {
+  version: "emoji",
+  wcwidth: (code: number) => (code < 0x300 ? 1 : stringWidth(String.fromCodePoint(code))) as 0 | 1 | 2,
+  // From the lowest bit: whether it joins the character before, two bits of width, and whether it is a joiner.
+  charProperties(code: number, before: number) {
+    const joins = before > 0 && (before >> 3 === 1 || this.wcwidth(code) === 0);
+    return (Number(code === JOINER) << 3) | (joins ? (before & 6) | 1 : this.wcwidth(code) << 1);
+  },
+};
 
 type Options = { cwd?: string; env?: Record<string, string | undefined>; columns?: number; rows?: number };
 
 /** Runs a program in a real pseudo-terminal, and reads the screen that a user would see. */
 export function openTerminal([file = "", ...args]: string[], { cwd, env, columns = 80, rows = 24 }: Options = {}) {
   const emulator = new xterm.Terminal({ cols: columns, rows, allowProposedApi: true });
-  // As in most terminals today, an emoji takes two cells, however many code points it is made of.
-  emulator.loadAddon(new UnicodeGraphemesAddon());
+  emulator.unicode.register(WIDE_EMOJI);
+  emulator.unicode.activeVersion = WIDE_EMOJI.version;
   const variables = Object.entries({ ...process.env, NO_COLOR: undefined, FORCE_COLOR: undefined, ...env });
   const child = spawn(file, args, {
     name: env?.TERM ?? "xterm-256color",

@@ -82,7 +82,7 @@ describe("the timeline", () => {
       (turn: number) =>
         read.add(turn) && method(turn);
     const { screen } = after({ ...runs.long, row: noting(runs.long.row), turn: noting(runs.long.turn) }, "G");
-    expect([...read].sort((a, b) => a - b)).toEqual([1, ...turnsOn(screen)]);
+    expect([...read].sort((a, b) => a - b)).toEqual(turnsOn(screen));
   });
 });
 
