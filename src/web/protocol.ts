@@ -43,7 +43,7 @@ export type TurnView = Pick<Turn, "turn" | "reply" | "error" | "usage" | "latenc
 };
 
 /** What the page needs to know of its server. `models` is absent when it may not start tasks. */
-export type Lobby = { runs: ListedRun[]; models?: string[] };
+export type Listing = { runs: ListedRun[]; models?: string[] };
 
 /** The task that the serving process is running, or ran last. */
 export type Task = { phase: "running" | "stopping" | "ended"; run?: string; problem?: Problem };

@@ -8,10 +8,10 @@ import { WebSocketServer } from "ws";
 import type { Run } from "../runs/run.ts";
 import type { Store } from "../runs/store.ts";
 import { codeOf, messageOf, UserError } from "../trace/errors.ts";
+import { createCatalog } from "./catalog.ts";
 import { createApp } from "./routes.ts";
-import { createShelf } from "./shelf.ts";
-import { createStage, type Stage } from "./stage.ts";
 import type { Launcher } from "./task.ts";
+import { createTaskMonitor, type TaskMonitor } from "./task-monitor.ts";
 
 export type ServerOptions = {
   store: Store;
@@ -23,7 +23,7 @@ export type ServerOptions = {
   launcher?: Launcher;
 };
 
-export type ViewerServer = Pick<Stage, "watch"> & {
+export type ViewerServer = Pick<TaskMonitor, "watch"> & {
   /** Holds the token, so whoever has it may read every run. */
   readonly url: string;
   /** Stops the task, if one is running, and waits for it to end. */
@@ -34,8 +34,8 @@ const HOST = "127.0.0.1";
 
 export async function startServer({ store, port = 0, runs = [], launcher }: ServerOptions): Promise<ViewerServer> {
   const token = randomBytes(18).toString("base64url");
-  const stage = createStage();
-  const app = createApp({ token, shelf: createShelf(store, runs), stage, launcher });
+  const monitor = createTaskMonitor();
+  const app = createApp({ token, catalog: createCatalog(store, runs), monitor, launcher });
   // A viewer has nothing to say on the socket.
   const sockets = new WebSocketServer({ noServer: true, maxPayload: 128 });
   const server = createAdaptorServer({
@@ -55,11 +55,11 @@ export async function startServer({ store, port = 0, runs = [], launcher }: Serv
 
   return {
     url: `http://${HOST}:${(server.address() as AddressInfo).port}/?token=${token}`,
-    watch: stage.watch,
+    watch: monitor.watch,
     async close() {
       const closed = once(server.close(), "close");
-      stage.stop();
-      await stage.idle();
+      monitor.stop();
+      await monitor.idle();
       for (const socket of sockets.clients) socket.terminate();
       server.closeAllConnections();
       await closed;

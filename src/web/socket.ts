@@ -1,26 +1,26 @@
 /** Tells one viewer what is happening, for as long as it stays connected. */
 import type { WebSocket } from "ws";
 import type { Run } from "../runs/run.ts";
+import type { Catalog } from "./catalog.ts";
 import type { Notice } from "./protocol.ts";
-import type { Shelf } from "./shelf.ts";
-import type { Stage } from "./stage.ts";
+import type { TaskMonitor } from "./task-monitor.ts";
 
-const LOBBY_REFRESH_MS = 2000;
+const LIST_REFRESH_MS = 2000;
 
 /** A viewer looks at one run, or else at the list of them. */
-export function attend(socket: WebSocket, run: Run | undefined, shelf: Shelf, stage: Stage): void {
+export function keepInformed(socket: WebSocket, run: Run | undefined, catalog: Catalog, monitor: TaskMonitor): void {
   const post = createOutbox((data, onSent) => socket.send(data, onSent));
   const tell = (notice: Notice) => post(notice.type, JSON.stringify(notice));
-  const tellTask = () => tell({ type: "task", task: stage.task });
+  const tellTask = () => tell({ type: "task", task: monitor.task });
   const tellChanged = () => tell({ type: "changed" });
   function sendFrame(): void {
-    if (run && stage.frame && stage.task?.run === run.id) post("frame", stage.frame);
+    if (run && monitor.frame && monitor.task?.run === run.id) post("frame", monitor.frame);
   }
 
   const stops = [
-    stage.subscribe("task", tellTask),
-    stage.subscribe("frame", sendFrame),
-    run ? shelf.follow(run, tellChanged) : repeat(tellChanged, LOBBY_REFRESH_MS),
+    monitor.subscribe("task", tellTask),
+    monitor.subscribe("frame", sendFrame),
+    run ? catalog.follow(run, tellChanged) : repeat(tellChanged, LIST_REFRESH_MS),
   ];
   socket.on("close", () => {
     for (const stop of stops) stop();
@@ -34,7 +34,7 @@ function repeat(action: () => void, everyMs: number): () => void {
   return () => clearInterval(timer);
 }
 
-export type Outbox = (topic: string, data: string | Uint8Array) => void;
+type Outbox = (topic: string, data: string | Uint8Array) => void;
 
 /** One message is on its way at a time. Of those behind it, only the newest of each topic is kept. */
 export function createOutbox(send: (data: string | Uint8Array, onSent: () => void) => void): Outbox {

@@ -1,7 +1,7 @@
 /** What the page may ask the agent to do. Code, files, keys and where keys are sent stay with the command line. */
 import * as z from "zod";
 import { UserError } from "../trace/errors.ts";
-import type { Stage, Watch } from "./stage.ts";
+import type { TaskMonitor, Watch } from "./task-monitor.ts";
 
 // A model's id ends up in a URL path at some providers, so it may not climb out of it.
 const MODEL = /^[a-z]+(?::(?!.*\.\.)\w[\w.:/@-]*)?$/;
@@ -32,13 +32,13 @@ export type Launcher = {
   run(request: TaskRequest & Watch["hooks"] & { abort: AbortSignal }): Promise<unknown>;
 };
 
-/** Gives the run's id as soon as it has one. A later failure reaches the viewers through the stage. */
-export function launch(launcher: Launcher, request: TaskRequest, stage: Stage): Promise<string> {
-  if (stage.task && stage.task.phase !== "ended") {
+/** Gives the run's id as soon as it has one. A later failure reaches the viewers through the monitor. */
+export function launch(launcher: Launcher, request: TaskRequest, monitor: TaskMonitor): Promise<string> {
+  if (monitor.task && monitor.task.phase !== "ended") {
     throw new UserError("A task is already running.", "Stop it, or wait for it to end.");
   }
   const controller = new AbortController();
-  const { hooks, end } = stage.watch(() => controller.abort());
+  const { hooks, end } = monitor.watch(() => controller.abort());
   return new Promise((resolve, reject) => {
     function onStart(started: { run: string }): void {
       hooks.onStart(started);

@@ -1,9 +1,9 @@
 /** Gathers what the viewer shows of a run. The server and the report both come through here. */
 
-import { diffTurns } from "../analysis/diff/turn-diff.ts";
 import type { TurnRow } from "../analysis/report.ts";
 import { labelOf } from "../model/label.ts";
 import { resultOf } from "../replay/result.ts";
+import { check, diff } from "../runs/queries.ts";
 import type { Run, RunSummary } from "../runs/run.ts";
 import { imageExtension } from "../trace/blobs.ts";
 import type { Turn } from "../trace/events.ts";
@@ -22,7 +22,7 @@ export function listed({ path: _path, parent: _parent, ...run }: RunSummary): Li
 }
 
 export function overviewOf(run: Run): Overview {
-  const { fidelity, fidelityNote } = run.header;
+  const { fidelity, fidelityNote, ending, warnings } = check(run);
   const results = run.replays().flatMap((end) => resultOf(end) ?? []);
   return {
     ...listed(run.summary()),
@@ -30,8 +30,8 @@ export function overviewOf(run: Run): Overview {
     fidelityNote,
     answer: run.end?.answer,
     reason: run.end?.reason,
-    ending: run.ending(),
-    warnings: run.warnings,
+    ending,
+    warnings,
     map: run.map(),
     replays: results.map(({ source: _path, ...replay }) => replay),
   };
@@ -61,7 +61,7 @@ export function turnViewOf(run: Run, turn: Turn): TurnView {
     url: world?.url,
     before: world?.screenshot,
     after: next?.world?.screenshot,
-    diff: next && diffTurns(turn, next, { readBlob: run.blob }),
+    diff: next && diff(run, turn.turn, next.turn),
   };
 }
 

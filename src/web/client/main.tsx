@@ -1,24 +1,20 @@
+/** The viewer's entry. In a report it shows the run that the file holds; otherwise, whatever its server has. */
 import { type ReactNode, useEffect, useMemo } from "react";
 import { createRoot } from "react-dom/client";
-import { serverSource, stopTask } from "./api.ts";
-import { archiveSource } from "./archive.ts";
-import { LobbyPage } from "./lobby-page.tsx";
+import { serverSource, stopTask } from "./data/api.ts";
+import { archiveSource } from "./data/archive.ts";
+import { useLive } from "./data/use-live.ts";
+import { Revision } from "./data/use-loaded.ts";
+import { HomePage } from "./home/home-page.tsx";
 import { hrefOf, useRoute } from "./route.ts";
-import { RunPage } from "./run-page.tsx";
-import { useLive } from "./use-live.ts";
-import { Revision } from "./use-loaded.ts";
-
-const root = document.getElementById("root");
-const archive = document.getElementById("archive")?.textContent;
-
-if (root) createRoot(root).render(archive ? <RunPage source={archiveSource(JSON.parse(archive))} /> : <LiveApp />);
+import { RunPage } from "./run/run-page.tsx";
 
 function LiveApp(): ReactNode {
   const { run } = useRoute();
   const { isLost, revision, task, frame } = useLive(run);
   const source = useMemo(() => (run ? serverSource(run) : undefined), [run]);
 
-  // The printed address names no place, so it opens on the task. The link to the lobby ends in "#".
+  // The printed address names no place, so it opens on the task. The link to the list of runs ends in "#".
   useEffect(() => {
     if (task?.run && !location.href.includes("#")) location.replace(hrefOf({ run: task.run }));
   }, [task?.run]);
@@ -34,7 +30,12 @@ function LiveApp(): ReactNode {
           The connection to Turnscope is lost. Trying again…
         </p>
       )}
-      {source ? <RunPage key={run} source={source} isServed control={control} /> : <LobbyPage task={task} />}
+      {source ? <RunPage key={run} source={source} isServed control={control} /> : <HomePage task={task} />}
     </Revision>
   );
 }
+
+const root = document.getElementById("root");
+const archive = document.getElementById("archive")?.textContent;
+
+if (root) createRoot(root).render(archive ? <RunPage source={archiveSource(JSON.parse(archive))} /> : <LiveApp />);

@@ -1,11 +1,11 @@
 /** The agent's browser as it is now, beside what the agent means to do and what it last did. */
 import { type ReactNode, useCallback, useEffect, useState } from "react";
-import { printable } from "../../trace/text.ts";
-import type { Task, TurnView } from "../protocol.ts";
-import { Callout } from "./bits.tsx";
-import { ChangeLine, Troubles } from "./outcome.tsx";
-import type { RunSource } from "./source.ts";
-import { useLoaded } from "./use-loaded.ts";
+import { printable } from "../../../trace/text.ts";
+import type { Task, TurnView } from "../../protocol.ts";
+import { Callout } from "../common.tsx";
+import type { RunSource } from "../data/source.ts";
+import { useLoaded } from "../data/use-loaded.ts";
+import { ChangeLine, TurnErrors } from "../turn/outcome.tsx";
 
 /** Present for the run that the serving process drives. Any other is followed through its trace. */
 export type Control = { task: Task; frame?: Blob; stop(): void };
@@ -36,7 +36,7 @@ export function LivePane({ source, turn, control }: { source: RunSource; turn: n
           </section>
         )}
         {views.map((view) => (
-          <Step key={view.turn} view={view} />
+          <RecentTurn key={view.turn} view={view} />
         ))}
         {!latest && <Callout tone="plain" title="Waiting for the first turn…" />}
       </div>
@@ -44,7 +44,7 @@ export function LivePane({ source, turn, control }: { source: RunSource; turn: n
   );
 }
 
-function Step({ view }: { view: TurnView }): ReactNode {
+function RecentTurn({ view }: { view: TurnView }): ReactNode {
   return (
     <section className="card padded stack">
       <div>
@@ -52,7 +52,7 @@ function Step({ view }: { view: TurnView }): ReactNode {
         <code>{view.row?.action}</code>
       </div>
       <ChangeLine view={view} />
-      <Troubles view={view} />
+      <TurnErrors view={view} />
     </section>
   );
 }

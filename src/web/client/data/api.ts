@@ -1,7 +1,7 @@
 /** The calls to the server, each with the token from this page's address. */
-import { UserError } from "../../trace/errors.ts";
-import type { Lobby, Problem } from "../protocol.ts";
-import type { TaskRequest } from "../task.ts";
+import { UserError } from "../../../trace/errors.ts";
+import type { Listing, Problem } from "../../protocol.ts";
+import type { TaskRequest } from "../../task.ts";
 import type { RunSource } from "./source.ts";
 
 function addressOf(path: string, query: Record<string, string> = {}): string {
@@ -19,7 +19,7 @@ async function call<T>(path: string, init?: RequestInit): Promise<T> {
   throw new UserError(error, cure);
 }
 
-export const fetchLobby = (): Promise<Lobby> => call("runs");
+export const fetchListing = (): Promise<Listing> => call("runs");
 
 export const startTask = (task: TaskRequest): Promise<{ run: string }> =>
   call("task", { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(task) });

@@ -1,7 +1,7 @@
 import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useState } from "react";
-import { startTask } from "./api.ts";
-import { Failure } from "./bits.tsx";
-import { hrefOf } from "./route.ts";
+import { Failure } from "../common.tsx";
+import { startTask } from "../data/api.ts";
+import { hrefOf } from "../route.ts";
 
 // Kept while the page lives: the usual next step after a run is the same task with one switch changed.
 let last = { task: "", url: "", model: "", pruner: true, signal: true, guard: true };

@@ -1,6 +1,6 @@
 /** The socket. It only says that something changed, so catching up after a lost connection is the same as any update. */
 import { useEffect, useState } from "react";
-import type { Notice, Task } from "../protocol.ts";
+import type { Notice, Task } from "../../protocol.ts";
 import { socketAddress } from "./api.ts";
 
 export type Live = {

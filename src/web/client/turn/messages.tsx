@@ -1,11 +1,11 @@
 /** A turn's whole input, and its reply. */
 import { type ReactNode, useCallback, useState } from "react";
-import type { Message, ToolCall } from "../../trace/message.ts";
-import { counted } from "../../trace/text.ts";
-import type { TurnView } from "../protocol.ts";
-import { Callout, Facts, Failure, keyed, LongText } from "./bits.tsx";
-import type { RunSource } from "./source.ts";
-import { useLoaded } from "./use-loaded.ts";
+import type { Message, ToolCall } from "../../../trace/message.ts";
+import { counted } from "../../../trace/text.ts";
+import type { TurnView } from "../../protocol.ts";
+import { Callout, Facts, Failure, keyed, LongText } from "../common.tsx";
+import type { RunSource } from "../data/source.ts";
+import { useLoaded } from "../data/use-loaded.ts";
 
 // In a long history, the end is what the model acted on.
 const NEWEST_SHOWN = 12;

@@ -1,7 +1,7 @@
 /** Where the viewer's data comes from: a server, or the report that it is part of. */
-import type { TurnRow } from "../../analysis/report.ts";
-import type { Input } from "../../trace/message.ts";
-import type { Overview, TurnView } from "../protocol.ts";
+import type { TurnRow } from "../../../analysis/report.ts";
+import type { Input } from "../../../trace/message.ts";
+import type { Overview, TurnView } from "../../protocol.ts";
 
 export type RunSource = {
   overview(): Promise<Overview>;

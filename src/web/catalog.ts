@@ -1,4 +1,5 @@
 /** The runs that the page may open. It names them by id alone: the store would also take the path of any file. */
+import { LRUCache } from "lru-cache";
 import { followRun } from "../runs/follow.ts";
 import type { Run } from "../runs/run.ts";
 import type { Store } from "../runs/store.ts";
@@ -6,7 +7,7 @@ import { UserError } from "../trace/errors.ts";
 import type { ListedRun } from "./protocol.ts";
 import { listed } from "./views.ts";
 
-export type Shelf = {
+export type Catalog = {
   list(): ListedRun[];
   /** Up to date with what its writer has added. */
   open(id: string): Promise<Run>;
@@ -17,8 +18,8 @@ export type Shelf = {
 const RUNS_KEPT_OPEN = 8;
 
 /** `given` are the runs of a file that the command line named. */
-export function createShelf(store: Store, given: Run[]): Shelf {
-  const recent = new Map<string, Run>();
+export function createCatalog(store: Store, given: Run[]): Catalog {
+  const recent = new LRUCache<string, Run>({ max: RUNS_KEPT_OPEN });
   const followers = new Set<{ id: string; onChange(): void }>();
 
   /** Only the first to refresh a run learns that it changed, and must tell the others. */
@@ -32,7 +33,7 @@ export function createShelf(store: Store, given: Run[]): Shelf {
     const stored = store.list().find((run) => run.id === id);
     if (!stored) throw new UserError(`There is no run called ${id}.`, "Pick one from the list of runs.");
     const run = await store.open(stored.path);
-    for (const old of [...recent.set(id, run).keys()].slice(0, -RUNS_KEPT_OPEN)) recent.delete(old);
+    recent.set(id, run);
     return run;
   }
 

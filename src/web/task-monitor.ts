@@ -13,7 +13,7 @@ export type Watch = {
   end(error?: unknown): void;
 };
 
-export type Stage = {
+export type TaskMonitor = {
   readonly task: Task | undefined;
   /** The newest picture of the browser. A page at rest sends none, so a viewer who joins late needs this one. */
   readonly frame: Uint8Array | undefined;
@@ -26,7 +26,7 @@ export type Stage = {
   subscribe(topic: "task" | "frame", listener: () => void): () => void;
 };
 
-export function createStage(): Stage {
+export function createTaskMonitor(): TaskMonitor {
   const events = new EventEmitter().setMaxListeners(0);
   let task: Task | undefined;
   let frame: Uint8Array | undefined;

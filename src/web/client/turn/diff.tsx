@@ -1,10 +1,10 @@
 /** Draws the analyser's diff of two inputs. */
 import { type ReactNode, useState } from "react";
-import { type DiffLine, foldLines } from "../../analysis/diff/lines.ts";
-import type { Change, SectionSummary, TurnDiff } from "../../analysis/diff/turn-diff.ts";
-import { markWords } from "../../analysis/diff/word-marks.ts";
-import { compact, counted, printable } from "../../trace/text.ts";
-import { Facts, keyed } from "./bits.tsx";
+import { type DiffLine, foldLines } from "../../../analysis/diff/lines.ts";
+import type { Change, SectionSummary, TurnDiff } from "../../../analysis/diff/turn-diff.ts";
+import { markWords } from "../../../analysis/diff/word-marks.ts";
+import { compact, counted, printable } from "../../../trace/text.ts";
+import { Facts, keyed } from "../common.tsx";
 
 const CONTEXT_LINES = 3;
 const SHOWN_AT_FIRST = { changes: 10, rows: 30 };

@@ -1,9 +1,9 @@
 import { type ReactNode, useState } from "react";
-import { describeTurns, type Finding, headlineOf, isCauseIn, isFault } from "../../analysis/report.ts";
-import { compact, counted, printable } from "../../trace/text.ts";
-import type { Overview } from "../protocol.ts";
-import { Callout, KindBadge, keyed } from "./bits.tsx";
-import { hrefOf } from "./route.ts";
+import { describeTurns, type Finding, headlineOf, isCauseIn, isFault } from "../../../analysis/report.ts";
+import { compact, counted, printable } from "../../../trace/text.ts";
+import type { Overview } from "../../protocol.ts";
+import { Callout, KindBadge, keyed } from "../common.tsx";
+import { hrefOf } from "../route.ts";
 
 const SHOWN_AT_FIRST = 3;
 

@@ -1,20 +1,20 @@
 /** One run: what went wrong and where, its timeline, and the chosen turn or the live view. */
 import { type ReactNode, useCallback } from "react";
-import { isFault } from "../../analysis/report.ts";
-import { UserError } from "../../trace/errors.ts";
-import { excerpt } from "../../trace/text.ts";
-import type { Overview } from "../protocol.ts";
-import { factsOf } from "../wording.ts";
-import { Badge, Callout, Facts, Failure, keyed, Logo, LongText, toneOf, useTitle } from "./bits.tsx";
+import { isFault } from "../../../analysis/report.ts";
+import { UserError } from "../../../trace/errors.ts";
+import { excerpt } from "../../../trace/text.ts";
+import type { Overview } from "../../protocol.ts";
+import { factsOf } from "../../wording.ts";
+import { Badge, Callout, Facts, Failure, keyed, Logo, LongText, toneOf, useTitle } from "../common.tsx";
+import type { RunSource } from "../data/source.ts";
+import { useLoaded } from "../data/use-loaded.ts";
+import { currentRoute, hrefOf, useRoute } from "../route.ts";
+import { TurnPane } from "../turn/turn-pane.tsx";
+import { useKeys } from "../use-keys.ts";
 import { Findings } from "./findings.tsx";
 import { type Control, LivePane } from "./live-pane.tsx";
 import { Replays } from "./replays.tsx";
-import { currentRoute, hrefOf, useRoute } from "./route.ts";
-import type { RunSource } from "./source.ts";
 import { Timeline } from "./timeline.tsx";
-import { TurnPane } from "./turn-pane.tsx";
-import { useKeys } from "./use-keys.ts";
-import { useLoaded } from "./use-loaded.ts";
 
 type Props = { source: RunSource; isServed?: boolean; control?: Control };
 

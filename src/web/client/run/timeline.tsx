@@ -1,12 +1,12 @@
 /** The run from end to end: a map of all its turns, and a page of them as a list. */
 import { type ReactNode, useCallback, useLayoutEffect, useRef } from "react";
-import { isFault, type TurnRow } from "../../analysis/report.ts";
-import { compact } from "../../trace/text.ts";
-import { type Overview, ROWS_PER_PAGE } from "../protocol.ts";
-import { Badge, toneOf } from "./bits.tsx";
-import { hrefOf } from "./route.ts";
-import type { RunSource } from "./source.ts";
-import { useLoaded } from "./use-loaded.ts";
+import { isFault, type TurnRow } from "../../../analysis/report.ts";
+import { compact } from "../../../trace/text.ts";
+import { type Overview, ROWS_PER_PAGE } from "../../protocol.ts";
+import { Badge, toneOf } from "../common.tsx";
+import type { RunSource } from "../data/source.ts";
+import { useLoaded } from "../data/use-loaded.ts";
+import { hrefOf } from "../route.ts";
 
 type Props = { run: Overview; source: RunSource; turn: number; canFollow?: boolean; isLive?: boolean };
 

@@ -1,16 +1,16 @@
 /** The chosen turn: what its action changed in the page and in the next input, its own input, and its reply. */
 import { type ReactNode, useCallback, useState } from "react";
-import { compact } from "../../trace/text.ts";
-import type { Overview, TurnView } from "../protocol.ts";
-import { verdictOf } from "../wording.ts";
-import { Callout, Facts, Failure } from "./bits.tsx";
+import { compact } from "../../../trace/text.ts";
+import type { Overview, TurnView } from "../../protocol.ts";
+import { verdictOf } from "../../wording.ts";
+import { Callout, Facts, Failure } from "../common.tsx";
+import type { RunSource } from "../data/source.ts";
+import { useLoaded } from "../data/use-loaded.ts";
+import { useKeys } from "../use-keys.ts";
 import { InputDiff } from "./diff.tsx";
 import { InputTab, ReplyTab } from "./messages.tsx";
-import { ChangeLine, Troubles } from "./outcome.tsx";
-import { ChangeTable, Shots } from "./shots.tsx";
-import type { RunSource } from "./source.ts";
-import { useKeys } from "./use-keys.ts";
-import { useLoaded } from "./use-loaded.ts";
+import { ChangeLine, TurnErrors } from "./outcome.tsx";
+import { ChangeTable, Screenshots } from "./screenshots.tsx";
 
 const TABS = ["What changed", "Input", "Reply"] as const;
 
@@ -72,8 +72,8 @@ function ChangesTab({ view, source }: { view: TurnView; source: RunSource }): Re
           {verdict.detail}
         </Callout>
       )}
-      <Troubles view={view} />
-      <Shots view={view} source={source} />
+      <TurnErrors view={view} />
+      <Screenshots view={view} source={source} />
       <ChangeLine view={view} />
       <ChangeTable key={`changes ${view.turn}`} changes={changes} />
       {diff ? (

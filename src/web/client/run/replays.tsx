@@ -1,6 +1,6 @@
 /** What the replays of a run found: the verdict, each model's counts, and its decisions beside the recorded ones. */
 import type { ReactNode } from "react";
-import type { ModelResult } from "../../replay/result.ts";
+import type { ModelResult } from "../../../replay/result.ts";
 import {
   describeInstead,
   describeInterval,
@@ -8,10 +8,10 @@ import {
   describeReplies,
   describeShare,
   VARIANT_LABELS,
-} from "../../replay/wording.ts";
-import type { Overview, Replay } from "../protocol.ts";
-import { headlineOf, remarksOn } from "../wording.ts";
-import { keyed } from "./bits.tsx";
+} from "../../../replay/wording.ts";
+import type { Overview, Replay } from "../../protocol.ts";
+import { headlineOf, remarksOn } from "../../wording.ts";
+import { keyed } from "../common.tsx";
 
 export function Replays({ run }: { run: Overview }): ReactNode {
   if (run.replays.length === 0) return null;

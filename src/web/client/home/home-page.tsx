@@ -1,18 +1,18 @@
 /** The first page: start a task, or pick a run. */
 
 import { type ReactNode, useState } from "react";
-import { oneOfEachKind } from "../../analysis/report.ts";
-import { age, excerpt } from "../../trace/text.ts";
-import type { ListedRun, Task } from "../protocol.ts";
-import { factsOf } from "../wording.ts";
-import { fetchLobby } from "./api.ts";
-import { Badge, Callout, Facts, Failure, KindBadge, Logo, useTitle } from "./bits.tsx";
-import { hrefOf } from "./route.ts";
+import { oneOfEachKind } from "../../../analysis/report.ts";
+import { age, excerpt } from "../../../trace/text.ts";
+import type { ListedRun, Task } from "../../protocol.ts";
+import { factsOf } from "../../wording.ts";
+import { Badge, Callout, Facts, Failure, KindBadge, Logo, useTitle } from "../common.tsx";
+import { fetchListing } from "../data/api.ts";
+import { useLoaded } from "../data/use-loaded.ts";
+import { hrefOf } from "../route.ts";
 import { TaskForm } from "./task-form.tsx";
-import { useLoaded } from "./use-loaded.ts";
 
-export function LobbyPage({ task }: { task?: Task }): ReactNode {
-  const { value: lobby, error } = useLoaded(fetchLobby);
+export function HomePage({ task }: { task?: Task }): ReactNode {
+  const { value: listing, error } = useLoaded(fetchListing);
   const isBusy = task !== undefined && task.phase !== "ended";
   useTitle(undefined);
   return (
@@ -20,15 +20,15 @@ export function LobbyPage({ task }: { task?: Task }): ReactNode {
       <header className="top">
         <Logo />
       </header>
-      <main className="lobby">
+      <main className="home">
         <Failure error={error} />
         {isBusy && (
           <Callout tone="info" title={task.run ? "A task is running." : "Starting the browser…"}>
             {task.run && <a href={hrefOf({ run: task.run })}>Watch it</a>}
           </Callout>
         )}
-        {lobby?.models && <TaskForm models={lobby.models} isBusy={isBusy} />}
-        {lobby && <RunList runs={lobby.runs} />}
+        {listing?.models && <TaskForm models={listing.models} isBusy={isBusy} />}
+        {listing && <RunList runs={listing.runs} />}
       </main>
     </>
   );

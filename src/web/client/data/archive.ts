@@ -1,8 +1,8 @@
 /** Unpacks the run that a report carries, only as far as the reader goes. */
-import { applyDelta } from "../../trace/delta.ts";
-import type { Delta } from "../../trace/events.ts";
-import type { Input, Message } from "../../trace/message.ts";
-import { type Archive, type History, ROWS_PER_PAGE, type TurnView } from "../protocol.ts";
+import { applyDelta } from "../../../trace/delta.ts";
+import type { Delta } from "../../../trace/events.ts";
+import type { Input, Message } from "../../../trace/message.ts";
+import { type Archive, type History, ROWS_PER_PAGE, type TurnView } from "../../protocol.ts";
 import type { RunSource } from "./source.ts";
 
 export function archiveSource(archive: Archive): RunSource {

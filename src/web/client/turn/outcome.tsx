@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
-import { excerpt, printable } from "../../trace/text.ts";
-import type { TurnView } from "../protocol.ts";
-import { Callout, keyed } from "./bits.tsx";
+import { excerpt, printable } from "../../../trace/text.ts";
+import type { TurnView } from "../../protocol.ts";
+import { Callout, keyed } from "../common.tsx";
 
 export function ChangeLine({ view }: { view: TurnView }): ReactNode {
   const effect = view.outcome?.effect;
@@ -15,7 +15,7 @@ export function ChangeLine({ view }: { view: TurnView }): ReactNode {
 }
 
 /** Whatever went wrong in a turn: the call, the action, or the guard's warning. */
-export function Troubles({ view: { error, outcome } }: { view: TurnView }): ReactNode {
+export function TurnErrors({ view: { error, outcome } }: { view: TurnView }): ReactNode {
   const failures = outcome?.results.filter(({ isError, refused }) => isError || refused);
   return (
     <>

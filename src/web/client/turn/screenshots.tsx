@@ -1,14 +1,14 @@
 /** The page before and after an action, and what changed in it. */
 import { type ReactNode, useState } from "react";
-import type { WorldChange } from "../../trace/events.ts";
-import { counted, excerpt } from "../../trace/text.ts";
-import type { TurnView } from "../protocol.ts";
-import { keyed } from "./bits.tsx";
-import type { RunSource } from "./source.ts";
+import type { WorldChange } from "../../../trace/events.ts";
+import { counted, excerpt } from "../../../trace/text.ts";
+import type { TurnView } from "../../protocol.ts";
+import { keyed } from "../common.tsx";
+import type { RunSource } from "../data/source.ts";
 
 const MOST_CHANGES = 12;
 
-export function Shots({ view, source }: { view: TurnView; source: RunSource }): ReactNode {
+export function Screenshots({ view, source }: { view: TurnView; source: RunSource }): ReactNode {
   const [isLarge, setLarge] = useState(false);
   const [before, after] = [source.picture(view.before), source.picture(view.after)];
   if (!before && !after) return null;
@@ -20,13 +20,13 @@ export function Shots({ view, source }: { view: TurnView; source: RunSource }): 
   );
   return (
     <div className={isLarge ? "shots large" : "shots"}>
-      {before && <Shot label="Before" src={before} changes={[]} tools={zoom} />}
-      {after && <Shot label="After" src={after} changes={changes} tools={!before && zoom} />}
+      {before && <Screenshot label="Before" src={before} changes={[]} tools={zoom} />}
+      {after && <Screenshot label="After" src={after} changes={changes} tools={!before && zoom} />}
     </div>
   );
 }
 
-function Shot({
+function Screenshot({
   label,
   src,
   changes,
