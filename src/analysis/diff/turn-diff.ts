@@ -1,5 +1,5 @@
 /** How one turn's input differs from another's, as plain JSON that every front end shows. */
-import type { Turn, WorldChange } from "../../trace/events.ts";
+import type { RunEvent, Turn, WorldChange } from "../../trace/events.ts";
 import { estimateTokens, type Message } from "../../trace/message.ts";
 import { canonical } from "../digest.ts";
 import { contextOf, levelBetween } from "../inputs/identical.ts";
@@ -40,7 +40,10 @@ export type SectionSummary = {
 export type TurnDiff = {
   from: number;
   to: number;
+  /** Of the inputs as the log holds them. Say it with `describeIdentical`. */
   identical: IdenticalLevel | null;
+  /** Present when the log does not hold exactly what was sent: what it lacks, as a sentence. */
+  caveat?: string;
   /** Every section of either input. */
   sections: SectionSummary[];
   changes: Change[];
@@ -57,9 +60,13 @@ export type DiffOptions = {
   masked?: boolean;
   /** Needed to compare the pages that another agent logged. */
   readBlob?: ReadBlob;
+  /** Says how much of each input the log holds. Without it, they are taken to be exact. */
+  header?: Fidelity;
 };
 
-export function diffTurns(a: Turn, b: Turn, { masked = false, readBlob }: DiffOptions = {}): TurnDiff {
+export type Fidelity = Pick<RunEvent, "fidelity" | "fidelityNote" | "notReplayable">;
+
+export function diffTurns(a: Turn, b: Turn, { masked = false, readBlob, header }: DiffOptions = {}): TurnDiff {
   const [left, right] = partsOf(a.input.messages, b.input.messages);
   const [before, after] = [contextOf(a.input, left), contextOf(b.input, right)];
   const identical = levelBetween(before, after, a.reply) ?? null;
@@ -74,17 +81,27 @@ export function diffTurns(a: Turn, b: Turn, { masked = false, readBlob }: DiffOp
     from: a.turn,
     to: b.turn,
     identical,
+    caveat: header && caveatOf(header),
     sections: summarise(b, changes),
     changes,
     prefix: prefixOf(b, left, right, changes),
     world: world && {
       changed: world.changed,
-      blind: identical !== null && isUnseen(world, before, after),
+      blind: identical !== null && !holdsOnlyScraps(header) && isUnseen(world, before, after),
       changes: world.changes,
       pruner: b.world?.pruner,
     },
     masks: masks && [...new Map(masks.map((found) => [found.text, found])).values()],
   };
+}
+
+function caveatOf({ fidelity, fidelityNote }: Fidelity): string | undefined {
+  return fidelity === "exact" ? undefined : (fidelityNote ?? `The inputs are ${fidelity}.`);
+}
+
+/** Such as previews. What the model could not see cannot be told from them. */
+function holdsOnlyScraps(header: Fidelity | undefined): boolean {
+  return header?.fidelity === "partial" && header.notReplayable !== undefined;
 }
 
 function messageChange(left: Part[], right: Part[], { from, to }: Pair, masks: Mask[] | undefined): Change[] {
