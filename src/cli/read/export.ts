@@ -5,21 +5,12 @@ import { pipeline } from "node:stream/promises";
 import type { Run } from "../../runs/run.ts";
 import { codeOf, messageOf, UserError } from "../../trace/errors.ts";
 import { counted, printable } from "../../trace/text.ts";
+import { type ExportFormat, exportText } from "../../web/exports.ts";
 import type { RunFlags } from "../arguments.ts";
 import { openRun } from "../open.ts";
 import { print, printJson } from "../output.ts";
 
-type ExportFormat = "html" | "md" | "chat" | "otlp";
-
 type ExportFlags = RunFlags & { format?: ExportFormat; out?: string; screenshots: boolean; endpoint?: string };
-
-/** Each gives its text in pieces, and loads only when it is asked for. */
-const WRITERS: Record<ExportFormat, (run: Run, flags: ExportFlags) => Promise<Iterable<string>>> = {
-  html: async (run, { screenshots }) => [(await import("../../web/report.ts")).htmlReport(run, { screenshots })],
-  md: async (run) => [(await import("../../web/markdown.ts")).markdownReport(run)],
-  chat: async (run) => (await import("../../formats/export/chat.ts")).chatLines(run),
-  otlp: async (run) => (await import("../../formats/export/otlp.ts")).otlpDocument(run, run.findings()),
-};
 
 const BY_EXTENSION: Record<string, ExportFormat> = {
   ".html": "html",
@@ -35,7 +26,7 @@ export async function exportRun(ref: string, flags: ExportFlags): Promise<void> 
     throw new UserError(`A collector takes otlp, not ${format}.`, "Use --format otlp, or drop --endpoint.");
   }
   const run = await openRun(ref, flags);
-  const text = () => WRITERS[format](run, flags);
+  const text = () => exportText(run, format, flags);
 
   if (out === undefined && endpoint === undefined) {
     // Only otlp is one JSON document already.

@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { commandOnRun, type RunFlags, wholeNumber } from "../arguments.ts";
-
-export type ServeFlags = RunFlags & { port?: number };
+import type { ServeFlags } from "./serve.ts";
 
 export function addViewCommands(program: Command): void {
   commandOnRun(

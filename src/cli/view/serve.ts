@@ -4,9 +4,11 @@ import { providersWithKeys } from "../../model/models.ts";
 import { openStore } from "../../runs/store.ts";
 import { startServer } from "../../web/server.ts";
 import type { Launcher } from "../../web/task.ts";
+import type { RunFlags } from "../arguments.ts";
 import { onInterrupt } from "../keyboard.ts";
 import { note, print, printJson, progressBar, styled } from "../output.ts";
-import type { ServeFlags } from "./commands.ts";
+
+export type ServeFlags = RunFlags & { port?: number };
 
 export async function serve(ref: string | undefined, { port, run, map, json }: ServeFlags): Promise<void> {
   const store = openStore();
