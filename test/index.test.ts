@@ -128,6 +128,7 @@ test("it offers what the commands do", async () => {
   expect(trace.compare(await library.openTrace(sample("sample-fixed"), { dir })).divergesAt).toBeGreaterThan(0);
   expect(await library.searchRuns("delivery", { dir })).toEqual(trace.search("delivery"));
   expect(trace.search("delivery")).not.toEqual([]);
+  expect(await trace.export("md")).toContain(loop.summary.slice(0, 5));
   expect(await trace.replay({ model: "offline", repair: true })).toMatchObject({ verdict: "context" });
 
   expect(await library.removeRun("last", { dir })).toBe(broken.id);

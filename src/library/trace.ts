@@ -12,6 +12,7 @@ import type { Run } from "../runs/run.ts";
 import type { Match } from "../runs/search.ts";
 import { UserError } from "../trace/errors.ts";
 import type { Turn } from "../trace/events.ts";
+import type { ExportFormat } from "../web/exports.ts";
 
 export type TraceOptions = {
   /** The trace folder. By default `TURNSCOPE_DIR`, or `./traces`. */
@@ -48,6 +49,8 @@ export type Trace = {
   diff(from: number, to?: number, options?: { masked?: boolean }): TurnDiff;
   compare(other: Trace): Comparison;
   search(text: string): Match[];
+  /** A report, or the run in another tool's format. */
+  export(format: ExportFormat, options?: { screenshots?: boolean }): Promise<string>;
   /** Calls the models without asking first. */
   replay(options?: ReplayOptions): Promise<ReplayResult>;
   /** Redoes the actions in a browser without asking first. So does `fork`. */
@@ -76,6 +79,10 @@ export async function openTrace(ref: string, { dir, run: number, map, rules = []
     diff: (from, to, options) => queries.diff(run, from, to, options),
     compare: (other) => queries.compare(run, runBehind(other)),
     search: (text) => queries.search([run], text),
+    async export(format, { screenshots = true } = {}) {
+      const { exportText } = await import("../web/exports.ts");
+      return [...(await exportText(run, format, { screenshots }))].join("");
+    },
     replay: (options) => replay(run, store.dir, options),
     async reenact(options) {
       const { prepareReenactment } = await import("../agent/reenact/reenact.ts");

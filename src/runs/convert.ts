@@ -79,7 +79,12 @@ export async function convertCached(index: Index, source: string, options: Conve
 export function versionOf(source: string): string | undefined {
   const stats = source === STDIN ? undefined : fs.statSync(source, { throwIfNoEntry: false });
   if (!stats?.isFile() && !stats?.isDirectory()) return undefined;
-  return `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+  // A folder's own time misses a change to a file in it, and a database's misses what is still in its log.
+  const parts = stats.isDirectory()
+    ? fs.readdirSync(source, { recursive: true, encoding: "utf8" }).map((name) => join(source, name))
+    : [`${source}-wal`];
+  const changes = parts.map((path) => fs.statSync(path, { throwIfNoEntry: false })).filter((part) => part?.size);
+  return hashOf([stats, ...changes].map((each) => `${each?.size} ${each?.mtimeMs} ${each?.ctimeMs}`).join());
 }
 
 function nameOf(source: string): string {

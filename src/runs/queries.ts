@@ -28,7 +28,11 @@ export function check(run: Run): CheckResult {
 
 /** Without `to`, against the next turn of its conversation. */
 export function diff(run: Run, from: number, to?: number, { masked }: { masked?: boolean } = {}): TurnDiff {
-  return diffTurns(run.turn(from), run.turn(to ?? turnAfter(run, from)), { masked, readBlob: run.blob });
+  return diffTurns(run.turn(from), run.turn(to ?? turnAfter(run, from)), {
+    masked,
+    readBlob: run.blob,
+    header: run.header,
+  });
 }
 
 function turnAfter(run: Run, turn: number): number {

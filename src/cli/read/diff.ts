@@ -1,7 +1,8 @@
 import { type DiffLine, foldLines } from "../../analysis/diff/lines.ts";
 import type { Change, SectionSummary, TurnDiff } from "../../analysis/diff/turn-diff.ts";
 import { markWords } from "../../analysis/diff/word-marks.ts";
-import { describeChange, LEVEL_MEANINGS } from "../../analysis/report.ts";
+import { describeIdentical } from "../../analysis/diff/wording.ts";
+import { describeChange } from "../../analysis/report.ts";
 import * as queries from "../../runs/queries.ts";
 import type { Run } from "../../runs/run.ts";
 import { compact, counted } from "../../trace/text.ts";
@@ -25,9 +26,10 @@ export async function diff(ref: string, n: number, m: number | undefined, flags:
   else if (result.identical === "masked") print(styled("dim", "\n--masked lists what is masked."));
 }
 
-function printHeader(run: Run, { from, to, identical, world, sections, prefix }: TurnDiff): void {
+function printHeader(run: Run, result: TurnDiff): void {
+  const { from, to, identical, world, sections, prefix } = result;
   print(styled("bold", `${run.id}  turn ${from} → ${to}`));
-  if (identical) print(styled("yellow", `IDENTICAL (${identical})`), `: the inputs are ${LEVEL_MEANINGS[identical]}.`);
+  if (identical) print(styled("yellow", `IDENTICAL (${identical})`), `  ${describeIdentical(result)}`);
   if (world) printWorld(world);
   print(sections.map(describeSection).join("   "));
   const end = prefix.endsAt ? `ends at ${prefix.endsAt}` : "covers the whole input";
