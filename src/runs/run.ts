@@ -76,7 +76,7 @@ export function summarise(id: string, path: string, state: TraceState, findings:
   };
 }
 
-export function statusOf({ header, end }: TraceState): RunStatus {
+export function statusOf({ header, end }: Pick<TraceState, "header" | "end">): RunStatus {
   if (end) return end.status;
   if (header?.pid === undefined) return "unknown";
   return isAlive(header.pid) ? "running" : "interrupted";
