@@ -48,8 +48,10 @@ function mark({ view }: InRun): Change {
 }
 
 function screenshot({ run, turn }: RunView, when: "before" | "after"): Change {
-  const number = when === "before" ? turn : run.next(turn);
-  const name = number && run.turnCount > 0 && run.turn(number).world?.screenshot;
+  const here = run.turnCount > 0 ? run.turn(turn) : undefined;
+  const next = here && run.next(turn);
+  const after = () => (next ? run.turn(next) : here?.outcome?.results.findLast(({ world }) => world));
+  const name = (when === "before" ? here : after())?.world?.screenshot;
   if (!name) return say(`No screenshot was recorded ${when} this action.`);
   // A trace chooses the name, and a desktop chooses the program by the name's ending.
   const path = /\.(png|jpg|gif|webp)$/.test(name) ? run.blobPath(name) : undefined;

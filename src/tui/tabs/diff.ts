@@ -1,28 +1,20 @@
 /** The Input diff tab: could the model tell these two turns apart, and by what? */
 
-import { diffTurns, type SectionSummary, type TurnDiff } from "../../analysis/diff/turn-diff.ts";
-import { LEVEL_MEANINGS } from "../../analysis/report.ts";
+import type { SectionSummary, TurnDiff } from "../../analysis/diff/turn-diff.ts";
+import { describeIdentical } from "../../analysis/diff/wording.ts";
 import { compact } from "../../trace/text.ts";
 import { accent, bad, faint, type Line, line, type Phrase, strong, warn } from "../text/cells.ts";
 import { pack, type Rows, wrap } from "../text/flow.ts";
 import { changeRows } from "./diff-lines.ts";
-import { type DiffOptions, heading, type Tab, type TabProps, worldChanges } from "./parts.ts";
+import { type DiffOptions, diffBetween, heading, type Tab, type TabProps, worldChanges } from "./parts.ts";
 
-function* verdict({ from, to, identical, world }: TurnDiff, width: number): Rows {
+function* verdict(diff: TurnDiff, width: number): Rows {
+  const { from, to, identical, world, caveat } = diff;
   const turns = strong(`${from} → ${to}  `);
+  const whose = ` ${caveat ? "in the log" : "to the model"} (${identical})`;
   if (!identical) yield line(turns, "The input changed.");
-  else if (world?.blind)
-    yield* wrap([turns, bad("IDENTICAL"), ` to the model (${identical}), but the page changed:`], width);
-  else
-    yield* wrap(
-      [
-        turns,
-        warn("IDENTICAL"),
-        ` to the model (${identical}). `,
-        faint(`The inputs are ${LEVEL_MEANINGS[identical]}.`),
-      ],
-      width,
-    );
+  else if (world?.blind) yield* wrap([turns, bad("IDENTICAL"), `${whose}, but the page changed:`], width);
+  else yield* wrap([turns, warn("IDENTICAL"), `${whose}. `, faint(describeIdentical(diff) ?? "")], width);
 
   if (world?.blind) {
     const blame = world.pruner ? `dropped by pruner "${world.pruner}"` : "not in the input";
@@ -59,9 +51,9 @@ function pairOf({ run, turn, marked }: TabProps): [number, number] | undefined {
 }
 
 function* rows(props: TabProps): Rows {
-  const { run, width, isMasked } = props;
+  const { run, width } = props;
   const pair = pairOf(props);
-  const diff = pair && diffTurns(run.turn(pair[0]), run.turn(pair[1]), { masked: isMasked, readBlob: run.blob });
+  const diff = pair && diffBetween(run.turn(pair[0]), run.turn(pair[1]), props);
   if (!diff) {
     yield* wrap(
       faint("No other turn belongs to this conversation. Press 2 for its input, or m to diff it against any turn."),

@@ -1,6 +1,8 @@
 /** What a tab is, and what several draw in the same way. */
+
+import { diffTurns, type TurnDiff } from "../../analysis/diff/turn-diff.ts";
 import type { Run } from "../../runs/run.ts";
-import type { WorldChange } from "../../trace/events.ts";
+import type { Turn, WorldChange } from "../../trace/events.ts";
 import { describeCall, type ToolCall } from "../../trace/message.ts";
 import type { Hint } from "../keys.ts";
 import {
@@ -12,6 +14,7 @@ import {
   type Line,
   line,
   type Phrase,
+  type Span,
   strong,
   textWidth,
   warn,
@@ -45,14 +48,20 @@ export function heading(title: Phrase | Phrase[], width: number): Line {
   return fit(line(faint("─ "), ...[title].flat(), " "), Math.min(width, WIDEST), faint("─"));
 }
 
+export function diffBetween(a: Turn, b: Turn, { run, isMasked }: TabProps): TurnDiff {
+  return diffTurns(a, b, { masked: isMasked, readBlob: run.blob, header: run.header });
+}
+
 export function duration(ms: number): string {
   return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
-export function callRows(call: ToolCall, width: number): Rows {
+export function callRows(call: ToolCall, width: number, sign = "→ ", fate?: Span): Rows {
   const args = describeCall(call).slice(call.name.length);
-  const notes = [call.target, call.id && `(${call.id})`].filter(Boolean).map((note) => faint(`  ${note}`));
-  return wrap([strong(call.name), args, ...notes], width, [accent("→ ")]);
+  const notes = [call.label ?? call.target, call.id && `(${call.id})`]
+    .filter(Boolean)
+    .map((note) => faint(`  ${note}`));
+  return wrap([strong(call.name), args, ...notes, ...(fate?.text ? ["  ", fate] : [])], width, [accent(sign)]);
 }
 
 const shownValue = (text: string | undefined) => (text === undefined ? "(absent)" : text || '""');

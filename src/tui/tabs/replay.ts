@@ -1,5 +1,5 @@
 /** The Replay tab: what other models did with the same input, side by side, and what that proves. */
-import { type ModelResult, type ReplayResult, resultOf, type Verdict } from "../../replay/result.ts";
+import { type ModelResult, type ReplayedTurn, type ReplayResult, resultOf, type Verdict } from "../../replay/result.ts";
 import {
   describeInstead,
   describeInterval,
@@ -55,12 +55,7 @@ function* modelColumn(model: ModelResult, width: number): Rows {
   if (failure) yield* wrap(bad([failure.message, failure.cure].join(" ")), width);
 }
 
-function* decisionRows(
-  decision: ReplayResult["decisions"][number],
-  models: ModelResult[],
-  isSelected: boolean,
-  width: number,
-): Rows {
+function* decisionRows(decision: ReplayedTurn, models: ModelResult[], isSelected: boolean, width: number): Rows {
   const title = `turn ${decision.turn}`;
   yield heading(isSelected ? accent(`▸ ${title}`) : title, width);
   const columns = [

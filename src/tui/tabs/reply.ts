@@ -2,8 +2,9 @@
 import { answererOf } from "../../model/label.ts";
 import type { Run } from "../../runs/run.ts";
 import type { Attempt, CallError, ToolResult, Turn } from "../../trace/events.ts";
+import type { ToolCall } from "../../trace/message.ts";
 import { counted } from "../../trace/text.ts";
-import { accent, bad, faint, good, line, strong, warn } from "../text/cells.ts";
+import { accent, bad, faint, good, line, type Span, strong, warn } from "../text/cells.ts";
 import { type Rows, wrap } from "../text/flow.ts";
 import { callRows, duration, heading, type Tab, type TabProps, TEXT_HINTS } from "./parts.ts";
 
@@ -34,34 +35,70 @@ function* attemptRows(attempts: Attempt[], width: number): Rows {
 }
 
 /** A log has no outcome of its own: its results are what follows the reply in the next input. */
-function resultsOf({ outcome, turn }: Turn, run: Run): ToolResult[] {
+function resultsOf({ outcome, turn, reply }: Turn, run: Run): ToolResult[] {
   if (outcome?.results.length) return outcome.results;
   const next = run.next(turn);
   const messages = next === undefined ? [] : run.turn(next).input.messages;
   const replyAt = messages.findLastIndex(({ role }) => role === "assistant");
-  const answers = replyAt < 0 ? [] : messages.slice(replyAt + 1);
-  return answers.map(({ text, toolName, role, isError }) => ({ text, isError, name: toolName ?? `from ${role}` }));
+  const answers = replyAt < 0 || !reply ? [] : messages.slice(replyAt + 1);
+  return answers.map(({ text, callId, toolName, role, isError }) => {
+    return { text, callId, isError, name: role === "tool" ? toolName : `from ${role}` };
+  });
+}
+
+/** The place of the call that a result answers, or -1. Results may come in any order, but then they have ids. */
+function callOf({ callId, name }: ToolResult, at: number, calls: ToolCall[]): number {
+  if (calls[at] && (callId ? calls[at].id === callId : !name || name === calls[at].name)) return at;
+  return callId ? calls.findIndex(({ id }) => id === callId) : -1;
+}
+
+function fateOf({ skipped, refused, isError }: ToolResult): Span {
+  if (skipped) return faint("not run");
+  return refused ? warn("refused") : isError ? bad("failed") : accent("result");
+}
+
+/** Several calls are numbered, and each that did not simply work says so here, above what may be pages of results. */
+function* callList(calls: ToolCall[], results: ToolResult[], width: number): Rows {
+  yield heading(accent(calls.length > 1 ? counted(calls.length, "call") : "call"), width);
+  for (const [at, call] of calls.entries()) {
+    const result = results.find((each, place) => callOf(each, place, calls) === at);
+    const fate =
+      result?.isError || result?.skipped ? fateOf(result) : warn(result?.effect?.changed === false ? "no change" : "");
+    yield* calls.length > 1 ? callRows(call, width, `${at + 1}. `, fate) : callRows(call, width);
+  }
+}
+
+function* resultRows(results: ToolResult[], calls: ToolCall[], width: number): Rows {
+  for (const [at, result] of results.entries()) {
+    const { text, name, isError, skipped, effect } = result;
+    const place = callOf(result, at, calls);
+    const number = calls.length > 1 && place >= 0 ? `${place + 1}. ` : "";
+    yield heading([accent(number), fateOf(result), faint(` ${name ?? calls[place]?.name ?? ""}`.trimEnd())], width);
+    yield* wrap(skipped || !text ? faint(text || "(no text)") : isError ? bad(text) : text, width);
+    if (effect) yield* wrap([faint("Really: "), effect.summary], width);
+  }
 }
 
 function* rows({ run, turn: number, width }: TabProps): Rows {
   const turn = run.turn(number);
   const { reply, error, attempts = [], outcome } = turn;
-  function* part(title: string, body: Rows, name = ""): Rows {
-    yield heading([accent(title), faint(name && ` ${name}`)], width);
+  const [calls, results] = [reply?.toolCalls ?? [], resultsOf(turn, run)];
+  function* part(title: string, body: Rows): Rows {
+    yield heading(accent(title), width);
     yield* body;
   }
 
   yield* facts(turn, width);
-  for (const call of reply?.toolCalls ?? []) yield* part("call", callRows(call, width));
+  if (calls.length > 0) yield* callList(calls, results, width);
   if (reply?.reasoning) yield* part("reasoning", wrap(faint(reply.reasoning), width));
   if (reply?.text) yield* part("text", wrap(reply.text, width));
   if (error) yield* part("error", wrap(bad(describeError(error)), width));
   if (error?.failedGeneration) yield* part("what the provider rejected", wrap(error.failedGeneration, width));
-  for (const { text, name, isError, refused } of resultsOf(turn, run)) {
-    const title = refused ? "refused" : isError ? "failed" : "result";
-    yield* part(title, wrap(title === "result" ? text : bad(text), width), name);
-  }
-  if (outcome?.effect) yield* part("what really happened", wrap(outcome.effect.summary, width));
+  yield* resultRows(results, calls, width);
+  if (calls.length > 0 && results.length === 0 && run.status !== "running")
+    yield* part("result", wrap(faint("The log holds none."), width));
+  if (outcome?.effect && !results.some(({ effect }) => effect))
+    yield* part("what really happened", wrap(outcome.effect.summary, width));
   if (outcome?.warning) yield* part("guard", wrap(warn(outcome.warning), width));
   if (attempts.length > 0) yield* part("attempts", attemptRows(attempts, width));
 }
