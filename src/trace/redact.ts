@@ -4,7 +4,8 @@ export type Redactor = {
   text(text: string): string;
   /**
    * A copy of JSON data with its strings redacted, and the values of fields named like credentials removed.
-   * Strings in the fields named by `structure` stay, or a password such as "user" would make the data unreadable.
+   * The fields named by `structure` lose only keys of a known shape, or a password such as "user" would make the data
+   * unreadable.
    */
   value<T>(value: T, structure?: ReadonlySet<string>): T;
 };
@@ -27,15 +28,17 @@ const KEY_SHAPES = [
   /A[KS]IA[A-Z\d]{16}\b/,
   /eyJ[\w-]{10,2000}\.eyJ[\w-]{10,8000}\.[\w-]{10,}/,
 ];
-// A key may follow an escape such as `\n` or `%3D` in raw JSON or a URL, but not the rest of a word.
-const KEY = new RegExp(
-  `(?:\\b|(?<=_|\\\\[nrt]|%[\\dA-F]{2}))(?:${KEY_SHAPES.map((shape) => shape.source).join("|")})`,
-  "g",
-);
+/** A terminal's colour or cursor code, also as JSON or a program's source spells it. */
+const COLOUR = /(?:\p{Cc}|\\+(?:u001[bB]|x1[bB]|033|e))(?:\[[\d;:]{0,40}[mKG]|\(B)/gu;
+
+// A key may follow an escape such as `\n`, `\u201c` or `%3D`, or a colour code, but not the rest of a word.
+const BEFORE_KEY = /_|\\[nrtbf]|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|%[\dA-F]{2}|\[[\d;:]{0,40}[mKG]/;
+const KEY = new RegExp(`(?:\\b|(?<=${BEFORE_KEY.source}))(?:${KEY_SHAPES.map(({ source }) => source).join("|")})`, "g");
 
 const CREDENTIAL =
   "api[-_]?key|(?:access|auth|refresh|session)[-_]?token|client[-_]?secret|secret[-_]?(?:access[-_]?)?key";
-const CREDENTIAL_FIELD = new RegExp(`(?:${CREDENTIAL}|^(?:proxy-)?authorization|^(?:set-)?cookie)$`, "i");
+const PASSWORD = "pass(?:word|wd|phrase)|_pwd|secret(?:[-_]?key)?";
+const CREDENTIAL_FIELD = new RegExp(`(?:${CREDENTIAL}|${PASSWORD}|^(?:proxy-)?authorization|^(?:set-)?cookie)$`, "i");
 
 /** Secrets of no known shape, recognised by what stands before them, which each pattern captures. */
 const LABELLED = [
@@ -50,30 +53,76 @@ const LABELLED = [
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^-]{16,}/g,
 ];
 
+/** A password may be any word, so it is known by the way in which it is assigned. Each captures what stands before it. */
+const LABEL = `(?:${PASSWORD})\\\\*["']?`;
+const PASSWORDS = [
+  // In quotes. What may start the value tells an opening quote from one that closes "Password: ".
+  new RegExp(
+    `((?<!\\? ?\\\\*["'])${LABEL} ?(?::|=>?) ?(\\\\*["']))(?![\\s,:;)\\]}])(?:(?!\\2)(?:\\\\[^n]|[^\\\\"\\n])){1,200}(?=\\2)`,
+    "gi",
+  ),
+  // In the environment, or in its YAML.
+  /((?:PASS(?:WORD|WD|PHRASE)|_PASS|_PWD|SECRET(?:_KEY)?|_TOKEN|API_KEY)(?:=|: ))[^\s"'\\]+/g,
+  // In a flag, a query or a settings file, but not as a call's keyword argument.
+  new RegExp(`((?:${PASSWORD})=)[^\\s"'\\\\&;,()<]+(?=[\\s"'\\\\&;<]|$)`, "gi"),
+  // After a colon, or with spaces, a plain word is prose or code.
+  /(pass(?:word|wd|phrase)(?:: | = |\\*": (?=\D)))(?=[^\s"'\\]{0,60}[\d!@#%])[^\s"'\\,;(){}<]{4,}(?=[\s"'\\,;<]|$)/gi,
+];
+const NUMERIC_PASSWORD = /(pass(?:word|wd|phrase)((?:\\|\\{3})?"): ?)\d+(?=\s*[,}])/gi;
+
+/** What stands where a password would: a template's gap, code that fetches it, a type, or a mask. */
+const NOT_A_VALUE =
+  /^(?:\$[{(A-Z_]|\{|<|=|\[redacted\]|[*•.…]+$|(?:os|process|self|this|env|config|settings)\.|(?:true|false|null|None|undefined|str|string|SecretStr)\W?$)/;
+
+/** The fields that hold other people's data, where no name means what it does in our format. */
+const FOREIGN = new Set(["args", "other", "options", "parameters", "attributes"]);
+
 /** Most text holds no secret, and one pass for these fragments is much cheaper than every pattern in turn. */
 const MAY_HOLD_KEY = /AIza|AQ\.|ya29|sk[-_]|rk_|xai-|hf_|npm_|gh[pousr]_|_pat_|glpat|xox|A[KS]IA|eyJ/;
 const MAY_HOLD_LABEL = /key|token|secret|bearer|basic|@/i;
+const MAY_HOLD_COLOUR = /\[[\d;:]*m/;
+const MAY_HOLD_PASSWORD = /pass[wp]|_pass|_pwd|secret|_token|api_key/i;
 
 // Anything shorter is a placeholder such as "none", and removing it would shred ordinary text.
 const SHORTEST_KEY = 8;
 
 /** The values of the variables that hold credentials, whatever their shape. */
 export function keysIn(env: NodeJS.ProcessEnv): string[] {
-  return Object.entries(env).flatMap(([name, value]) =>
-    value && value.length >= SHORTEST_KEY && /(?:API_?KEY|_TOKEN|_SECRET|_ACCESS_KEY)$/.test(name) ? [value] : [],
-  );
+  return Object.entries(env).flatMap(([name, value = ""]) => {
+    // A password such as "postgres" is an ordinary word too.
+    const isSecret =
+      /(?:API_?KEY|_TOKEN|_SECRET|_ACCESS_KEY)$/.test(name) || (/PASSWORD$/.test(name) && /[^a-z]/i.test(value));
+    return isSecret && value.length >= SHORTEST_KEY ? [value] : [];
+  });
 }
 
 /** Removes well-known kinds of key, and each of `secrets` as written, JSON-escaped or URL-encoded. */
 export function createRedactor(secrets: Iterable<string> = []): Redactor {
   const spellings = [...new Set([...secrets].filter(Boolean).flatMap(spellingsOf))].sort((a, b) => b.length - a.length);
 
-  function text(original: string): string {
+  function asWritten(original: string): string {
     let clean = original;
     for (const secret of spellings) clean = clean.replaceAll(secret, REDACTED);
-    if (MAY_HOLD_KEY.test(clean)) clean = clean.replace(KEY, REDACTED);
+    clean = withoutKeys(clean);
     if (MAY_HOLD_LABEL.test(clean)) for (const pattern of LABELLED) clean = clean.replace(pattern, `$1${REDACTED}`);
-    return clean;
+    return MAY_HOLD_PASSWORD.test(clean) ? withoutPasswords(clean) : clean;
+  }
+
+  /** `grep` and `jq` put colour inside a key, and between a label and its value. Such a line loses its colours. */
+  function asShown(line: string): string {
+    const plain = line.replace(COLOUR, "");
+    const clean = plain === line ? line : asWritten(plain);
+    return clean === plain ? line : clean;
+  }
+
+  function text(original: string): string {
+    const clean = asWritten(original);
+    return MAY_HOLD_COLOUR.test(clean)
+      ? clean
+          .split(/(\n|\\n)/)
+          .map(asShown)
+          .join("")
+      : clean;
   }
 
   function walk(value: unknown, structure?: ReadonlySet<string>): unknown {
@@ -89,12 +138,31 @@ export function createRedactor(secrets: Iterable<string> = []): Redactor {
   }
 
   function walkField(name: string, field: unknown, structure?: ReadonlySet<string>): unknown {
-    if (typeof field !== "string") return walk(field, name === "args" ? undefined : structure);
-    if (structure?.has(name)) return field;
-    return field !== "" && CREDENTIAL_FIELD.test(name) ? REDACTED : text(field);
+    if (typeof field === "number" && /password$/i.test(name)) return REDACTED;
+    if (typeof field !== "string") return walk(field, FOREIGN.has(name) ? undefined : structure);
+    if (structure?.has(name)) return withoutKeys(field);
+    return field !== "" && CREDENTIAL_FIELD.test(name) && !isPlaceholder(field) ? REDACTED : text(field);
   }
 
   return { text, value: <T>(value: T, structure?: ReadonlySet<string>) => walk(value, structure) as T };
+}
+
+function withoutKeys(text: string): string {
+  return MAY_HOLD_KEY.test(text) ? text.replace(KEY, REDACTED) : text;
+}
+
+function withoutPasswords(text: string): string {
+  const hide = (found: string, label: string) =>
+    NOT_A_VALUE.test(found.slice(label.length)) ? found : label + REDACTED;
+  // A number gets its label's quotes, so that JSON stays JSON.
+  return PASSWORDS.reduce(
+    (rest, pattern) => rest.replace(pattern, hide),
+    text.replace(NUMERIC_PASSWORD, `$1$2${REDACTED}$2`),
+  );
+}
+
+function isPlaceholder(value: string): boolean {
+  return /^\{\{\w+\}\}$/.test(value);
 }
 
 /** The ways in which a value shows up in a page, a request or a log. */

@@ -7,7 +7,20 @@ const tail = "Ab3dEf6hIj9lMn2pQr5tUv8xYz1bCd4fGh7j";
 const PREFIXES = ["AIza", "AQ.", "gsk_", "sk-", "sk-ant-api03-", "sk-proj-", "ghp_", "hf_", "xoxb-", "xai-"];
 
 test("a key of a known shape is removed wherever it stands", () => {
-  const before = fc.constantFrom("", " ", '"', "=", "\n", "\\n", "%3D", "KEY_", "키");
+  const before = fc.constantFrom(
+    "",
+    " ",
+    '"',
+    "=",
+    "\n",
+    "\\n",
+    "%3D",
+    "KEY_",
+    "키",
+    "\\u201c",
+    "x\x1b[32m",
+    "\\u001b[K",
+  );
   fc.assert(
     fc.property(fc.string(), before, fc.constantFrom(...PREFIXES), fc.string(), (start, edge, prefix, end) => {
       expect(redact.text(`${start} ${edge}${prefix}${tail} ${end}`)).not.toContain(tail);
@@ -35,8 +48,69 @@ test.each([
   "api_key = os.environ['OPENAI_API_KEY']",
   "max_tokens: 4096, key=value, ada@example.test",
   "http://localhost:8080/path@2x.png",
+  'connect(user=user, password=password, host="db")',
+  'password = input("Password: ")\nprint("ok")',
+  '[e3] text "Password:"\n[e4] textbox "Password" value=""',
+  'type={shown ? "text" : "password"} or {hidden ? "password" : "text"}',
+  "password: string; DB_PASSWORD: str; show_password=false; if password==other",
+  'DB_PASSWORD=$DB_PASSWORD {"password": "{{password}}"} PWD=/home/ada',
+  "Forgot your password: click here. 12 tests pass: 100%",
+  "\x1b[32mpassed\x1b[0m in 3s",
 ])("ordinary text is left alone: %s", (text) => {
   expect(redact.text(text)).toBe(text);
+  expect(redact.text(JSON.stringify(text))).toBe(JSON.stringify(text));
+});
+
+test.each([
+  ["DB_PASSWORD=hunter", "DB_PASSWORD=[redacted]"],
+  ["export PGPASSWORD='two words'\nls", "export PGPASSWORD='[redacted]'\nls"],
+  ["SMTP_PASS=p(a)ss&w,rd\nPORT=25", "SMTP_PASS=[redacted]\nPORT=25"],
+  ["  POSTGRES_PASSWORD: example\n", "  POSTGRES_PASSWORD: [redacted]\n"],
+  ['{"user": "ada", "password": "correct horse"}', '{"user": "ada", "password": "[redacted]"}'],
+  ['{"newPassword":123456}', '{"newPassword":"[redacted]"}'],
+  ["{'jwt_secret': 'abc'}", "{'jwt_secret': '[redacted]'}"],
+  ["mysql --password=hunter -h db", "mysql --password=[redacted] -h db"],
+  ["Server=db;Password=hunter;Port=1", "Server=db;Password=[redacted];Port=1"],
+  ["password: hunter2\nport: 1", "password: [redacted]\nport: 1"],
+  [`\x1b[01;31m\x1b[Ksk-\x1b[m\x1b[Kproj-${tail}\n\x1b[1mnext`, "[redacted]\n\x1b[1mnext"],
+  ['\x1b[34;1m"password"\x1b[0m: \x1b[0;32m"hunter"\x1b[0m', '"password": "[redacted]"'],
+])("%j loses its secret and nothing else, also inside JSON", (text, clean) => {
+  expect(redact.text(text)).toBe(clean);
+  expect(JSON.parse(redact.text(JSON.stringify({ text, next: "x" })))).toEqual({ text: clean, next: "x" });
+});
+
+test("JSON is still JSON after its text was redacted", () => {
+  const piece = fc.constantFrom(
+    "password",
+    "DB_PASSWORD",
+    "=",
+    ": ",
+    ":",
+    '"',
+    "'",
+    "\\",
+    "\n",
+    " ",
+    "ab1",
+    "\x1b[m",
+    ",",
+  );
+  const text = fc.array(piece).map((pieces) => pieces.join(""));
+  fc.assert(
+    fc.property(fc.dictionary(text, fc.oneof(text, fc.nat(), fc.array(text))), fc.nat(2), (value, indent) => {
+      expect(() => JSON.parse(redact.text(JSON.stringify(value, null, indent)))).not.toThrow();
+    }),
+    { numRuns: 2000 },
+  );
+});
+
+test("a field that is named like one of the format's own is spared only in the format's own places", () => {
+  const event = { source: "record", kind: `sk-${tail}`, params: { other: { metadata: { source: "record" } } } };
+  expect(createRedactor(["record"]).value(event, new Set(["source", "kind"]))).toEqual({
+    source: "record",
+    kind: REDACTED,
+    params: { other: { metadata: { source: REDACTED } } },
+  });
 });
 
 test("fields named like credentials lose their values, and schemas keep their shape", () => {
@@ -55,7 +129,10 @@ test("a named secret is removed in each of its spellings", () => {
 });
 
 test("redacting twice changes nothing more, which playback relies on", () => {
-  const piece = fc.oneof(fc.string(), fc.constantFrom(...PREFIXES, tail, "api_key=", "Bearer ", "://a:", "@", " "));
+  const piece = fc.oneof(
+    fc.string(),
+    fc.constantFrom(...PREFIXES, tail, "api_key=", "DB_PASSWORD=", '"password": "', '"', "Bearer ", "://a:", "@", " "),
+  );
   fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       const once = redact.text(pieces.join(""));
