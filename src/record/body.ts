@@ -1,22 +1,21 @@
 /** Opens a copy of a body for the trace. The bytes that the client and the provider see are never touched. */
 import zlib from "node:zlib";
+import { decompress as unzstd } from "fzstd";
 import type { Body } from "./capture.ts";
 
 type Decompress = (bytes: Uint8Array, options: zlib.ZlibOptions) => Buffer;
 
 const MOST_BYTES = 256 << 20;
 
-// Node has zstd from 22.15.
-const { zstdDecompressSync } = zlib as { zstdDecompressSync?: Decompress };
-
-/** Each ends on a flush, so that a stream that was cut short gives up what it has. */
+/** Node's own end on a flush, so that a stream that was cut short gives up what it has. */
 const DECOMPRESSORS = new Map<string, (bytes: Uint8Array) => Buffer>([
   ["identity", (bytes) => Buffer.from(bytes)],
   ["gzip", flushing(zlib.gunzipSync, zlib.constants.Z_SYNC_FLUSH)],
   ["deflate", flushing(inflate, zlib.constants.Z_SYNC_FLUSH)],
   ["br", flushing(zlib.brotliDecompressSync, zlib.constants.BROTLI_OPERATION_FLUSH)],
+  // Node has its own only from 22.15.
+  ["zstd", (bytes) => Buffer.from(unzstd(bytes))],
 ]);
-if (zstdDecompressSync) DECOMPRESSORS.set("zstd", flushing(zstdDecompressSync, 1));
 
 function flushing(decompress: Decompress, finishFlush: number): (bytes: Uint8Array) => Buffer {
   return (bytes) => decompress(bytes, { finishFlush, maxOutputLength: MOST_BYTES });
@@ -52,8 +51,8 @@ export function textOf(body: Body): string | undefined {
   }
 }
 
-/** An `accept-encoding` that does not invite a reply which could not be opened. */
+/** An `accept-encoding` that does not invite a reply which could not be opened, whole or cut short. */
 export function readableEncodings(accepted: string): string {
-  const readable = accepted.split(",").filter((offer) => DECOMPRESSORS.has(/[\w-]+/.exec(offer)?.[0] ?? ""));
+  const readable = accepted.split(",").filter((offer) => /^\s*(?:identity|gzip|deflate|br)\b/i.test(offer));
   return readable.join(",").trim() || "identity";
 }

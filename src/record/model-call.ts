@@ -19,6 +19,8 @@ export type CallOptions = {
   onCall(capture: Capture): void;
   warn(text: string): void;
   playback?: Playback;
+  /** A call waits for this before it is read, so that a client cannot outrun the disk. */
+  room?(): Promise<void>;
   /** Called as each request arrives. The reply waits for it, since the agent will act on the reply. Never rejects. */
   look?(): Promise<Scene | undefined>;
 };
@@ -29,6 +31,8 @@ export type Admitted = { incoming: IncomingMessage; outgoing: Outgoing; provider
 export async function handleModelCall(call: Admitted, client: ServerResponse, options: CallOptions): Promise<void> {
   const { incoming } = call;
   const { playback, onCall, warn } = options;
+  await options.room?.();
+  if (incoming.socket.destroyed) return;
   const complete = startCapture();
   const scene = options.look?.();
   const chunks: Buffer[] = [];

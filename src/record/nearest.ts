@@ -1,19 +1,9 @@
 /** Explains a playback miss: which recorded request is most like the one that came, and how they differ. */
 import { structuredPatch } from "diff";
-import { stringify } from "safe-stable-stringify";
 
 const MOST_LINES = 40;
 const LINE_LENGTH = 200;
 const LEAD_IN = 40;
-
-/** JSON with its keys in order, so that two spellings of one request are equal. Anything else stays as it is. */
-export function canonical(body: string): string {
-  try {
-    return stringify(JSON.parse(body), null, 1) ?? body;
-  } catch {
-    return body;
-  }
-}
 
 /** A prompt is one JSON string; breaking it at its own line ends keeps a diff to the line that changed. */
 function linesOf(request: string): string[] {

@@ -7,7 +7,8 @@ import type { StoredRun } from "../trace/run.ts";
 import { counted } from "../trace/text.ts";
 import { decompressed, textOf } from "./body.ts";
 import type { Body, CapturedRequest, Ending } from "./capture.ts";
-import { canonical, describeDifference, nearest } from "./nearest.ts";
+import { type Matching, type SentRequest, spellingsOf } from "./matching.ts";
+import { describeDifference, nearest } from "./nearest.ts";
 
 export type Answer = { kind: "recorded"; ending: Ending } | { kind: "live" } | { kind: "miss"; message: string };
 
@@ -20,11 +21,17 @@ export type Playback = {
   tally(): PlaybackTally;
 };
 
-type Entry = { turn: number; key: string; isPlayed: boolean };
+export type PlaybackOptions = {
+  matching?: Matching;
+  /** Only the turns before this one answer, and what comes after them is to be forwarded. */
+  liveFrom?: number;
+};
 
-/** With `liveFrom`, only the turns before it answer, and what comes after them is to be forwarded. */
-export function createPlayback(run: StoredRun, liveFrom?: number): Playback {
-  const entries = entriesOf(run);
+/** `keys` are the hashes of its request's spellings. */
+type Entry = { turn: number; keys: string[]; isPlayed: boolean };
+
+export function createPlayback(run: StoredRun, { matching = "exact", liveFrom }: PlaybackOptions = {}): Playback {
+  const entries = entriesOf(run, matching);
   if (liveFrom !== undefined && liveFrom > run.turnCount + 1) {
     throw new UserError(
       `Cannot go live from turn ${liveFrom}: ${run.id} has ${counted(run.turnCount, "turn")}.`,
@@ -32,51 +39,64 @@ export function createPlayback(run: StoredRun, liveFrom?: number): Playback {
     );
   }
   const playable = entries.filter(({ turn }) => liveFrom === undefined || turn < liveFrom);
-  const later = new Set(entries.slice(playable.length).map(({ key }) => key));
+  const later = entries.slice(playable.length);
   const secrets = new Set(keysIn(process.env));
   const tally = { run: run.id, recorded: playable.length, played: 0, missed: 0, live: 0 };
+
+  /** The first that is left of those with the closest spelling. */
+  function entryFor(keys: string[]): Entry | undefined {
+    for (const [level, key] of keys.entries()) {
+      const alike = playable.filter((entry) => entry.keys[level] === key);
+      const entry = alike.find(({ isPlayed }) => !isPlayed);
+      // A conversation that outlasts its recording must not be given the replies of a side call.
+      if (entry || (matching === "loose" && alike.length > 0)) return entry;
+    }
+    return undefined;
+  }
 
   function answer({ path, body, secrets: own }: CapturedRequest): Answer {
     for (const secret of own) secrets.add(secret);
     const redact = createRedactor(secrets);
-    const request = comparable(redact.text(path), redact.text(lenientText(body)));
-    const key = hashOf(request);
-    const entry = playable.find((candidate) => !candidate.isPlayed && candidate.key === key);
+    const request = { path: redact.text(path), body: redact.text(lenientText(body)) };
+    const keys = spellingsOf(request, matching).map(hashOf);
+    const entry = entryFor(keys);
     if (entry) {
       entry.isPlayed = true;
       tally.played++;
-      return { kind: "recorded", ending: endingOf(run, entry.turn) };
+      return recordedAnswer(entry.turn);
     }
     // Calls made at once may come in another order, so one that is known to be from later need not wait its turn.
-    if (liveFrom !== undefined && (tally.played === playable.length || later.has(key))) {
+    const isLater = () => later.some((each) => each.keys.at(-1) === keys.at(-1));
+    if (liveFrom !== undefined && (tally.played === playable.length || isLater())) {
       tally.live++;
       return { kind: "live" };
     }
     tally.missed++;
-    return { kind: "miss", message: explainMiss(run, playable, request) };
+    return { kind: "miss", message: explainMiss(run, playable, request, matching) };
+  }
+
+  function recordedAnswer(turn: number): Answer {
+    const { http } = run.turn(turn);
+    if (http?.status === undefined || http.response !== undefined)
+      return { kind: "recorded", ending: endingOf(run, turn) };
+    tally.missed++;
+    return { kind: "miss", message: `The response of turn ${turn} of ${run.id} held a secret, and was not stored.` };
   }
 
   return { mayGoLive: liveFrom !== undefined, answer, tally: () => ({ ...tally }) };
 }
 
-function entriesOf(run: StoredRun): Entry[] {
+function entriesOf(run: StoredRun, matching: Matching): Entry[] {
   const entries: Entry[] = [];
   for (let turn = 1; turn <= run.turnCount; turn++) {
     const request = recordedRequest(run, turn);
-    if (request !== undefined) entries.push({ turn, key: hashOf(request), isPlayed: false });
+    if (request) entries.push({ turn, keys: spellingsOf(request, matching).map(hashOf), isPlayed: false });
   }
   if (entries.length > 0) return entries;
   throw new UserError(
     `${run.id} holds no recorded requests to play back.`,
     "Use a run made by `turnscope record`, `turnscope proxy` or the library's recording fetch.",
   );
-}
-
-/** Of the path, only the end counts: it holds Gemini's model and method, and the rest varies with the base URL. */
-function comparable(path: string, body: string): string {
-  const [route = "", query] = path.split("?");
-  const framing = new URLSearchParams(query).get("alt") === "sse" ? "?alt=sse" : "";
-  return `${route.slice(route.lastIndexOf("/"))}${framing}\n${canonical(body)}`;
 }
 
 function lenientText(body: Body): string {
@@ -87,10 +107,12 @@ function bytesOf(stored: string, { encoding }: Exchange): Buffer {
   return Buffer.from(stored, encoding ?? "utf8");
 }
 
-function recordedRequest(run: StoredRun, turn: number): string | undefined {
+function recordedRequest(run: StoredRun, turn: number): SentRequest | undefined {
   const { http } = run.turn(turn);
   const body = run.requestBody(turn);
-  return http && body !== undefined ? comparable(http.path, lenientText({ bytes: bytesOf(body, http) })) : undefined;
+  return http && body !== undefined
+    ? { path: http.path, body: lenientText({ bytes: bytesOf(body, http) }) }
+    : undefined;
 }
 
 function endingOf(run: StoredRun, turn: number): Ending {
@@ -105,19 +127,30 @@ function endingOf(run: StoredRun, turn: number): Ending {
   };
 }
 
-function explainMiss(run: StoredRun, entries: Entry[], request: string): string {
-  const key = hashOf(request);
-  const spent = entries.findLast((entry) => entry.key === key);
-  const waiting = entries.filter(({ isPlayed }) => !isPlayed);
-  const requestOf = ({ turn }: Entry) => recordedRequest(run, turn) ?? "";
-  const closest = nearest(request, waiting.length > 0 ? waiting : entries, requestOf);
-
+function explainMiss(run: StoredRun, entries: Entry[], request: SentRequest, matching: Matching): string {
   const lines = [`Playback of ${run.id} has no answer to this request, and did not forward it.`];
+  const goOn = `--live-from ${run.turnCount + 1} would go on live.`;
+  if (matching === "loose") return `${lines[0]}\nNo reply of the kind that it asks for is left; ${goOn}`;
+
+  const spelled = (each: SentRequest | undefined, how = matching) => (each && spellingsOf(each, how).at(-1)) ?? "";
+  const sent = spelled(request);
+  const key = hashOf(sent);
+  const spent = entries.findLast(({ keys }) => keys.at(-1) === key);
+  const waiting = entries.filter(({ isPlayed }) => !isPlayed);
+  const closest = nearest(sent, waiting.length > 0 ? waiting : entries, ({ turn }) =>
+    spelled(recordedRequest(run, turn)),
+  );
+
   if (spent) lines.push(`It is the request of turn ${spent.turn}, which has been played already.`);
-  if (waiting.length === 0) lines.push(`The recording is used up; --live-from ${run.turnCount + 1} would go on live.`);
-  if (closest && closest.key !== key) {
+  if (waiting.length === 0) lines.push(`The recording is used up; ${goOn}`);
+  if (closest && closest.keys.at(-1) !== key) {
+    const recorded = recordedRequest(run, closest.turn);
     lines.push(`The nearest recorded request is turn ${closest.turn} (- recorded, + sent):`);
-    lines.push(describeDifference(requestOf(closest), request));
+    lines.push(describeDifference(spelled(recorded), sent));
+    const isNoise = spelled(recorded, "masked") === spelled(request, "masked");
+    lines.push(
+      isNoise ? "Only ids, clocks or durations differ: add --masked." : "If the change is meant, add --loose.",
+    );
   }
   return lines.join("\n");
 }

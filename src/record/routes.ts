@@ -1,4 +1,5 @@
 /** Which variables point clients at the proxy, and where each one's requests really go. */
+import type { IncomingHttpHeaders } from "node:http";
 import { UserError } from "../trace/errors.ts";
 
 type Provider = {
@@ -6,7 +7,7 @@ type Provider = {
   origin: string;
   /** The start of every path of its API. */
   version: string;
-  /** Each variable that its clients read, and whether they expect the version to be part of it. */
+  /** Each variable that its clients read, its official one first, and whether they expect the version in it. */
   variables: Record<string, "root" | "versioned">;
 };
 
@@ -37,9 +38,17 @@ const PROVIDERS: Provider[] = [
   },
 ];
 
+/** These services have an address for each account or region, so they are recorded only where a variable gives it. */
+const PRIVATE_ADDRESSES = [
+  { variable: "AZURE_OPENAI_ENDPOINT", provider: "azure", prefix: "/azure" },
+  { variable: "AZURE_API_BASE", provider: "azure", prefix: "/azure-base" },
+  { variable: "AWS_ENDPOINT_URL_BEDROCK_RUNTIME", provider: "bedrock", prefix: "/bedrock" },
+];
+
 /** Each variable has a route of its own, since two for one provider may name different servers. */
 export type Route = {
-  variable: string;
+  /** Absent for an agent that is given the address in another way. */
+  variable?: string;
   provider: string;
   version: string;
   /** The first segment of the proxy's paths for it. */
@@ -48,29 +57,41 @@ export type Route = {
   suffix: string;
   /** What the variable would mean without the proxy. */
   upstream: URL;
+  /** Nobody named the upstream: it is the provider's public service. */
+  isAssumed?: boolean;
+  /** For a client that picks its server by how it is signed in. */
+  upstreamFor?(headers: IncomingHttpHeaders): URL | undefined;
 };
 
 const CALL_WITHOUT_VERSION = /^\/(?:messages|responses|chat\/completions|models\/[^/]+:\w+)$/;
 
 export function routesFrom(env: NodeJS.ProcessEnv): Route[] {
-  return PROVIDERS.flatMap(({ name, origin, version, variables }) => {
-    const settings = Object.entries(variables).map(([variable, kind]) => ({
-      variable,
-      suffix: kind === "versioned" ? version : "",
-      url: baseUrl(variable, env[variable]),
-    }));
-    // Someone who has set one variable of a provider would not want the other to lead to the public service.
-    const given = settings.find(({ url }) => url);
-    return settings.map(({ variable, suffix, url }, position) => {
-      const fallback = new URL(given?.url ?? origin);
-      if (given?.suffix !== suffix) fallback.pathname = withoutEnd(pathOf(fallback), version) + suffix;
-      const prefix = position === 0 ? `/${name}` : `/${name}-base`;
-      return { variable, provider: name, version, prefix, suffix, upstream: url ?? fallback };
-    });
+  const privateRoutes = PRIVATE_ADDRESSES.flatMap((service) => {
+    const upstream = baseUrl(service.variable, env[service.variable]);
+    return upstream ? [{ ...service, version: "", suffix: "", upstream }] : [];
+  });
+  return [...PROVIDERS.flatMap((provider) => routesOf(provider, env)), ...privateRoutes];
+}
+
+function routesOf({ name, origin, version, variables }: Provider, env: NodeJS.ProcessEnv): Route[] {
+  const settings = Object.entries(variables).map(([variable, kind]) => ({
+    variable,
+    suffix: kind === "versioned" ? version : "",
+    url: baseUrl(variable, env[variable]),
+  }));
+  const given = settings.find(({ url }) => url);
+  return settings.flatMap(({ variable, suffix, url }, position) => {
+    // With only the second variable set, some clients go to its server and some to the public one. Both kinds read
+    // the official variable first, so no upstream for it would be right, and it stays unset.
+    if (position === 0 && given && !url) return [];
+    const fallback = new URL(given?.url ?? origin);
+    if (given?.suffix !== suffix) fallback.pathname = withoutEnd(pathOf(fallback), version) + suffix;
+    const prefix = position === 0 ? `/${name}` : `/${name}-base`;
+    return [{ variable, provider: name, version, prefix, suffix, upstream: url ?? fallback, isAssumed: !given }];
   });
 }
 
-function baseUrl(variable: string, value: string | undefined): URL | undefined {
+export function baseUrl(variable: string, value: string | undefined): URL | undefined {
   if (!value?.trim()) return undefined;
   const url = URL.canParse(value) ? new URL(value) : undefined;
   if (url?.protocol === "http:" || url?.protocol === "https:") return url;
@@ -82,7 +103,9 @@ function baseUrl(variable: string, value: string | undefined): URL | undefined {
 
 /** The variables that send a client's requests to the proxy at `url`. */
 export function variablesFor(url: string, routes: Route[]): Record<string, string> {
-  return Object.fromEntries(routes.map(({ variable, prefix, suffix }) => [variable, url + prefix + suffix]));
+  return Object.fromEntries(
+    routes.flatMap(({ variable, prefix, suffix }) => (variable ? [[variable, url + prefix + suffix]] : [])),
+  );
 }
 
 /** `target` is a request's path and query. Gives its route, and what is left of it after the prefix. */

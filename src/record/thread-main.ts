@@ -8,7 +8,10 @@ const recorder = createRecorder(workerData, (warning) => send({ warning }));
 send({ run: recorder.run });
 
 parentPort?.on("message", (message: ToThread) => {
-  if ("capture" in message) return recorder.add(message.capture);
+  if ("capture" in message) {
+    recorder.add(message.capture);
+    return send({ stored: true });
+  }
   send({ run: recorder.close(message.end) });
   parentPort?.close();
 });

@@ -4,13 +4,13 @@ import type { Input, Message, Reply, Tool, Usage } from "../trace/message.ts";
 import type { JsonObject } from "./json.ts";
 
 /** `chat` is OpenAI's chat completions, which Groq and most local servers speak too. */
-export type Dialect = "chat" | "gemini" | "anthropic" | "responses";
+export type Dialect = "chat" | "gemini" | "anthropic" | "responses" | "interactions" | "converse";
 
 export type DecodedRequest = {
   input: Input;
   /** Gemini names it in the path instead. */
   model?: string;
-  /** The Responses API's `previous_response_id`: the server holds the history up to that reply. */
+  /** `previous_response_id` or `previous_interaction_id`: the server holds the history up to that reply. */
   continues?: string;
 };
 
@@ -20,7 +20,7 @@ export type Answer = {
   error?: CallError;
   usage?: Usage;
   modelVersion?: string;
-  /** In the Responses API only, and no field of a turn: the id by which a later request `continues` this reply. */
+  /** Where the server can hold a history, and no field of a turn: the id by which a later request `continues` this reply. */
   responseId?: string;
 };
 

@@ -39,10 +39,29 @@ function readBlock(block: JsonObject, into: Content): void {
   if (type === "tool_use") into.calls.push(readCall(block));
   else if (type === "tool_result") into.results.push(readResult(block, block.content));
   else if (type === "thinking" || type === "reasoning") into.thoughts.push(asText(block.thinking ?? block.text));
+  else if (type === "compaction") into.thoughts.push(`${summaryText(asText(block.content))}\n`);
+  else if (/_tool_(?:use|result)$/.test(type ?? "")) into.thoughts.push(describeServerTool(block));
   else if (type === "image" || type === "image_url" || type === "input_image") into.images.push(readImage(block));
   else if (typeof block.text === "string") into.texts.push(block.text);
   else if (typeof block.refusal === "string") into.texts.push(block.refusal);
   else if (type !== "redacted_thinking") into.texts.push(describeBlock(block));
+}
+
+/** What stands in for a history that the provider has compacted. */
+export function summaryText(summary: string): string {
+  return `[A summary of the conversation so far, made by the provider] ${summary}`;
+}
+
+const SERVER_TOOL_NOISE = /^(?:type|id|call_id|tool_use_id|signature|cache_control|encrypted_\w+)$/;
+
+/**
+ * A tool that the provider runs within a reply is no call for the agent to answer. It is part of how the model
+ * came to its reply, and so becomes a line of the reasoning.
+ */
+export function describeServerTool(item: JsonObject): string {
+  const shown = item.type === "image_generation_call" ? without(item, ["result"]) : item;
+  const details = JSON.stringify(shown, (name, value) => (SERVER_TOOL_NOISE.test(name) ? undefined : value));
+  return `[${asText(item.type)}] ${details}\n`;
 }
 
 const ATTACHMENT = /^(?:input_)?(?:file|document|audio|video)(?:_url)?$/;
@@ -57,9 +76,13 @@ function describeBlock(block: JsonObject): string {
 
 function readImage(block: JsonObject): Image {
   const source = isObject(block.source) ? block.source : block;
-  const url = asString(block.image_url) ?? asString(asObject(block.image_url).url) ?? asString(source.url);
+  const url =
+    asString(block.image_url) ?? asString(asObject(block.image_url).url) ?? asString(source.url ?? source.uri);
   if (url === undefined) {
-    return defined({ mime: asString(source.media_type ?? source.mimeType), data: asString(source.data) });
+    return defined({
+      mime: asString(source.media_type ?? source.mimeType ?? source.mime_type),
+      data: asString(source.data),
+    });
   }
   const [head, mime] = /^data:([^;,]*)[^,]{0,100};base64,/.exec(url) ?? [];
   return head ? defined({ mime: asString(mime), data: url.slice(head.length) }) : { url };
@@ -78,10 +101,15 @@ export function readCall(raw: JsonObject): ToolCall {
   const call = asObject(raw.function ?? raw.custom ?? raw);
   return defined({
     id: asString(raw.call_id) ?? asString(raw.id),
-    name: asText(call.name ?? raw.name),
+    name: qualified(raw.namespace, asText(call.name ?? raw.name)),
     args: readArguments(call.arguments ?? call.input ?? call.args),
     signature: asString(asObject(asObject(raw.extra_content).google).thought_signature),
   });
+}
+
+/** Two namespaces may each have a tool of the same name. OpenAI calls the default one `functions`. */
+function qualified(namespace: unknown, name: string): string {
+  return asString(namespace) && namespace !== "functions" ? `${namespace}.${name}` : name;
 }
 
 export function readResult(raw: JsonObject, output: unknown): Message {
@@ -113,9 +141,9 @@ export function toMessages(role: Message["role"], content: Content, sentAs?: str
 }
 
 const FINISHES: [Reply["finish"], RegExp][] = [
-  ["stop", /^(?:stop|stop_sequence|end_turn|tool_calls|tool_use|function_call|completed|eos)$/i],
+  ["stop", /^(?:stop|stop_sequence|end_turn|tool_calls|tool_use|function_call|completed|requires_action|eos)$/i],
   ["length", /^(?:length|max_(?:output_)?tokens|continuation|model_context_window_exceeded)$/i],
-  ["blocked", /safety|recitation|blocklist|prohibited|spii|^language$|content_filter|refusal/i],
+  ["blocked", /safety|recitation|blocklist|prohibited|spii|^language$|content_filter|guardrail|refusal/i],
   ["malformed", /malformed|unexpected_tool_call|too_many_tool_calls/i],
 ];
 
@@ -134,16 +162,20 @@ export function toReply(
 
 /** A tool that the provider runs itself has only a `type`, which becomes its name. */
 export function readTools(raw: unknown): Tool[] | undefined {
-  const tools = asObjects(raw).map((entry) => {
-    const tool = asObject(entry.function ?? entry.custom ?? entry);
-    const schema = tool.parameters ?? tool.input_schema ?? tool.inputSchema;
-    return defined({
-      name: asText(tool.name ?? entry.type),
+  return nonEmpty(asObjects(raw).flatMap((entry) => toolsIn(entry)));
+}
+
+function toolsIn(entry: JsonObject, namespace?: unknown): Tool[] {
+  if (entry.type === "namespace") return asObjects(entry.tools).flatMap((inner) => toolsIn(inner, entry.name));
+  const tool = asObject(entry.function ?? entry.custom ?? entry);
+  const schema = tool.parameters ?? tool.input_schema ?? tool.inputSchema;
+  return [
+    defined({
+      name: qualified(namespace, asText(tool.name ?? entry.type)),
       description: asString(tool.description),
       parameters: isObject(schema) ? toJsonSchema(schema) : undefined,
-    });
-  });
-  return nonEmpty(tools);
+    }),
+  ];
 }
 
 function readToolChoice(raw: unknown): Params["toolChoice"] {

@@ -3,8 +3,10 @@ import type { Message, Reply } from "../trace/message.ts";
 import { anthropic } from "./anthropic.ts";
 import { chat } from "./chat.ts";
 import type { Answer, DecodedRequest, Decoder, Dialect } from "./codec.ts";
+import { converse } from "./converse.ts";
 import { decodeError } from "./errors.ts";
 import { gemini } from "./gemini.ts";
+import { interactions } from "./interactions.ts";
 import {
   asList,
   asObject,
@@ -19,7 +21,7 @@ import {
 import { responses } from "./responses.ts";
 import { eventsOf } from "./stream.ts";
 
-export const DECODERS: Record<Dialect, Decoder> = { chat, gemini, anthropic, responses };
+export const DECODERS: Record<Dialect, Decoder> = { chat, gemini, anthropic, responses, interactions, converse };
 
 /** Undefined for a path that is not a model call, such as a listing or a token count. */
 export function dialectOfPath(path: string): Dialect | undefined {
@@ -27,12 +29,16 @@ export function dialectOfPath(path: string): Dialect | undefined {
   if (/(?::|%3A)(?:streamG|g)enerateContent$/.test(route)) return "gemini";
   if (/\/chat\/completions\/?$/.test(route)) return "chat";
   if (/\/responses\/?$/.test(route)) return "responses";
+  if (/\/v1\w*\/interactions\/?$/.test(route)) return "interactions";
+  if (/\/model\/.+\/converse(?:-stream)?$/.test(route)) return "converse";
   return /\/messages\/?$/.test(route) && !route.includes("/threads/") ? "anthropic" : undefined;
 }
 
-/** Gemini names the model in the path. */
+/** Gemini and Bedrock name the model in the path, and Azure its deployment. */
 export function modelOfPath(path: string): string | undefined {
-  return /\/(?:models|tunedModels)\/([^/?]+?)(?::|%3A)/.exec(path)?.[1];
+  const [, gemini] = /\/(?:models|tunedModels)\/([^/?]+?)(?::|%3A)/.exec(path) ?? [];
+  const [, other] = /\/(?:model|deployments)\/([^/?]+)\//.exec(path) ?? [];
+  return gemini ?? other?.replace(/%3A/gi, ":").replace(/%2F/gi, "/");
 }
 
 function dialectOfRequest(raw: unknown): Dialect | undefined {
@@ -69,10 +75,20 @@ export function decodeRequest(raw: unknown, dialect?: Dialect): DecodedRequest |
  */
 export function decodeReply(raw: unknown, { dialect, status }: { dialect?: Dialect; status?: number } = {}): Answer {
   if (status !== undefined && status >= 400) return { error: decodeError(raw, status) };
-  const json = typeof raw === "string" ? (parseJson(raw.trim()) ?? eventsOf(raw.trimStart())) : raw;
+  const json = parseBody(raw);
   const decoder = DECODERS[dialect ?? asList(json).map(dialectOfReply).find(Boolean) ?? "chat"];
   const body = Array.isArray(json) ? decoder.merge(asObjects(json)) : asObject(json);
   return withError(decoder.reply(body), body);
+}
+
+function parseBody(raw: unknown): unknown {
+  return typeof raw === "string" ? (parseJson(raw.trim()) ?? eventsOf(raw.trimStart())) : raw;
+}
+
+/** The items of a reply of the Responses API, as a later request may refer to them. */
+export function outputItems(response: string): JsonObject[] {
+  const json = parseBody(response);
+  return asObjects((Array.isArray(json) ? responses.merge(asObjects(json)) : asObject(json)).output);
 }
 
 function withError({ reply, ...answer }: Answer, body: JsonObject): Answer {

@@ -1,27 +1,53 @@
 /** Reads OpenAI's Responses API, where a history is a flat list of items. */
-import type { Message } from "../trace/message.ts";
+import type { Message, Reply } from "../trace/message.ts";
 import { chat } from "./chat.ts";
 import type { Answer, Decoder } from "./codec.ts";
-import { readCall, readContent, readParams, readResult, readTools, readUsage, toReply } from "./content.ts";
+import {
+  describeServerTool,
+  readCall,
+  readContent,
+  readParams,
+  readResult,
+  readTools,
+  readUsage,
+  summaryText,
+  toReply,
+} from "./content.ts";
 import { asList, asObject, asObjects, asString, asText, defined, type JsonObject, nonEmpty } from "./json.ts";
 
 /** Calls that the client runs and answers. The server runs the others itself, within one reply. */
 const CLIENT_CALL = /^(function|custom_tool|computer|local_shell|shell|apply_patch)_call$/;
 
+/** These give the model tools, and say nothing. */
+const TOOL_LISTS = new Set<unknown>(["additional_tools", "tool_search_output", "mcp_list_tools"]);
+
 function message(raw: unknown): Message[] {
   const item = asObject(raw);
   const type = asString(item.type) ?? "message";
-  if (type === "message") return chat.message(raw);
+  if (type === "message") return isReference(raw) ? [] : chat.message(raw);
   if (type.endsWith("_call_output")) return [readOutput(item)];
-  if (type === "reasoning") {
-    const reasoning = readContent([...asList(item.summary), ...asList(item.content)]).texts.join("\n");
-    return reasoning ? [{ role: "assistant", text: "", reasoning }] : [];
-  }
+  if (type === "compaction") return [{ role: "user", text: summaryText("It is encrypted.") }];
+  if (type === "reasoning")
+    return thinking(readContent([...asList(item.summary), ...asList(item.content)]).texts.join("\n"));
   const [, name] = CLIENT_CALL.exec(type) ?? [];
-  if (name === undefined) return [];
-  return [
-    { role: "assistant", text: "", toolCalls: [readCall({ name, args: item.action ?? item.operation, ...item })] },
-  ];
+  if (name === undefined) return /_call$|^mcp_approval/.test(type) ? thinking(describeServerTool(item)) : [];
+  return [{ role: "assistant", text: "", toolCalls: [readCall({ name, args: argumentsOf(item), ...item })] }];
+}
+
+/** An item that the server holds, given by its id alone. */
+export function isReference(raw: unknown): raw is { id: string } {
+  const { type, id, role } = asObject(raw);
+  return typeof id === "string" && (type ?? (role ? "message" : "item_reference")) === "item_reference";
+}
+
+export function thinking(reasoning: string): Message[] {
+  return reasoning ? [{ role: "assistant", text: "", reasoning }] : [];
+}
+
+/** Computer use once had one action to a call, and now has a list. */
+function argumentsOf({ action, actions, operation }: JsonObject): unknown {
+  const listed = asObjects(actions);
+  return listed.length > 1 ? { actions } : (listed[0] ?? action ?? operation);
 }
 
 function readOutput(item: JsonObject): Message {
@@ -47,13 +73,19 @@ export function joinAssistantItems(messages: Message[]): Message[] {
   return joined;
 }
 
-function reply(body: JsonObject): Answer {
-  const items = asList(body.output).flatMap(message);
+/** The reply that the messages of its items add up to. */
+export function replyOfItems(items: Message[], finish: string | undefined): Reply {
   const [said] = joinAssistantItems(items.filter(({ role }) => role === "assistant"));
-  const content = { texts: [said?.text ?? ""], thoughts: [said?.reasoning ?? ""], calls: said?.toolCalls ?? [] };
+  return toReply(
+    { texts: [said?.text ?? ""], thoughts: [said?.reasoning ?? ""], calls: said?.toolCalls ?? [] },
+    finish,
+  );
+}
+
+function reply(body: JsonObject): Answer {
   const finish = asString(asObject(body.incomplete_details).reason) ?? asString(body.status);
   return defined({
-    reply: "output" in body ? toReply(content, finish) : undefined,
+    reply: "output" in body ? replyOfItems(asList(body.output).flatMap(message), finish) : undefined,
     usage: readUsage(body.usage),
     modelVersion: asString(body.model),
     responseId: asString(body.id),
@@ -86,8 +118,9 @@ export const responses: Decoder = {
   request(body) {
     const instructions = body.instructions ? chat.message({ role: "system", content: body.instructions }) : [];
     const messages = [...instructions, ...joinAssistantItems(asList(body.input).flatMap(message))];
+    const added = asObjects(body.input).flatMap(({ type, tools }) => (TOOL_LISTS.has(type) ? asList(tools) : []));
     return defined({
-      input: defined({ messages, tools: readTools(body.tools), params: readParams(body) }),
+      input: defined({ messages, tools: readTools([...asList(body.tools), ...added]), params: readParams(body) }),
       model: asString(body.model),
       continues: asString(body.previous_response_id),
     });

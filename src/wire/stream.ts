@@ -15,15 +15,19 @@ function serverSentEvents(text: string): JsonObject[] {
   return events;
 }
 
-/** The outermost objects that were closed. */
 function wholeObjects(text: string): JsonObject[] {
-  const objects: unknown[] = [];
+  return asObjects(objectSpans(text).map(([start, end]) => parseJson(text.slice(start, end))));
+}
+
+/** Where the outermost objects that were closed start and end. */
+export function objectSpans(text: string): [start: number, end: number][] {
+  const spans: [number, number][] = [];
   let [depth, start, isQuoted] = [0, 0, false];
   for (const { 0: sign, index } of text.matchAll(/\\.|["{}]/g)) {
     if (sign === '"') isQuoted = !isQuoted;
     if (isQuoted) continue;
     if (sign === "{" && depth++ === 0) start = index;
-    if (sign === "}" && --depth === 0) objects.push(parseJson(text.slice(start, index + 1)));
+    if (sign === "}" && --depth === 0) spans.push([start, index + 1]);
   }
-  return asObjects(objects);
+  return spans;
 }

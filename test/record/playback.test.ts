@@ -91,3 +91,47 @@ test("the diff of two long lines shows where they differ", () => {
   const line = (word: string) => `${"x".repeat(5000)} ${word} ${"y".repeat(5000)}`;
   expect(describeDifference(line("before"), line("after"))).toMatch(/^@@ line 1\n-…x+ before y+…\n\+…x+ after y+…$/);
 });
+
+const afterClick = (result: string, id = "call_1", more = {}) =>
+  JSON.stringify({
+    model: "m",
+    messages: [
+      { role: "user", content: "Pay" },
+      { role: "assistant", tool_calls: [{ id, type: "function", function: { name: "click", arguments: "{}" } }] },
+      { role: "tool", tool_call_id: id, content: result },
+    ],
+    ...more,
+  });
+
+test("--masked overlooks clocks and ids, and nothing else; without it, a miss says that it would help", async () => {
+  const snapshot = (time: string) => `- [Snapshot](.playwright-mcp/page-2026-03-01T${time}Z.yml)`;
+  const { playBack } = await recorded([afterClick(snapshot("10-15-02-114"))]);
+  const later = afterClick(snapshot("11-40-59-007"), "call_2");
+
+  expect(await said((await playBack()).chat, later)).toContain("add --masked");
+  const { chat, run } = await playBack("--masked");
+  expect(await said(chat, later.replace("Snapshot", "Picture"))).toMatch(/\+.*Picture.*add --loose/s);
+  expect(await said(chat, later.replace('"model"', '"temperature":1,"model"'))).toContain("has no answer");
+  expect([await said(chat, later), run]).toEqual(["reply 1", null]);
+});
+
+test("a session's id in the request's metadata is no difference", async () => {
+  const { playBack } = await recorded([afterClick("ok", "c", { metadata: { user_id: "one" } })]);
+  expect(await said((await playBack()).chat, afterClick("ok", "c", { metadata: { user_id: "two" } }))).toBe("reply 1");
+});
+
+test("--loose answers in order whatever is asked, keeps side calls apart, and stores the new prompts", async () => {
+  const side = (text: string) => chatBody(text).replace('"m"', '"small"');
+  const { playBack, live } = await recorded([chatBody("a"), chatBody("b"), side("title"), side("title")]);
+  const proxy = await playBack("--loose");
+
+  expect(await said(proxy.chat, side("name it"))).toBe("reply 3");
+  expect([await said(proxy.chat, chatBody("b")), await said(proxy.chat, chatBody("new"))]).toEqual([
+    "reply 1",
+    "reply 2",
+  ]);
+  expect(await said(proxy.chat, chatBody("more"))).toContain("No reply of the kind");
+
+  expect([(await proxy.stop()).code, live.received]).toEqual([1, []]);
+  expect((await proxy.turns()).map(({ input }) => input.messages[0].text)).toEqual(["name it", "b", "new"]);
+});

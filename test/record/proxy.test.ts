@@ -108,7 +108,43 @@ describe("passing on", () => {
 
     const { code, stderr } = await proxy.stop();
     expect([code, server.received.length]).toEqual([0, 2]);
-    expect(stderr).toContain("No model call came through");
+    expect(stderr).toMatch(
+      /not stored.*POST \/v1\/files \(1\), WebSocket \/v1\/realtime \(1\).*No model call came through/s,
+    );
+  });
+
+  test("an upstream is reached through the environment's proxy", async () => {
+    const [server, gateway] = [await upstream(), await upstream()];
+    const tunnels: unknown[] = [];
+    gateway.server.on("connect", ({ url }, socket) => {
+      tunnels.push(url);
+      socket.end("HTTP/1.1 403 Forbidden\r\n\r\n");
+    });
+    const { port } = new URL(server.url);
+    const proxy = await runningProxy({
+      ...server.env,
+      ...{ https_proxy: gateway.url, http_proxy: gateway.url, no_proxy: "", NO_PROXY: "" },
+      OPENAI_BASE_URL: `https://127.0.0.1:${port}/v1`,
+      GROQ_BASE_URL: `http://127.0.0.2:${port}`,
+    });
+
+    expect((await send(proxy.chat, chatBody("hi"))).status).toBe(403);
+    await send(`${proxy.variables.GROQ_API_BASE}/chat/completions`, chatBody("hi"));
+
+    expect(tunnels).toEqual([`127.0.0.1:${port}`]);
+    expect(gateway.received).toMatchObject([{ url: `http://127.0.0.2:${port}/openai/v1/chat/completions` }]);
+  });
+
+  test("a client that outruns the disk is slowed, so a kill loses only the last few calls", async () => {
+    const proxy = await runningProxy((await upstream()).env);
+    const headers = { "content-encoding": "gzip" };
+    // Quick to pass on, and slow to store.
+    const body = gzipSync(chatBody("word ".repeat(100_000)));
+
+    for (let answered = 1; answered <= 40; answered++) {
+      await send(proxy.chat, body, { headers });
+      if (answered % 10 === 0) expect(answered - storedTurns(proxy.path)).toBeLessThanOrEqual(9);
+    }
   });
 
   test("a client that offers HTTP/2 with every request, as Java's does, is served and recorded", async () => {

@@ -66,6 +66,34 @@ test("a base URL in .env is the upstream; the command gets neither that file's s
   expect(server.received).toMatchObject([{ url: "/v1/chat/completions" }]);
 });
 
+test("Azure's client goes to its own endpoint, and is recorded", async () => {
+  const [azure, other] = [await upstream(), await upstream()];
+  const env = {
+    AZURE_OPENAI_ENDPOINT: azure.url,
+    AZURE_OPENAI_API_KEY: "azure-made-up",
+    OPENAI_API_VERSION: "2025-01-01",
+  };
+  const space = workspace({ env });
+  writeFileSync(
+    join(space.cwd, ".env"),
+    Object.entries(other.env)
+      .map((pair) => pair.join("="))
+      .join("\n"),
+  );
+  const script = `const { AzureOpenAI } = await import(${JSON.stringify(join(BIN, "../../../node_modules/openai/index.mjs"))});
+    for (const options of [{}, { endpoint: process.env.AZURE_OPENAI_ENDPOINT }])
+      await new AzureOpenAI(options).chat.completions.create(${chatBody("hi")});`;
+
+  expect((await space.run(["record", ...node(script)])).code).toBe(0);
+
+  const request = {
+    url: "/openai/deployments/m/chat/completions?api-version=2025-01-01",
+    headers: { "api-key": "azure-made-up" },
+  };
+  expect([azure.received, other.received]).toMatchObject([[request, request], []]);
+  expect(await turnsOf(space.dir)).toMatchObject([{ provider: "azure" }, { reply: { text: "reply 2" } }]);
+});
+
 test("a signal reaches the command once, whether it is sent to us or to the whole group", async () => {
   const { cwd } = workspace();
   const env = { ...process.env, ...(await upstream()).env };
@@ -100,6 +128,8 @@ test.each([
   [[], "Missing required argument"],
   [["--browser", "9222", "--", "true"], "http://localhost:9222"],
   [["--live-from", "2", "--", "true"], "Add --playback RUN"],
+  [["--loose", "--", "true"], "Add --playback RUN"],
+  [["--playback", "last", "--loose", "--masked", "--", "true"], "cannot be used with"],
   [["--playback", "nothing", "--", "true"], "nothing"],
 ])("record %j is bad input", async (args, message) => {
   const { code, stderr } = await workspace({ env: (await upstream()).env }).run(["record", ...args]);

@@ -1,8 +1,11 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import type { Capture } from "../../src/record/capture.ts";
 import { createRecorder } from "../../src/record/recorder.ts";
+import { openStore } from "../../src/runs/store.ts";
+import { decodeReply, dialectOfPath } from "../../src/wire/decode.ts";
 import { tempFolder } from "../support/folders.ts";
-import { chatReply, turnsOf } from "./support.ts";
+import { callingTool, chatReply, turnsOf } from "./support.ts";
 
 function capture(path: string, request: object, response: string): Capture {
   return {
@@ -16,10 +19,11 @@ function capture(path: string, request: object, response: string): Capture {
 async function recordAll(captures: Capture[]) {
   const dir = tempFolder();
   const warnings: string[] = [];
-  const recorder = createRecorder({ name: "test", dir }, (text) => warnings.push(text));
+  const recorder = createRecorder({ name: "test", dir, readsTask: true }, (text) => warnings.push(text));
   for (const each of captures) recorder.add(each);
   recorder.close({ status: "done" });
-  return { turns: await turnsOf(dir), warnings };
+  const run = await openStore(dir).open("last");
+  return { turns: await turnsOf(dir), warnings, run, stored: readFileSync(run.path, "utf8") };
 }
 
 const responding = (id: string, request: object) =>
@@ -65,4 +69,79 @@ test("an effect belongs to the turn that is continued, though a side call was th
   ]);
 
   expect(turns.map(({ outcome }) => outcome?.effect)).toEqual([opened, undefined, still, undefined, undefined]);
+});
+
+test("a held history is restored however many conversations came between", async () => {
+  const ids = Array.from({ length: 140 }, (_, at) => `r${at}`);
+  const { turns, warnings } = await recordAll([
+    ...ids.map((id) => responding(id, { input: `task ${id}` })),
+    responding("next", { input: "go on", previous_response_id: "r0" }),
+  ]);
+
+  expect(turns[140].input.messages.map(({ text }) => text)).toEqual(["task r0", "said r0", "go on"]);
+  expect([turns[140].previous, warnings]).toEqual([1, []]);
+});
+
+test("an item that is sent by its id stands in the input as it was in the reply", async () => {
+  const call = { id: "fc_1", type: "function_call", call_id: "c", name: "look", arguments: "{}" };
+  const result = { type: "function_call_output", call_id: "c", output: "seen" };
+  const { turns, warnings } = await recordAll([
+    capture("/v1/responses", { input: "go" }, JSON.stringify({ id: "a", output: [call] })),
+    responding("b", { input: ["go", { type: "item_reference", id: "fc_1" }, result] }),
+    responding("c", { input: ["go", { type: "item_reference", id: "unheard" }] }),
+  ]);
+
+  expect(turns[1].input.messages).toMatchObject([{ text: "go" }, { toolCalls: [{ name: "look" }] }, { text: "seen" }]);
+  expect(warnings).toEqual([expect.stringContaining("Turn 3 continues a response that is not in this recording")]);
+});
+
+const KEY = "sk-proj-Ab3dEf6hIj9lMn2pQr5tUv8x";
+const pieces = `Use ${KEY} now`.match(/.{1,6}/g) ?? [];
+const chat = (delta: object, logprobs?: object) => ({ choices: [{ index: 0, delta, logprobs }] });
+const call = (index: number, piece: string) => chat({ tool_calls: [{ index, function: { arguments: piece } }] });
+const opening = { anthropic: { type: "content_block_start", index: 0, content_block: { type: "thinking" } } };
+
+test.each([
+  ["/chat/completions", pieces.map((content) => chat({ content }, { content: [{ token: content, bytes: [115] }] }))],
+  ["/chat/completions", pieces.map((reasoning) => chat({ reasoning }))],
+  ["/chat/completions", pieces.flatMap((piece) => [call(0, piece), call(1, " ")])],
+  ["/responses", pieces.map((delta) => ({ type: "response.output_text.delta", output_index: 0, delta }))],
+  [
+    "/messages",
+    [opening.anthropic, ...pieces.map((thinking) => ({ type: "content_block_delta", index: 0, delta: { thinking } }))],
+  ],
+  ["/models/g:streamGenerateContent", pieces.map((text) => ({ candidates: [{ content: { parts: [{ text }] } }] }))],
+  [
+    "/interactions",
+    [
+      { index: 0, step: { type: "model_output" } },
+      ...pieces.map((text) => ({ index: 0, delta: { type: "text", text } })),
+    ],
+  ],
+])("a key in the pieces of a stream from %s is not stored, and the stream can still be read", async (path, events) => {
+  const stream = `${events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("")}data: [DONE]\n\n`;
+  const { turns, stored } = await recordAll([capture(`/v1${path}`, {}, stream)]);
+
+  for (const piece of [...pieces.slice(1, -1), "[115]"]) expect(stored).not.toContain(piece);
+  const { reply, http } = turns[0];
+  expect(JSON.stringify(reply)).toContain("Use [redacted] now");
+  expect(decodeReply(http?.response, { dialect: dialectOfPath(`/v1${path}`) }).reply).toEqual(reply);
+  expect(http?.response).toMatch(/\n\ndata: \[DONE\]\n\n$/);
+});
+
+test("a key in the log-probabilities of a whole reply is not stored", async () => {
+  const logprobs = { content: pieces.map((token) => ({ token, top_logprobs: [{ token }] })) };
+  const body = JSON.stringify({ choices: [{ message: { content: pieces.join("") }, logprobs }] });
+  const { stored } = await recordAll([capture("/v1/chat/completions", {}, body)]);
+  for (const piece of pieces.slice(1, -1)) expect(stored).not.toContain(piece);
+});
+
+test.each([
+  ["search", "limit"],
+  ["final_result", "done"],
+])("a run that ends on a call to %s is %s, and its task is the user's first words", async (name, status) => {
+  const messages = [{ role: "user", content: "<system-reminder>Be good.</system-reminder>\nFind the price" }];
+  const replies = [callingTool("search", {}), callingTool(name, {})];
+  const { run } = await recordAll(replies.map((reply) => capture("/v1/chat/completions", { messages }, reply)));
+  expect([run.header.task, run.end?.status]).toEqual(["Find the price", status]);
 });

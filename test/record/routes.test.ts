@@ -1,5 +1,10 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { strayReason, withoutDetours } from "../../src/record/detours.ts";
+import { launcherFor } from "../../src/record/launchers.ts";
 import { findRoute, routesFrom, upstreamTarget, variablesFor } from "../../src/record/routes.ts";
+import { tempFolder } from "../support/folders.ts";
 
 /** Where a request would go when a client appends `path` to what the proxy put in `variable`. Nothing is sent. */
 function destination(env: Record<string, string>, variable: string, path: string) {
@@ -38,10 +43,10 @@ test.each([
   expect(destination({ [variable]: value }, variable, path)).toBe(`http://localhost:1${expected}`);
 });
 
-test("a provider's unset variable follows the one that is set, and two that are set stay apart", () => {
+test("a provider's second variable follows its official one, never the reverse, and two that are set stay apart", () => {
   const chat = "/chat/completions";
   expect(destination({ GROQ_BASE_URL: "http://a.test" }, "GROQ_API_BASE", chat)).toBe(`http://a.test/openai/v1${chat}`);
-  expect(destination({ OPENAI_API_BASE: "http://a.test/x" }, "OPENAI_BASE_URL", chat)).toBe(`http://a.test/x${chat}`);
+  expect(variablesFor("", routesFrom({ OPENAI_API_BASE: "http://a.test/x" }))).not.toHaveProperty("OPENAI_BASE_URL");
   const both = { OPENAI_BASE_URL: "http://a.test/v1", OPENAI_API_BASE: "http://b.test/v1" };
   expect(destination(both, "OPENAI_API_BASE", chat)).toBe(`http://b.test/v1${chat}`);
 });
@@ -49,4 +54,61 @@ test("a provider's unset variable follows the one that is set, and two that are 
 test("a base URL that is no address is named, and an empty one counts as unset", () => {
   expect(() => routesFrom({ GROQ_BASE_URL: "localhost:8080" })).toThrow(/GROQ_BASE_URL is not an http/);
   expect(destination({ GROQ_BASE_URL: "" }, "GROQ_API_BASE", "/models")).toBe(`${GROQ}/models`);
+});
+
+function chosen(shellEnv: Record<string, string>, script?: string) {
+  const { routes, warnings } = withoutDetours(routesFrom(shellEnv), { env: shellEnv, shellEnv, script });
+  return { variables: routes.map(({ variable }) => variable), warnings };
+}
+
+test("where Azure is set up, OpenAI's variables are set only if the agent has them anyway", () => {
+  const azure = { AZURE_OPENAI_ENDPOINT: "https://a.test" };
+  expect(chosen(azure).variables.filter((name) => name?.includes("OPENAI"))).toEqual(["AZURE_OPENAI_ENDPOINT"]);
+  expect(chosen(azure).warnings).toEqual([]);
+  expect(chosen({ ...azure, OPENAI_API_KEY: "k" }).warnings).toEqual([expect.stringContaining("not recorded")]);
+  expect(chosen({ ...azure, OPENAI_BASE_URL: "https://b.test" }).variables).toContain("OPENAI_BASE_URL");
+});
+
+test("a server that is named in the .env beside the script is not hidden by our variable", () => {
+  const folder = tempFolder();
+  writeFileSync(join(folder, ".env"), "ANTHROPIC_BASE_URL=https://gateway.test");
+  const { variables, warnings } = chosen({}, join(folder, "src", "agent.py"));
+  expect(variables.join()).not.toContain("ANTHROPIC");
+  expect(warnings).toEqual([expect.stringContaining("sets ANTHROPIC_BASE_URL")]);
+});
+
+test("Bedrock's own address is recorded only with a key that is not a signature", () => {
+  const env = { AWS_ENDPOINT_URL_BEDROCK_RUNTIME: "https://bedrock-runtime.us-east-1.amazonaws.com" };
+  expect(chosen(env).variables.join()).not.toContain("BEDROCK");
+  expect(chosen({ ...env, AWS_BEARER_TOKEN_BEDROCK: "k" }).variables.join()).toContain("BEDROCK");
+});
+
+test.each([
+  [{}, { "api-key": "k" }, /Azure/],
+  [{}, { authorization: "Bearer sk-or-v1-abc" }, /not one of openai's/],
+  [{}, { authorization: "Bearer sk-proj-abc" }, /^undefined$/],
+  [{ OPENAI_BASE_URL: "http://a.test" }, { "api-key": "k" }, /^undefined$/],
+])("with %j set, the reason to keep a request with %j from OpenAI's route is %s", (env, headers, reason) => {
+  const route = findRoute(routesFrom(env), "/openai/v1/chat/completions")?.route;
+  expect(String(strayReason(route, { headers, url: "/" }))).toMatch(reason);
+});
+
+test("Codex keeps the server of its settings or its sign-in, or is left alone", () => {
+  const CODEX_HOME = tempFolder();
+  const launch = (...words: string[]) => launcherFor(words, { CODEX_HOME }, routesFrom({}));
+  const signedIn = { "chatgpt-account-id": "a" };
+  expect(launch("npx", "-y", "@openai/codex@1")).toMatchObject({
+    at: 2,
+    route: { upstream: { host: "api.openai.com" } },
+  });
+  expect(launch("codex")?.route?.upstreamFor?.(signedIn)?.host).toBe("chatgpt.com");
+  expect(launch("codex", "--profile", "work")).toEqual({ at: 0, warning: expect.stringContaining("not recorded") });
+
+  writeFileSync(
+    join(CODEX_HOME, "config.toml"),
+    'model_provider = "own"\n[model_providers.own]\nbase_url = "http://a.test/v1"',
+  );
+  const own = launch("/bin/codex", "exec");
+  expect([own?.route?.upstream.href, own?.route?.upstreamFor?.(signedIn)]).toEqual(["http://a.test/v1", undefined]);
+  expect(own?.flags?.("URL")).toEqual(["-c", 'model_providers.own.base_url="URL"']);
 });
