@@ -28,6 +28,8 @@ export type Format = {
   name: string;
   /** As the list of what we read gives it. */
   title: string;
+  /** It goes by common field names, so it also takes files of kinds that it was not written for. */
+  isLoose?: boolean;
   recognises(sample: JsonObject[]): boolean;
   open(context: ReadContext): LogReader;
 };

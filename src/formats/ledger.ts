@@ -1,8 +1,17 @@
 /** Accounts for everything in a file that did not become part of a run. */
 import type * as z from "zod";
+import type { Message } from "../trace/message.ts";
 import { counted, excerpt } from "../trace/text.ts";
 import { asText } from "../wire/json.ts";
-import { describeCensus, takeCensus } from "./shared/census.ts";
+import {
+  type Census,
+  describeCensus,
+  type Kind,
+  missingFrom,
+  type Sighting,
+  sightingsIn,
+  takeCensus,
+} from "./shared/census.ts";
 
 /** `where` is a place inside the record in hand, such as `step 4`. */
 export type Ledger = {
@@ -18,17 +27,26 @@ export type Ledger = {
    * unless it looks like a reply, a call or a result. Those are counted, in one warning at the end.
    */
   passOver(value: unknown, where?: string): void;
+  /** The same for what a value holds beyond the messages that were read from it. */
+  reconcile(value: unknown, read: () => Message[], where?: string): void;
+  /** The same for one thing that the importer knows it could not read. */
+  miss(kind: Kind, where?: string): void;
+  /** A sentence with no full stop, given once at the end with the places that it applies to. */
+  note(text: string, where?: string): void;
 };
 
-const MOST_WARNINGS = 100;
-const MOST_PLACES = 5;
+/** The reader's side of a ledger. */
+type Account = { unread: Census; first(): string | undefined; describeUnread(): string; close(): void };
 
-export function openLedger(
-  emit: (warning: string) => void,
-  placeInHand: () => string,
-): Ledger & { first(): string | undefined; close(): void } {
-  const unread = takeCensus(undefined);
-  const places = new Set<string>();
+type Places = { first: string[]; last?: string; count: number };
+
+const MOST_WARNINGS = 100;
+const MOST_PLACES = 3;
+
+export function openLedger(emit: (warning: string) => void, placeInHand: () => string): Ledger & Account {
+  const unread = takeCensus([]);
+  const unreadPlaces: Places = { first: [], count: 0 };
+  const notes = new Map<string, Places>();
   let warnings = 0;
   let first: string | undefined;
 
@@ -46,16 +64,19 @@ export function openLedger(
   function parse<T>(schema: z.ZodType<T>, value: unknown, where?: string): T | undefined {
     const { data, error } = schema.safeParse(value);
     if (!error) return data;
-    const lost = describeCensus(takeCensus(value));
+    const lost = describeCensus(takeCensus(sightingsIn(value)));
     skip(describeMisfit(error.issues[0]?.path ?? [], value) + (lost && ` (it holds ${lost})`), where);
     return undefined;
   }
 
-  function describeUnread(): string | undefined {
-    if (places.size === 0) return undefined;
-    const shown = [...places].slice(0, MOST_PLACES).join(", ");
-    const more = places.size > MOST_PLACES ? ` and ${counted(places.size - MOST_PLACES, "more place")}` : "";
-    return `Left out ${describeCensus(unread)}, in a form that Turnscope does not read, at ${shown}${more}.`;
+  function leaveOut(sightings: Sighting[], where?: string): void {
+    takeCensus(sightings, unread);
+    if (sightings.length > 0) addPlace(unreadPlaces, placeOf(where));
+  }
+
+  function describeUnread(): string {
+    const what = describeCensus(unread);
+    return what && `Could not read ${what}, at ${listPlaces(unreadPlaces)}.`;
   }
 
   return {
@@ -64,18 +85,36 @@ export function openLedger(
     parse,
     parseEach: (schema, values, noun) =>
       values.map((value, at) => parse(schema, value, `${noun} ${at + 1}`)).filter((value) => value !== undefined),
-    passOver(value, where) {
-      const before = unread.replies + unread.calls + unread.results;
-      const { replies, calls, results } = takeCensus(value, unread);
-      if (replies + calls + results > before) places.add(placeOf(where));
+    passOver: (value, where) => leaveOut(sightingsIn(value), where),
+    reconcile(value, read, where) {
+      const sightings = sightingsIn(value);
+      if (sightings.length > 0) leaveOut(missingFrom(read(), sightings), where);
     },
-    first: () => first ?? describeUnread(),
+    miss: (kind, where) => leaveOut([{ kind }], where),
+    note(text, where) {
+      const places = notes.get(text) ?? { first: [], count: 0 };
+      notes.set(text, places);
+      addPlace(places, placeOf(where));
+    },
+    unread,
+    describeUnread,
+    first: () => describeUnread() || first,
     close() {
+      for (const [text, places] of notes) warn(`${text}, at ${listPlaces(places)}.`);
       if (warnings > MOST_WARNINGS) emit(`Left out ${counted(warnings - MOST_WARNINGS, "more warning")}.`);
-      const summary = describeUnread();
-      if (summary) emit(summary);
+      if (unreadPlaces.count > 0) emit(describeUnread());
     },
   };
+}
+
+function addPlace(places: Places, place: string): void {
+  if (place === places.last) return;
+  places.last = place;
+  if (++places.count <= MOST_PLACES) places.first.push(place);
+}
+
+function listPlaces({ first, count }: Places): string {
+  return first.join(", ") + (count > first.length ? ` and ${counted(count - first.length, "more place")}` : "");
 }
 
 function describeMisfit(path: PropertyKey[], value: unknown): string {

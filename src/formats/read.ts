@@ -7,6 +7,7 @@ import { tooDeep } from "./file/limits.ts";
 import { type LogRecord, readRecords } from "./file/records.ts";
 import type { Format, LogReader, RunSink } from "./format.ts";
 import { openLedger } from "./ledger.ts";
+import { type Census, takeCensus } from "./shared/census.ts";
 import { detectFormat } from "./table.ts";
 
 export type LogSink = {
@@ -65,6 +66,8 @@ export async function readLog(source: string, sink: LogSink, { map = {} }: ReadO
     await readRecords(source, take, sink.progress);
     reading ??= begin();
     reading.reader.finish?.();
+    const isGuess = reading.format.isLoose && Object.keys(map).length === 0;
+    if (isGuess && isMostlyUnread(runs.read, ledger.unread)) throw notUnderstood(source, ledger.describeUnread());
     if (runs.count() === 0) throw noCalls(source, reading.format, ledger.first());
   } catch (error) {
     // JSON inside a string, such as a call's arguments, is beyond the check on each record.
@@ -82,6 +85,18 @@ function objectsIn({ value }: LogRecord): JsonObject[] {
   return objects[0]?.role ? [{ messages: objects }] : objects;
 }
 
+/** One stray message is damage, and gets a warning. More lost than read is a kind of file that we do not know. */
+function isMostlyUnread(read: Census, unread: Census): boolean {
+  return unread.reply + unread.stranger > Math.max(1, read.reply) || unread.call > Math.max(1, read.call);
+}
+
+function notUnderstood(source: string, unread: string): UserError {
+  return new UserError(
+    `Turnscope does not know the kind of log in ${nameOf(source)}, and would misread most of it. ${unread}`,
+    "Save the messages in OpenAI's or Anthropic's shape, name a call log's fields with --map, or run the agent under `turnscope record`.",
+  );
+}
+
 function noCalls(source: string, format: Format, warning = ""): UserError {
   return new UserError(
     `Found no model call in ${nameOf(source)}, which reads as ${format.name}. ${warning}`.trim(),
@@ -91,14 +106,23 @@ function noCalls(source: string, format: Format, warning = ""): UserError {
 
 function trackRuns(sink: LogSink) {
   const open = new Set<RunSink>();
+  const read = takeCensus([]);
   let count = 0;
   return {
+    read,
     count: () => count,
     start(header: RunDraft): RunSink {
       const run = sink.startRun(header);
       open.add(run);
       count++;
-      return { append: (draft) => run.append(draft), close: () => void (open.delete(run) && run.close()) };
+      return {
+        append(draft) {
+          if (draft.type === "turn") read.reply++;
+          if (draft.type === "turn") read.call += draft.reply?.toolCalls.length ?? 0;
+          return run.append(draft);
+        },
+        close: () => void (open.delete(run) && run.close()),
+      };
     },
     closeAll(): void {
       for (const run of open) run.close();

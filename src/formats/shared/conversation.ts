@@ -15,9 +15,11 @@ export type Call = Omit<TurnDraft, "type" | "input" | "keep" | "previous">;
 export type Conversation = {
   /** Adds to what the model will be sent next. */
   tell(messages: Message[]): void;
-  offer(tools: Tool[] | undefined): void;
-  /** A model call. Set `inText` when its tool calls were read out of its text, and so are answered by the user. */
-  reply(call: Call, options?: { inText: boolean }): void;
+  /** Set `isLate` when the log names the tools only after the call that was first offered them. */
+  offer(tools: Tool[] | undefined, options?: { isLate: boolean }): void;
+  /** The system prompt from the next call on. It stands before the history, and no length counts it. Needs `remembers`. */
+  instruct(text: string): void;
+  reply(call: Call, options?: ReplyOptions): void;
   /** More of the latest call, for logs that spread one over several records. False if it is too late. */
   extend(call: Call): boolean;
   /** Writes the latest call now, where it would otherwise wait to be extended. */
@@ -25,21 +27,37 @@ export type Conversation = {
   /** Drops all but the first `length` messages, as compaction or an undo does. */
   rewind(length: number): void;
   length(): number;
+  /** Needs `remembers`. It writes the latest call. */
+  history(): Message[];
   /** Whether the latest call asked for tools, so that the model has yet to see their results. */
   awaitsTools(): boolean;
   close(): void;
 };
 
-type Latest = { call: Call; inText: boolean; answers: Message[]; turn?: number };
+type ReplyOptions = {
+  /** Its tool calls were read out of its text, and so are answered by the user. */
+  inText: boolean;
+  /** The harness kept the reply out of the history. */
+  isDropped?: boolean;
+};
 
-/**
- * A harness answers every call before it asks again, whether or not it logs that, so a stand-in fills each gap.
- * With `verbatim`, the log is the very history that was sent, and a gap in it is a fault to be found.
- */
-export function createConversation(run: ImportedRun, { verbatim } = { verbatim: false }): Conversation {
+type Options = {
+  /** The log is the very history that was sent, and a gap in it is a fault to be found. */
+  verbatim?: boolean;
+  /** Holds the whole history in memory, and not only what is new. */
+  remembers?: boolean;
+};
+
+type Latest = ReplyOptions & { call: Call; answers: Message[]; turn?: number };
+
+/** A harness answers every call before it asks again, whether or not it logs that, so a stand-in fills each gap. */
+export function createConversation(run: ImportedRun, { verbatim, remembers }: Options = {}): Conversation {
   // The history is the first `kept` messages of turn `previous`, then `added`.
   let kept = 0;
   let added: Message[] = [];
+  const remembered: Message[] = [];
+  let system: Message[] = [];
+  let systemSent = system;
   let previous: number | null = null;
   let tools: Tool[] | undefined;
   let latest: Latest | undefined;
@@ -48,13 +66,15 @@ export function createConversation(run: ImportedRun, { verbatim } = { verbatim: 
 
   function settle(): void {
     if (!latest || !unwritten) return;
-    const { call, inText } = latest;
-    const input = { messages: unwritten, tools };
-    previous = run.turn({ ...call, input, previous, keep: previous === null ? undefined : kept });
+    const { call, inText, isDropped } = latest;
+    const continues = previous !== null && system === systemSent;
+    const input = { messages: continues ? unwritten : [...system, ...remembered, ...unwritten], tools };
+    previous = run.turn({ ...call, input, previous, keep: continues ? system.length + kept : undefined });
     latest.turn = previous;
     kept += unwritten.length;
-    unwritten = undefined;
-    if (call.reply) added.unshift(replyAsMessage(inText ? { ...call.reply, toolCalls: [] } : call.reply));
+    if (remembers) for (const message of unwritten) remembered.push(message);
+    [unwritten, systemSent] = [undefined, system];
+    if (call.reply && !isDropped) added.unshift(replyAsMessage(inText ? { ...call.reply, toolCalls: [] } : call.reply));
   }
 
   function fillGaps(asked: Latest): void {
@@ -79,14 +99,19 @@ export function createConversation(run: ImportedRun, { verbatim } = { verbatim: 
         latest?.answers.push(message);
       }
     },
-    offer(offered) {
-      settle();
+    offer(offered, options) {
+      if (!options?.isLate) settle();
       tools = offered;
     },
-    reply(call, { inText } = { inText: false }) {
+    instruct(text) {
+      if (text === system[0]?.text) return;
+      settle();
+      system = [{ role: "system", text }];
+    },
+    reply(call, options = { inText: false }) {
       if (latest && !verbatim) fillGaps(latest);
       conclude(true);
-      latest = { call, inText, answers: [] };
+      latest = { ...options, call, answers: [] };
       [unwritten, added] = [added, []];
     },
     extend({ reply, ...call }) {
@@ -99,8 +124,14 @@ export function createConversation(run: ImportedRun, { verbatim } = { verbatim: 
       conclude(false);
       added = added.slice(0, Math.max(0, length - kept));
       kept = Math.min(kept, length);
+      remembered.splice(kept);
     },
-    length: () => kept + added.length + (unwritten ? unwritten.length + (latest?.call.reply ? 1 : 0) : 0),
+    length: () =>
+      kept + added.length + (unwritten ? unwritten.length + (latest?.call.reply && !latest.isDropped ? 1 : 0) : 0),
+    history() {
+      settle();
+      return [...remembered, ...added];
+    },
     awaitsTools: () => Boolean(latest?.call.reply?.toolCalls.length),
     close: () => conclude(false),
   };
@@ -110,7 +141,7 @@ export function createConversation(run: ImportedRun, { verbatim } = { verbatim: 
 export function rebuildRun(
   context: ReadContext,
   header: Partial<Header> & { fidelityNote: string },
-  options?: { verbatim: boolean },
+  options?: Options,
 ): Conversation & { close(ending?: Ending): void } {
   const run = importRun(context, { fidelity: "reconstructed", ...header });
   const conversation = createConversation(run, options);

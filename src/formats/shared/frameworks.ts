@@ -1,4 +1,4 @@
-/** Respells the messages of LangChain, the AI SDK, Bedrock, ShareGPT and camel-case loggers as OpenAI's or Anthropic's. */
+/** Respells the messages of LangChain, LangChainGo, the AI SDK, Bedrock, ShareGPT and camel-case loggers as OpenAI's or Anthropic's. */
 import * as z from "zod";
 import { asText, isObject, type JsonObject } from "../../wire/json.ts";
 import * as maybe from "./maybe.ts";
@@ -12,9 +12,18 @@ const ROLES = new Map<unknown, string>(
   }).flatMap(([role, names]) => names.map((name) => [name, role] as const)),
 );
 
+export function roleNamed(word: string): string | undefined {
+  return ROLES.get(word.toLowerCase());
+}
+
+/** Gemini's parts have no `type`; those of other libraries are content blocks under another name. */
+export function hasTypedParts({ parts }: JsonObject): boolean {
+  return Array.isArray(parts) && parts.some((part) => isObject(part) && typeof part.type === "string");
+}
+
 export function inChatShape(raw: JsonObject): JsonObject {
   const { role, fields } = unwrap(raw);
-  const content = fields.content ?? fields.value ?? fields.text;
+  const content = fields.content ?? fields.value ?? fields.text ?? fields.parts;
   const blocks = Array.isArray(content) ? content.map(inBlockShape) : content;
   // One message of the AI SDK holds several results, as one of Anthropic's user messages does.
   const holdsResults = role === "tool" && Array.isArray(blocks) && blocks[0]?.type === "tool_result";
@@ -40,12 +49,12 @@ export function hasRole(raw: JsonObject): boolean {
 }
 
 function unwrap(raw: JsonObject): { role?: string; fields: JsonObject } {
-  if (typeof raw.role === "string") return { role: ROLES.get(raw.role.toLowerCase()) ?? raw.role, fields: raw };
+  if (typeof raw.role === "string") return { role: roleNamed(raw.role) ?? raw.role, fields: raw };
   // LangChain names a serialised message by its class, such as `HumanMessage`.
   const className =
     raw.lc && Array.isArray(raw.id) ? asText(raw.id.at(-1)).replace(/Message(?:Chunk)?$/, "") : undefined;
   const fields = maybe.record.parse(raw.kwargs ?? raw.data ?? raw);
-  const role = ROLES.get(asText(className ?? raw.from ?? raw.type).toLowerCase());
+  const role = roleNamed(asText(className ?? raw.from ?? raw.type));
   return { role: "content" in fields || "value" in fields ? role : undefined, fields };
 }
 
@@ -61,6 +70,8 @@ const BedrockBlock = maybe.object({
 
 function inBlockShape(block: unknown): unknown {
   if (!isObject(block)) return block;
+  if (isObject(block.tool_response)) return { ...block.tool_response, type: "tool_result" };
+  if (isObject(block.tool_call)) return { ...block.tool_call, type: "tool_use" };
   if (block.toolUse ?? block.toolResult) {
     const { toolUseId: id, name, input, content, status } = BedrockBlock.parse(block.toolUse ?? block.toolResult);
     if (block.toolUse) return { type: "tool_use", id, name, input };

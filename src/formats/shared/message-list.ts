@@ -1,10 +1,13 @@
 /** A finished list of messages as turns: each assistant message is a call, and what stands before it the input. */
 import * as z from "zod";
-import { DECODERS } from "../../wire/decode.ts";
+import type { Message } from "../../trace/message.ts";
+import { excerpt } from "../../trace/text.ts";
 import type { JsonObject } from "../../wire/json.ts";
+import type { Ledger } from "../ledger.ts";
 import type { Call, Conversation } from "./conversation.ts";
+import { roleNamed } from "./frameworks.ts";
 import * as maybe from "./maybe.ts";
-import { isResponsesItem, readMessage, replyOfMessages } from "./messages.ts";
+import { isMessage, isResponsesItem, readMessage, readUsage, replyOfMessages } from "./messages.ts";
 
 const Details = z
   .object({
@@ -12,30 +15,57 @@ const Details = z
     created_at: maybe.time,
     createdAt: maybe.time,
     model: maybe.string,
-    usage: maybe.anything,
-    usage_metadata: maybe.anything,
+    response_metadata: maybe.object({ model_name: maybe.string }),
+    usage: maybe.via(readUsage),
+    usage_metadata: maybe.via(readUsage),
+    cost: maybe.number,
   })
   .transform(
-    (its): Call => ({
+    ({ cost: dollars, usage_metadata, usage = usage_metadata, ...its }): Call => ({
       timestamp: its.timestamp ?? its.created_at ?? its.createdAt,
-      model: its.model,
-      usage: DECODERS.chat.usage(its.usage ?? its.usage_metadata),
+      model: its.model ?? its.response_metadata.model_name,
+      usage: dollars ? { ...usage, dollars } : usage,
     }),
   );
 
-/** Gives a function that adds the next message of the list. */
-export function followMessages(conversation: Conversation): (raw: JsonObject) => void {
+/** Gives a function that adds the next message of the list. `where` is its place in the record. */
+export function followMessages(conversation: Conversation, ledger?: Ledger): (raw: JsonObject, where?: string) => void {
   let before: "reply" | "item" | "other" = "other";
-  return (raw) => {
-    const messages = readMessage(raw);
+  return (raw, where) => {
+    const messages = ledger ? readAccountably(raw, ledger, where) : readMessage(raw);
     if (messages.length === 0) return;
     const isReply = messages[0]?.role === "assistant";
     const isItem = isResponsesItem(raw);
     // The Responses API spreads one reply over several items.
     if (isReply && (before === "item" || (before === "reply" && isItem)))
       conversation.extend({ reply: replyOfMessages(messages) });
-    else if (isReply) conversation.reply({ ...Details.parse(raw), reply: replyOfMessages(messages) });
+    else if (isReply)
+      conversation.reply({ ...Details.parse(raw.kwargs ?? raw.data ?? raw), reply: replyOfMessages(messages) });
     conversation.tell(messages.filter(({ role }) => role !== "assistant"));
     before = !isReply ? "other" : isItem ? "item" : "reply";
   };
+}
+
+// Not a provider's roles, but plainly not the model's words either.
+const BYSTANDERS = /^(?:function|ipython|observation|environment|(?:tool|function)[ _-]?(?:result|response|output))$/i;
+
+/** In a list, the role alone makes a turn, so a role that we do not know may be a turn that we lose. */
+function readAccountably(raw: JsonObject, ledger: Ledger, where?: string): Message[] {
+  const word = typeof raw.role === "string" ? raw.role : undefined;
+  const isStrange = word !== undefined && !roleNamed(word) && !BYSTANDERS.test(word);
+  const meant = isStrange ? roleNamed(word.replace(/\W/g, "")) : undefined;
+  if (meant) ledger.note(`Read the role ${JSON.stringify(excerpt(word ?? "", 20))} as ${meant}`, where);
+
+  const messages = isMessage(raw) ? readMessage(meant ? { ...raw, role: meant } : raw) : [];
+  const [first] = messages;
+  const isBlank = first?.role === "assistant" && !first.text && !first.toolCalls && !first.reasoning;
+  if ((isStrange && !meant) || !isMessage(raw)) ledger.miss("stranger", where);
+  else if (isBlank && holdsProse(raw)) ledger.miss("reply", where);
+  else ledger.reconcile(raw, () => messages, where);
+  return messages;
+}
+
+/** An empty reply is common, but then no field of it has words. */
+function holdsProse(raw: JsonObject): boolean {
+  return !("content" in raw) && /\p{L}[ ,]+\p{L}/u.test(JSON.stringify(raw));
 }

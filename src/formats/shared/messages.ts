@@ -2,15 +2,16 @@
 import type { Message, Reply, Usage } from "../../trace/message.ts";
 import { readContent } from "../../wire/content.ts";
 import { DECODERS } from "../../wire/decode.ts";
-import { defined, isObject, nonEmpty } from "../../wire/json.ts";
-import { hasRole, inChatShape } from "./frameworks.ts";
+import { asNumber, defined, isObject, nonEmpty } from "../../wire/json.ts";
+import { hasRole, hasTypedParts, inChatShape } from "./frameworks.ts";
+import * as maybe from "./maybe.ts";
 
 const RESPONSES_ITEM = /^reasoning$|_call(?:_output)?$/;
 
 /** One entry of a history. It gives several messages when it holds several results. */
 export function readMessage(raw: unknown): Message[] {
   if (!isObject(raw)) return DECODERS.chat.message(raw);
-  if (raw.parts && !raw.content) return DECODERS.gemini.message(raw);
+  if (raw.parts && !raw.content && !hasTypedParts(raw)) return DECODERS.gemini.message(raw);
   return isResponsesItem(raw) ? DECODERS.responses.message(raw) : DECODERS.chat.message(inChatShape(raw));
 }
 
@@ -57,4 +58,26 @@ export function joinReplies(first: Reply | undefined, second: Reply | undefined)
 /** The counts that were reported, if any. `input` must include the cache's tokens, and `output` the reasoning. */
 export function usageOf(counts: Usage): Usage | undefined {
   return nonEmpty(defined(counts));
+}
+
+const LibraryUsage = maybe.object({
+  // LangChain's.
+  input_token_details: maybe.object({ cache_read: maybe.number, cache_creation: maybe.number }),
+  // The AI SDK's.
+  cachedInputTokens: maybe.number,
+});
+
+/** Token counts as a provider, a library or a home-made logger names them. */
+export function readUsage(raw: unknown): Usage | undefined {
+  if (!isObject(raw)) return undefined;
+  const known =
+    DECODERS.chat.usage(raw) ??
+    DECODERS.gemini.usage(raw) ??
+    usageOf({
+      input: asNumber(raw.promptTokens ?? raw.inputTokens ?? raw.tokens_in ?? raw.input ?? raw.prompt),
+      output: asNumber(raw.completionTokens ?? raw.outputTokens ?? raw.tokens_out ?? raw.output ?? raw.completion),
+    });
+  if (!known || !(raw.input_token_details ?? raw.cachedInputTokens)) return known;
+  const { input_token_details: cache, cachedInputTokens } = LibraryUsage.parse(raw);
+  return usageOf({ cached: cache.cache_read ?? cachedInputTokens, cacheWrite: cache.cache_creation, ...known });
 }

@@ -51,6 +51,11 @@ export function importRun(context: ReadContext, header: Header): ImportedRun {
   };
 }
 
+/** For a log that has a grader's verdict, and says nothing else of how the run ended. */
+export function gradedAs(passed: boolean | undefined): Ending | undefined {
+  return passed === undefined ? undefined : { status: passed ? "done" : "failed", passed };
+}
+
 // Harnesses put their own context, and examples, in user messages before the user's.
 const INJECTED = /^\s*(?:<[\w -]+>|# AGENTS\.md|Caveat:|Here is a demonstration)/;
 
