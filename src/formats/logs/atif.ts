@@ -6,6 +6,7 @@ import { readArguments, readTools } from "../../wire/content.ts";
 import { replyAsMessage } from "../../wire/decode.ts";
 import { defined } from "../../wire/json.ts";
 import { anyRecord, eachRecord, type Format, type ReadContext } from "../format.ts";
+import { describeCensus, sightingsIn, takeCensus } from "../shared/census.ts";
 import { rebuildRun } from "../shared/conversation.ts";
 import * as maybe from "../shared/maybe.ts";
 import { said, textOf, usageOf } from "../shared/messages.ts";
@@ -15,8 +16,21 @@ const Call = z
   .transform((call): ToolCall => defined({ id: call.tool_call_id, name: call.function_name, args: call.arguments }));
 
 const Metrics = maybe
-  .object({ prompt_tokens: maybe.number, completion_tokens: maybe.number, cached_tokens: maybe.number })
-  .transform((its) => usageOf({ input: its.prompt_tokens, output: its.completion_tokens, cached: its.cached_tokens }));
+  .object({
+    prompt_tokens: maybe.number,
+    completion_tokens: maybe.number,
+    cached_tokens: maybe.number,
+    cost_usd: maybe.number,
+    // Each converter has its own name for this.
+    extra: maybe.object({
+      cache_creation_input_tokens: maybe.number,
+      cache_write_input_tokens: maybe.number,
+      cache_write_tokens: maybe.number,
+    }),
+  })
+  .transform(({ prompt_tokens: input, completion_tokens: output, cached_tokens: cached, cost_usd: dollars, extra }) =>
+    usageOf({ input, output, cached, dollars, cacheWrite: Object.values(extra).find(Boolean) }),
+  );
 
 const Result = z.object({ source_call_id: maybe.string, content: maybe.via(textOf) });
 
@@ -29,6 +43,7 @@ const Entry = z.object({
   tool_calls: maybe.list(Call),
   observation: maybe.object({ results: maybe.list(Result) }),
   metrics: Metrics,
+  llm_call_count: maybe.number,
   is_copied_context: maybe.boolean,
   extra: maybe.object({ context_management: maybe.object({ boundary: maybe.string }) }),
 });
@@ -65,8 +80,9 @@ function readTrajectory(context: ReadContext, { agent, steps, subagent_trajector
     const { timestamp, model_name: model = agent.model_name, metrics: usage, tool_calls: toolCalls } = step;
     if (step.source === "agent") {
       const reply = defined({ text: step.message, reasoning: step.reasoning_content, toolCalls });
-      if (step.is_copied_context) conversation.tell([replyAsMessage(reply)]);
+      if (step.is_copied_context || step.llm_call_count === 0) conversation.tell([replyAsMessage(reply)]);
       else conversation.reply({ timestamp, model, usage, reply }, { inText: toolCalls.length === 0 });
+      if ((step.llm_call_count ?? 1) > 1) context.note("A step that stands for several model calls is one turn");
       conversation.tell(answersTo(toolCalls, step.observation.results));
       [hasReplied, isRestating] = [true, false];
     } else if (step.extra.context_management.boundary === "replace") {
@@ -86,7 +102,8 @@ function readTrajectory(context: ReadContext, { agent, steps, subagent_trajector
 
   if (subagent_trajectories.length > 0) {
     const count = counted(subagent_trajectories.length, "sub-agent");
-    context.warn(`Left out ${count}; to read them, pipe \`jq '.subagent_trajectories'\` to Turnscope.`);
+    const held = describeCensus(takeCensus(sightingsIn(subagent_trajectories))) || "no calls";
+    context.warn(`Left out ${count}, with ${held}; to read them, pipe \`jq '.subagent_trajectories'\` to Turnscope.`);
   }
 }
 

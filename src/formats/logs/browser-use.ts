@@ -1,4 +1,7 @@
 /** browser-use histories: a step for each call, with the page as it was before the step's actions. */
+import { lstatSync, readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import * as z from "zod";
 import type { WorldDraft } from "../../trace/draft.ts";
 import type { ToolResult } from "../../trace/events.ts";
@@ -25,6 +28,7 @@ const Result = z.object({
   long_term_memory: maybe.text,
   is_done: maybe.boolean,
   success: maybe.boolean,
+  judgement: maybe.object({ verdict: maybe.boolean }),
 });
 
 const Output = z.looseObject({ action: maybe.list(z.looseObject({})), current_state: maybe.record });
@@ -79,7 +83,7 @@ function readHistory(context: ReadContext, history: Entry[]): void {
       reply,
       error: reply ? undefined : readError(results[0]?.text || STAND_INS.reply),
       usage: usageOf({ input: step.metadata.input_tokens || undefined }),
-      world: worldOf(step),
+      world: worldOf(step, context.source),
       input: { messages: step.state_message ? sectionsOf(step.state_message) : standIn(step, lastResults) },
     });
     if (reply) run.outcome({ results });
@@ -152,12 +156,34 @@ function resultsOf({ result }: Entry, reply: Reply | undefined): ToolResult[] {
   });
 }
 
-function worldOf({ state: { url, screenshot, screenshot_path } }: Entry): WorldDraft {
-  const isPictured = Boolean(screenshot ?? screenshot_path) || undefined;
-  return { kind: "text", url, isPictured, screenshot: screenshot ? Buffer.from(screenshot, "base64") : undefined };
+function worldOf({ state: { url, screenshot, screenshot_path } }: Entry, source: string): WorldDraft {
+  const picture = screenshot ? Buffer.from(screenshot, "base64") : readScreenshot(screenshot_path ?? "", source);
+  return { kind: "text", url, isPictured: Boolean(screenshot ?? screenshot_path) || undefined, screenshot: picture };
+}
+
+const SCREENSHOT = /(?:(browser_use_agent_[\w-]+)[\\/])?screenshots[\\/](step_\d+\.png)$/;
+
+/** A log must not choose which file we read, so only browser-use's own names count: beside the log, or where it puts them. */
+function readScreenshot(path: string, source: string): Buffer | undefined {
+  const [, folder, name] = SCREENSHOT.exec(path.slice(-200)) ?? [];
+  if (!name) return undefined;
+  const homes = [...(folder ? [join(tmpdir(), folder), join(dirname(source), folder)] : []), dirname(source)];
+  for (const file of homes.map((home) => join(home, "screenshots", name))) {
+    try {
+      if (lstatSync(file).isFile()) return readFileSync(file);
+    } catch {
+      // They are in a temporary folder, and mostly gone.
+    }
+  }
+  return undefined;
 }
 
 function endingOf(last: z.infer<typeof Result> | undefined): Ending | undefined {
   if (!last?.is_done) return undefined;
-  return { status: last.success === false ? "failed" : "done", answer: last.extracted_content || undefined };
+  const { success, extracted_content, judgement } = last;
+  return {
+    status: success === false ? "failed" : "done",
+    answer: extracted_content || undefined,
+    passed: judgement.verdict,
+  };
 }

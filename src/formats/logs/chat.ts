@@ -1,4 +1,5 @@
 /** Plain lists of chat messages: a bare array, a message a line, or a conversation a record. */
+import * as z from "zod";
 import { readTools } from "../../wire/content.ts";
 import { isObject, type JsonObject } from "../../wire/json.ts";
 import type { Format, LogReader, ReadContext } from "../format.ts";
@@ -7,11 +8,21 @@ import * as maybe from "../shared/maybe.ts";
 import { followMessages } from "../shared/message-list.ts";
 import { isMessage, readMessage, said } from "../shared/messages.ts";
 import { isSameJson } from "../shared/resent.ts";
+import { gradedAs } from "../shared/run.ts";
 import { createFieldReader } from "./calls/fields.ts";
 
 const LIST_NAMES = ["messages", "conversation", "conversations", "history", "chat_history", "contents", "trajectory"];
 
-export const chatList: Format = { name: "chat", title: "chat message lists", recognises, open };
+/** What data sets of runs put beside the messages. */
+const Labels = z.object({
+  model: maybe.string,
+  task_id: maybe.id,
+  instance_id: maybe.id,
+  resolved: maybe.boolean,
+  passed: maybe.boolean,
+});
+
+export const chatList: Format = { name: "chat", title: "chat message lists", isLoose: true, recognises, open };
 
 function messagesIn(record: JsonObject): JsonObject[] | undefined {
   const lists = LIST_NAMES.map((name) => record[name]);
@@ -60,25 +71,29 @@ function open(context: ReadContext): LogReader {
       if (messages) {
         // An agent that saves its whole conversation after each step writes the same one again, longer.
         const longer = startsWith(messages, held) ? chat : undefined;
-        messages.slice(longer ? held.length : 0).forEach((longer ?? restart(record)).add);
+        const { add } = longer ?? restart(record);
+        for (const [at, message] of messages.entries())
+          if (!longer || at >= held.length) add(message, `message ${at + 1}`);
+        const beside = Object.values(record).filter((value) => !(Array.isArray(value) && value.includes(messages[0])));
+        context.reconcile(beside, () => messages.flatMap(readMessage));
         held = messages;
       } else if (isMessage(record)) {
         (chat && list === heldList ? chat : restart({})).add(record);
         heldList = list;
-      } else context.skip("it is not a message");
+      } else {
+        context.skip("it is not a message");
+        context.passOver(record);
+      }
     },
     finish: () => chat?.close(),
   };
 }
 
 function startChat(context: ReadContext, record: JsonObject) {
+  const { model, task_id, instance_id, resolved, passed = resolved } = Labels.parse(record);
   const fidelityNote = "Each input is taken to be all the messages before the reply.";
-  const conversation = rebuildRun(
-    context,
-    { fidelityNote, model: maybe.string.parse(record.model) },
-    { verbatim: true },
-  );
+  const conversation = rebuildRun(context, { fidelityNote, model, taskId: task_id ?? instance_id }, { verbatim: true });
   conversation.offer(readTools(record.tools));
   conversation.tell(said("system", record.system));
-  return { add: followMessages(conversation), close: conversation.close };
+  return { add: followMessages(conversation, context), close: () => conversation.close(gradedAs(passed)) };
 }

@@ -1,12 +1,15 @@
 /** Codex CLI sessions: Responses API items, wrapped as `{timestamp, type, payload}` or, in early versions, bare. */
 import * as z from "zod";
 import type { Message } from "../../trace/message.ts";
+import { readTools } from "../../wire/content.ts";
 import { DECODERS } from "../../wire/decode.ts";
 import type { JsonObject } from "../../wire/json.ts";
+import { joinAssistantItems } from "../../wire/responses.ts";
 import { anyRecord, type Format, type LogReader, type ReadContext } from "../format.ts";
 import { rebuildRun } from "../shared/conversation.ts";
 import * as maybe from "../shared/maybe.ts";
 import { replyOfMessages, said } from "../shared/messages.ts";
+import { ExecStart, readExecEvents } from "./codex-exec.ts";
 
 const Line = z.object({ type: maybe.string, timestamp: maybe.time, payload: maybe.of(z.looseObject({})) });
 
@@ -20,12 +23,17 @@ const Compaction = z.object({ message: maybe.text, replacement_history: maybe.of
 
 const TokenCount = z.object({ info: maybe.object({ last_token_usage: maybe.via(DECODERS.responses.usage) }) });
 
+const UsageRecord = z.object({ response_id: maybe.string, usage: maybe.via(DECODERS.responses.usage) });
+
+const Said = z.object({ role: z.enum(["system", "developer", "user", "assistant"]) });
+
 export const codex: Format = {
   name: "codex",
   title: "Codex",
   recognises: anyRecord(
     z.union([
       z.object({ type: z.enum(["session_meta", "response_item", "turn_context"]), payload: z.object({}) }),
+      ExecStart,
       z.object({ record_type: z.literal("state") }),
       z.strictObject({
         id: z.string(),
@@ -35,12 +43,12 @@ export const codex: Format = {
       }),
     ]),
   ),
-  open,
+  open: (context) => (anyRecord(ExecStart)(context.sample) ? readExecEvents(context) : open(context)),
 };
 
 function open(context: ReadContext): LogReader {
   const conversation = rebuildRun(context, {
-    fidelityNote: "The built-in tool schemas are absent, and reasoning is encrypted.",
+    fidelityNote: "Reasoning is encrypted, and older versions leave out the tool schemas.",
   });
   let instructions: Message[] = [];
   /** What the user and the harness have said, which a compaction keeps. */
@@ -57,9 +65,13 @@ function open(context: ReadContext): LogReader {
     conversation.tell(instructions);
   }
 
+  /** Newer versions have them both in the header and as a message. */
+  const isNotInstructions = ({ role, text }: Message) => role !== "system" || text !== instructions[0]?.text;
+
   function addItem(item: JsonObject, timestamp?: string): void {
     const type = maybe.text.parse(item.type);
-    const messages = DECODERS.responses.message(item);
+    if (type === "message" && !context.parse(Said, item)) return;
+    const messages = DECODERS.responses.message(item).filter(isNotInstructions);
     if (type === "reasoning" || type.endsWith("_call") || item.role === "assistant") {
       const reply = replyOfMessages(messages);
       if (isReplying) conversation.extend({ reply });
@@ -69,13 +81,17 @@ function open(context: ReadContext): LogReader {
       conversation.tell(messages);
       if (type === "message") prompts.push(...messages);
       isReplying = false;
-    } else context.passOver(item);
+    } else if (type === "additional_tools") conversation.offer(readTools(item.tools));
+    else context.passOver(item);
   }
 
   function compact({ message, replacement_history }: z.infer<typeof Compaction>): void {
-    const kept = replacement_history?.flatMap(DECODERS.responses.message) ?? [...prompts, ...said("user", message)];
+    const kept = replacement_history?.flatMap(DECODERS.responses.message).filter(isNotInstructions) ?? [
+      ...prompts,
+      ...said("user", message),
+    ];
     conversation.rewind(instructions.length);
-    conversation.tell(kept);
+    conversation.tell(joinAssistantItems(kept));
     prompts = kept.filter(({ role }) => role === "user" || role === "system");
     isReplying = false;
   }
@@ -87,7 +103,10 @@ function open(context: ReadContext): LogReader {
       else if (type === "response_item" || payload === record) addItem(payload, timestamp);
       else if (type === "turn_context") model = maybe.string.parse(payload.model) ?? model;
       else if (type === "compacted") compact(Compaction.parse(payload));
-      else if (type !== "event_msg") context.passOver(payload);
+      else if (type === "token_usage_record") {
+        const { response_id: responseId, usage } = UsageRecord.parse(payload);
+        conversation.extend({ responseId, usage });
+      } else if (type !== "event_msg") context.passOver(payload);
       // The other events repeat what the items say. This one repeats too, and the last word stands.
       else if (payload.type === "token_count")
         conversation.extend({ usage: TokenCount.parse(payload).info.last_token_usage });

@@ -8,6 +8,7 @@ import { anyRecord, type Format, type LogReader, type ReadContext } from "../for
 import { type Call, rebuildRun } from "../shared/conversation.ts";
 import * as maybe from "../shared/maybe.ts";
 import { replyOfMessages, usageOf } from "../shared/messages.ts";
+import { readStreamEvents, StreamStart } from "./gemini-stream.ts";
 
 const ToolUse = z.looseObject({ id: maybe.string, name: maybe.string, status: maybe.string });
 
@@ -51,6 +52,7 @@ export const geminiCli: Format = {
   title: "Gemini CLI",
   recognises: anyRecord(
     z.union([
+      StreamStart,
       z.object({ sessionId: z.string(), projectHash: z.string() }),
       z.object({
         messages: z.array(z.object({ type: z.string() })).refine((all) => all.some(({ type }) => type === "gemini")),
@@ -58,7 +60,7 @@ export const geminiCli: Format = {
       z.object({ type: z.literal("gemini"), id: z.string() }),
     ]),
   ),
-  open,
+  open: (context) => (anyRecord(StreamStart)(context.sample) ? readStreamEvents(context) : open(context)),
 };
 
 /** A message joins the history, or the history is cut back to its first `length` entries. */
@@ -127,7 +129,7 @@ function open(context: ReadContext): LogReader {
 
 function play(context: ReadContext, changes: Change[]): void {
   const conversation = rebuildRun(context, {
-    fidelityNote: "The system prompt, the tool schemas and the start-up context are absent.",
+    fidelityNote: "The system prompt, the tool schemas and, in older versions, the start-up context are absent.",
   });
   const lengths: number[] = [];
   const answered = new Set<unknown>();

@@ -23,7 +23,12 @@ const Attempt = z.object({
   trajectory: z.array(z.unknown()),
   history: maybe.items,
   info: maybe.object({ exit_status: maybe.string }),
-  replay_config: maybe.json(maybe.object({ agent: maybe.object({ model: maybe.object({ name: maybe.string }) }) })),
+  replay_config: maybe.json(
+    maybe.object({
+      agent: maybe.object({ model: maybe.object({ name: maybe.string }) }),
+      problem_statement: maybe.object({ id: maybe.id }),
+    }),
+  ),
 });
 
 const Attempts = z.union([
@@ -49,10 +54,14 @@ export const sweAgent: Format = {
 function readAttempt(context: ReadContext, attempt: z.infer<typeof Attempt>): void {
   const steps = context.parseEach(Entry, attempt.trajectory, "step");
   // The harness writes a step of its own when it gives up.
-  if (/^Exit due to|^Exit forfeit/.test(steps.at(-1)?.response ?? "")) steps.pop();
+  if (/^Exit(?:ing)? due to/.test(steps.at(-1)?.response ?? "")) steps.pop();
   const history = context.parseEach(Said, attempt.history, "message");
   const model = attempt.replay_config.agent.model.name;
-  const run = importRun(context, { model, ...fidelityOf(steps, history) });
+  const run = importRun(context, {
+    model,
+    taskId: attempt.replay_config.problem_statement.id,
+    ...fidelityOf(steps, history),
+  });
   const readQuery = createHistoryReader();
   // How much of the history the latest step was sent, and where the search for the next reply starts.
   let sent = { entries: 0, messages: 0 };

@@ -54,7 +54,8 @@ function readTrajectory(context: ReadContext, record: unknown): void {
   const { traj = [], task_id: taskId, reward } = context.parse(Trajectory, record) ?? {};
   const fidelityNote = "The messages are exact; the tool schemas are absent.";
   const conversation = rebuildRun(context, { taskId, fidelityNote }, { verbatim: true });
-  context.parseEach(Said, traj, "message").forEach(followMessages(conversation));
+  const add = followMessages(conversation, context);
+  for (const [at, message] of traj.entries()) add(maybe.record.parse(message), `message ${at + 1}`);
   const passed = isFull(reward);
   const ending: Ending = { status: passed ? "done" : "failed", reason: `reward ${reward}`, passed };
   conversation.close(reward === undefined ? undefined : ending);
@@ -70,7 +71,7 @@ function readSimulation(
     model: info.agent_info.llm,
     taskId: simulation.task_id,
   });
-  const add = followMessages(conversation);
+  const add = followMessages(conversation, context);
   conversation.tell(said("system", simulation.policy ?? info.environment_info.policy));
 
   const entries = context.parseEach(Said, simulation.messages ?? [], "message");

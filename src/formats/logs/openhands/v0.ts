@@ -5,7 +5,7 @@ import { readTools } from "../../../wire/content.ts";
 import { decodeReply } from "../../../wire/decode.ts";
 import { asText, defined, without } from "../../../wire/json.ts";
 import * as maybe from "../../shared/maybe.ts";
-import { said } from "../../shared/messages.ts";
+import { said, usageOf } from "../../shared/messages.ts";
 import type { Event } from "./view.ts";
 
 const source = z.enum(["agent", "user", "environment"]);
@@ -16,6 +16,7 @@ export const V0Action = z.object({
   timestamp: maybe.time,
   action: z.string(),
   args: maybe.record,
+  llm_metrics: maybe.object({ accumulated_cost: maybe.number }),
   tool_call_metadata: maybe.object({
     model_response: maybe.record,
     tool_call_id: maybe.string,
@@ -45,15 +46,19 @@ type V0Event = z.infer<typeof V0Action> | z.infer<typeof V0Observation>;
 
 export function createV0Reader(): (event: V0Event) => Event | undefined {
   const callsByAction = new Map<unknown, ToolCall>();
+  let spent = 0;
 
-  function readAction({ id, source, timestamp, action, args, tool_call_metadata }: z.infer<typeof V0Action>): Event {
+  function readAction({ id, source, timestamp, action, args, ...event }: z.infer<typeof V0Action>): Event {
     if (action === "system")
       return { kind: "told", id, messages: said("system", args.content), tools: readTools(args.tools) };
     if (action === "condensation") return readCondensation(Condensation.parse(args));
     if (source !== "agent") return { kind: "told", id, messages: said("user", args.content) };
 
-    const { model_response, tool_call_id, function_name } = tool_call_metadata;
-    const { reply: made, modelVersion: model, usage } = decodeReply(model_response);
+    const { model_response, tool_call_id, function_name } = event.tool_call_metadata;
+    const { reply: made, modelVersion: model, usage: tokens } = decodeReply(model_response);
+    const { accumulated_cost = spent } = event.llm_metrics;
+    const usage = usageOf({ ...tokens, dollars: accumulated_cost > spent ? accumulated_cost - spent : undefined });
+    spent = accumulated_cost;
     // An action's name and arguments are the harness's rendering. The response has what the model wrote.
     const call = made?.toolCalls.find((one) => one.id === tool_call_id) ?? {
       id: tool_call_id ?? `action-${asText(id)}`,

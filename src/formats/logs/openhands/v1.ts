@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Message, Reply } from "../../../trace/message.ts";
 import { readCall, readTools } from "../../../wire/content.ts";
-import { asText, defined, nonEmpty, without } from "../../../wire/json.ts";
+import { asText, defined, type JsonObject, nonEmpty, without } from "../../../wire/json.ts";
 import * as maybe from "../../shared/maybe.ts";
 import { readMessage, replyOfMessages, said, textOf } from "../../shared/messages.ts";
 import type { Event } from "./view.ts";
@@ -11,6 +11,7 @@ import type { Event } from "./view.ts";
 export const V1Event = z.object({
   kind: z.string(),
   id: maybe.anything,
+  parent_id: maybe.string,
   source: z.enum(["agent", "user", "environment", "hook"]),
   timestamp: maybe.time,
   system_prompt: maybe.anything,
@@ -33,7 +34,13 @@ export const V1Event = z.object({
 });
 type V1Event = z.infer<typeof V1Event>;
 
-const Shell = maybe.object({ prefix: maybe.text, suffix: maybe.text });
+const Shell = maybe.object({
+  prefix: maybe.text,
+  suffix: maybe.text,
+  working_dir: maybe.string,
+  py_interpreter_path: maybe.string,
+  exit_code: maybe.number,
+});
 
 /** Undefined for a kind that the model is not sent. */
 export function readV1Event(event: V1Event): Event | undefined {
@@ -41,7 +48,7 @@ export function readV1Event(event: V1Event): Event | undefined {
   const replied = (reply: Reply): Event => ({ kind: "replied", id, responseId, call: { timestamp, reply } });
   switch (event.kind) {
     case "SystemPromptEvent": {
-      const tools = readTools(event.tools.map((tool) => ({ name: tool.title ?? tool.kind, ...tool })));
+      const tools = readTools(event.tools.map(toolOf));
       return { kind: "told", id, messages: said("system", [event.system_prompt, event.dynamic_context]), tools };
     }
     case "MessageEvent": {
@@ -68,11 +75,32 @@ export function readV1Event(event: V1Event): Event | undefined {
   }
 }
 
+/** Only a tool from outside has its schema in the log. OpenHands names its own after their class: `FileEditorTool`. */
+function toolOf(tool: JsonObject): JsonObject {
+  const name = asText(tool.kind)
+    .replace(/Tool$/, "")
+    .replace(/\B(?=[A-Z])/g, "_")
+    .toLowerCase();
+  const isOwn = asText(tool.kind).endsWith("Tool") && !tool.input_schema;
+  return { name: isOwn ? name : tool.title, ...tool, ...maybe.record.parse(tool.mcp_tool) };
+}
+
+/** What OpenHands adds to a command's output. -1 is a command that has not ended. */
+function withShellState(output: string, metadata: unknown): string {
+  const { prefix, suffix, working_dir, py_interpreter_path, exit_code = -1 } = Shell.parse(metadata);
+  const lines = [
+    prefix + output + suffix,
+    working_dir && `[Current working directory: ${working_dir}]`,
+    py_interpreter_path && `[Python interpreter: ${py_interpreter_path}]`,
+    exit_code !== -1 && `[Command finished with exit code ${exit_code}]`,
+  ];
+  return lines.filter(Boolean).join("\n");
+}
+
 function resultOf({ observation: seen, tool_call_id: callId, tool_name: toolName, ...event }: V1Event): Message {
   const failure = event.error ?? event.rejection_reason ?? maybe.string.parse(seen.error);
   const shown = seen.content ?? seen.output ?? seen.message ?? asText(nonEmpty(without(seen, ["kind"])));
-  const { prefix, suffix } = Shell.parse(seen.metadata);
-  const text = failure ?? prefix + textOf(shown) + suffix;
+  const text = failure ?? withShellState(textOf(shown), seen.metadata);
   if (callId === undefined) return { role: "user", text };
   const isError = failure !== undefined || seen.is_error === true || seen.error === true || undefined;
   return defined<Message>({ role: "tool", text, callId, toolName, isError });

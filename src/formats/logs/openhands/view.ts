@@ -13,12 +13,20 @@ export type Event =
   | { kind: "replied"; id: unknown; responseId?: string; call: Call & { reply: Reply } }
   | { kind: "condensed"; isForgotten(id: unknown): boolean; summary: Message[] };
 
-type View = { add(event: Event): void; close(ending?: Ending): void };
+type View = {
+  add(event: Event): void;
+  /** Remembers the view as it is after this event. */
+  mark(id: unknown): void;
+  /** Goes back to the view after an earlier event, from which a new branch starts. */
+  returnTo(id: string): void;
+  close(ending?: Ending): void;
+};
 
 /** A message in the model's view, with the event that it came from. */
 type Held = { id: unknown; message: Message };
 
 const SUMMARY = Symbol("summary");
+const ROOT = "__root__";
 
 export function createView(context: ReadContext, header: Partial<Header>): View {
   const fidelityNote = "Rebuilt from the events; OpenHands adds to and shortens their text before sending it.";
@@ -26,6 +34,17 @@ export function createView(context: ReadContext, header: Partial<Header>): View 
   const conversation = rebuildRun(context, { ...header, fidelityNote }, { verbatim: true });
   let view: Held[] = [];
   let latest: { responseId?: string; held: Held } | undefined;
+
+  // A view only grows, and is replaced for any other change, so a length is enough to restore it.
+  const marks = new Map<unknown, { held: Held[]; length: number }>([[ROOT, { held: [], length: 0 }]]);
+
+  function replaceView(next: Held[]): void {
+    const differs = next.findIndex((held, at) => held !== view[at]);
+    const shared = differs < 0 ? next.length : differs;
+    conversation.rewind(shared);
+    conversation.tell(next.slice(shared).map(({ message }) => message));
+    [view, latest] = [next, undefined];
+  }
 
   function addReply({ id, responseId, call }: Event & { kind: "replied" }): void {
     if (responseId && latest?.responseId === responseId) {
@@ -49,10 +68,7 @@ export function createView(context: ReadContext, header: Partial<Header>): View 
       ...summary.map((message) => ({ id: SUMMARY, message })),
       ...wholeExchanges(view.slice(start), isDropped),
     ];
-    view = [...view.slice(0, start), ...rest];
-    conversation.rewind(start);
-    conversation.tell(rest.map(({ message }) => message));
-    latest = undefined;
+    replaceView([...view.slice(0, start), ...rest]);
   }
 
   return {
@@ -64,6 +80,11 @@ export function createView(context: ReadContext, header: Partial<Header>): View 
         conversation.tell(event.messages);
         view.push(...event.messages.map((message) => ({ id: event.id, message })));
       }
+    },
+    mark: (id) => void marks.set(id, { held: view, length: view.length }),
+    returnTo(id) {
+      const { held = view, length = view.length } = marks.get(id) ?? {};
+      if (held !== view || length !== view.length) replaceView(held.slice(0, length));
     },
     close: conversation.close,
   };
