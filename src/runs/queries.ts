@@ -2,6 +2,7 @@
 import { type Comparison, compareRuns } from "../analysis/diff/compare.ts";
 import { type DiffLine, type Fold, foldLines } from "../analysis/diff/lines.ts";
 import { type Change, diffTurns, type TurnDiff } from "../analysis/diff/turn-diff.ts";
+import { worldBetween } from "../analysis/diff/world.ts";
 import type { Ending } from "../analysis/ending.ts";
 import type { IdenticalGroup } from "../analysis/report.ts";
 import { UserError } from "../trace/errors.ts";
@@ -28,11 +29,8 @@ export function check(run: Run): CheckResult {
 
 /** Without `to`, against the next turn of its conversation. */
 export function diff(run: Run, from: number, to?: number, { masked }: { masked?: boolean } = {}): TurnDiff {
-  return diffTurns(run.turn(from), run.turn(to ?? turnAfter(run, from)), {
-    masked,
-    readBlob: run.blob,
-    header: run.header,
-  });
+  const [a, b] = [run.turn(from), run.turn(to ?? turnAfter(run, from))];
+  return diffTurns(a, b, { masked, world: worldBetween(a, b, run.blob), header: run.header });
 }
 
 function turnAfter(run: Run, turn: number): number {

@@ -1,4 +1,4 @@
-/** How one turn's input differs from another's, as plain JSON that every front end shows. */
+/** How one turn's input differs from another's, as plain JSON that every front end shows. Runs in a browser too. */
 import type { RunEvent, Turn, WorldChange } from "../../trace/events.ts";
 import { estimateTokens, type Message } from "../../trace/message.ts";
 import { canonical } from "../digest.ts";
@@ -10,8 +10,9 @@ import { layOutJson, layOutMessage } from "./layout.ts";
 import { diffLines } from "./line-diff.ts";
 import type { DiffLine } from "./lines.ts";
 import { alignParts, type DiffSection, type Part, partsOf, sectionsOf, tokensOf } from "./parts.ts";
+import { isUnseen } from "./unseen.ts";
 import { sharedEnds } from "./word-marks.ts";
-import { isUnseen, type ReadBlob, worldBetween } from "./world.ts";
+import type { WorldDiff } from "./world.ts";
 
 export type { DiffSection };
 
@@ -58,19 +59,19 @@ export type TurnDiff = {
 export type DiffOptions = {
   /** Compare, and show, the text with its ids, clocks, step numbers and durations masked. */
   masked?: boolean;
-  /** Needed to compare the pages that another agent logged. */
-  readBlob?: ReadBlob;
+  /** What `worldBetween` gives. Without it, only an effect that was recorded is known. */
+  world?: WorldDiff;
   /** Says how much of each input the log holds. Without it, they are taken to be exact. */
   header?: Fidelity;
 };
 
 export type Fidelity = Pick<RunEvent, "fidelity" | "fidelityNote" | "notReplayable">;
 
-export function diffTurns(a: Turn, b: Turn, { masked = false, readBlob, header }: DiffOptions = {}): TurnDiff {
+export function diffTurns(a: Turn, b: Turn, options: DiffOptions = {}): TurnDiff {
+  const { masked = false, header, world = b.previous === a.turn ? a.outcome?.effect : undefined } = options;
   const [left, right] = partsOf(a.input.messages, b.input.messages);
   const [before, after] = [contextOf(a.input, left), contextOf(b.input, right)];
   const identical = levelBetween(before, after, a.reply) ?? null;
-  const world = worldBetween(a, b, readBlob);
   const masks: Mask[] | undefined = masked ? [] : undefined;
   const changes = [
     ...settingChange("tools", toolsOf(a), toolsOf(b)),

@@ -1,12 +1,12 @@
-/** What really changed between two turns, and whether the model could see it. */
+/** What really changed between two turns. */
 import { effectBetween } from "../../page/effect.ts";
 import { Snapshot } from "../../page/snapshot.ts";
 import type { Effect, Turn, World, WorldChange } from "../../trace/events.ts";
 import { canonical, isRecord, parseJson, shorten } from "../digest.ts";
 import type { Context } from "../inputs/identical.ts";
-import { mask } from "../inputs/masks.ts";
 import { align } from "./align.ts";
 import { htmlChanges } from "./html-changes.ts";
+import { isNoise } from "./unseen.ts";
 
 export type ReadBlob = (name: string) => Buffer | undefined;
 
@@ -16,10 +16,9 @@ const MOST_CHANGES = 20;
 const VALUE_LENGTH = 120;
 
 /** The recorded effect is best, as it knows what changes by itself. Turns that are not neighbours have none. */
-export function worldBetween(a: Turn, b: Turn, read: ReadBlob | undefined): WorldDiff | undefined {
+export function worldBetween(a: Turn, b: Turn, read: ReadBlob): WorldDiff | undefined {
   const isNext = b.previous === a.turn;
   if (isNext && a.outcome?.effect) return a.outcome.effect;
-  if (!read) return undefined;
   const [before, after] = [a, b].map(({ world }) =>
     !isNext && world?.kind === "snapshot" && world.blob
       ? Snapshot.safeParse(parseJson(String(read(world.blob)))).data
@@ -53,12 +52,6 @@ export function compareWorlds(a: World | undefined, b: World | undefined, read: 
 export function isPrunedWorld(world: World | undefined, { told }: Context, read: ReadBlob): boolean {
   const page = world?.blob && world.kind !== "snapshot" ? read(world.blob)?.toString().trim() : undefined;
   return Boolean(page && told.some(({ message }) => message.text.includes(page)));
-}
-
-/** A clock, a counter or an id that would have changed whatever the agent did. */
-function isNoise({ attribute, before, after }: WorldChange): boolean {
-  if (before === undefined || after === undefined) return false;
-  return mask(`${attribute}=${before}`, "user") === mask(`${attribute}=${after}`, "user");
 }
 
 function contentChanges(kind: World["kind"], before: string, after: string): WorldChange[] {
@@ -114,20 +107,4 @@ function abridged({ element, attribute, before, after, isNotice }: WorldChange):
     after: cut(after),
     isNotice,
   };
-}
-
-/** The focus and the scroll position move with every action, and are nothing that a page did. */
-export function isAttention({ attribute }: WorldChange): boolean {
-  return attribute === "focused" || attribute === "scroll";
-}
-
-/** Whether a change in the world is missing from the second of two contexts that are identical at some level. */
-export function isUnseen({ changed, changes }: WorldDiff, before: Context, after: Context): boolean {
-  if (!changed || (before.briefing !== after.briefing && !after.prompt)) return false;
-  if (changes.length > 0 && changes.every(isAttention)) return false;
-  if (after.told.some(({ message }) => message.section === "change" && !message.text.includes("UNCHANGED")))
-    return false;
-  // It may show in the very text that masking hid, as when a wizard goes from "Step 1" to "Step 2".
-  const differs = after.told.some(({ message }, at) => message.text !== before.told[at]?.message.text);
-  return !(differs && changes.some(isNoise));
 }

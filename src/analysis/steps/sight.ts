@@ -3,7 +3,8 @@
  * An agent may act in one turn and look in the next, so an action waits here until a view of the page follows it.
  */
 import type { WorldChange } from "../../trace/events.ts";
-import { isAttention, isUnseen, type WorldDiff } from "../diff/world.ts";
+import { isAttention, isUnseen } from "../diff/unseen.ts";
+import type { WorldDiff } from "../diff/world.ts";
 import { newsIn, promptOf } from "../inputs/prompt-news.ts";
 import type { Action } from "./action.ts";
 import { spelledOut } from "./purpose.ts";

@@ -1,6 +1,7 @@
 /** What a tab is, and what several draw in the same way. */
 
 import { diffTurns, type TurnDiff } from "../../analysis/diff/turn-diff.ts";
+import { worldBetween } from "../../analysis/diff/world.ts";
 import type { Run } from "../../runs/run.ts";
 import type { Turn, WorldChange } from "../../trace/events.ts";
 import { describeCall, type ToolCall } from "../../trace/message.ts";
@@ -49,7 +50,7 @@ export function heading(title: Phrase | Phrase[], width: number): Line {
 }
 
 export function diffBetween(a: Turn, b: Turn, { run, isMasked }: TabProps): TurnDiff {
-  return diffTurns(a, b, { masked: isMasked, readBlob: run.blob, header: run.header });
+  return diffTurns(a, b, { masked: isMasked, world: worldBetween(a, b, run.blob), header: run.header });
 }
 
 export function duration(ms: number): string {
