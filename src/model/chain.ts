@@ -7,6 +7,7 @@ import { defined, nonEmpty } from "../wire/json.ts";
 import type { Model } from "./models.ts";
 import { isLasting, recover } from "./recovery.ts";
 import { CANCELLED, type Sampled, sample } from "./sample.ts";
+import type { Adjustment } from "./settings.ts";
 
 /** The fields of a turn that describe its call. It has a `reply` or an `error`, never both. */
 export type Call = Pick<
@@ -44,14 +45,20 @@ export type Chain = {
 };
 
 export type ChainOptions = {
-  /** For replays: sit out rate limits for longer, and never add to an input to correct the model. */
+  /** For replays: sit out rate limits for longer, and never add to an input or cut it. */
   isExperiment?: boolean;
   /** For one attempt. */
   timeoutMs?: number;
 };
 
 /** A model, and what earlier calls have learnt about it. */
-type Link = { model: Model; hasAnswered: boolean; restsUntil: number; spent?: CallError };
+type Link = {
+  model: Model;
+  hasAnswered: boolean;
+  restsUntil: number;
+  spent?: CallError;
+  adjustments: Map<string, Adjustment>;
+};
 
 type Outcome = Sampled & { model: Model };
 
@@ -59,14 +66,16 @@ type Outcome = Sampled & { model: Model };
 type Asking = AskOptions & { attempts: Attempt[]; hasFallback: boolean };
 
 export function createChain(models: Model[], { isExperiment = false, timeoutMs = 120_000 }: ChainOptions = {}): Chain {
-  const links = models.map((model): Link => ({ model, hasAnswered: false, restsUntil: 0 }));
+  const links = models.map((model): Link => ({ model, hasAnswered: false, restsUntil: 0, adjustments: new Map() }));
 
   async function askLink(link: Link, first: Input, asking: Asking): Promise<Outcome> {
     const { model } = link;
     const { abort, attempts, hasFallback, onStatus, onAttempt } = asking;
     const failures: string[] = [];
-    const changes: string[] = [];
-    for (let input = first, attempt = 1; ; attempt++) {
+    const adjustments = [...link.adjustments.values()];
+    const changes = adjustments.map(({ note }) => note);
+    const params = adjustments.reduce((so, { apply }) => apply(so ?? {}), first.params);
+    for (let input: Input = { ...first, params }, attempt = 1; ; attempt++) {
       if (link.spent) return { model, error: link.spent, notes: [] };
       const status = { model: model.name, attempt, isFallback: link !== links[0], after: attempts.at(-1) };
       // Calls that run side by side all sit out a wait that any of them was asked for.
@@ -91,7 +100,9 @@ export function createChain(models: Model[], { isExperiment = false, timeoutMs =
 
       const restMs = retry ? retry.waitMs : hasFallback && error?.kind === "rate-limit" && retryAfterMs;
       if (restMs) link.restsUntil = Math.max(link.restsUntil, performance.now() + restMs);
+      if (!error) for (const worked of adjustments) link.adjustments.set(worked.note, worked);
       if (!retry) return { ...sampled, model };
+      if (retry.adjustment) adjustments.push(retry.adjustment);
       if (retry.note) changes.push(retry.note);
       input = retry.input;
     }

@@ -45,6 +45,7 @@ const WHAT_HAPPENED = new Map([
   ["quota", "has spent its quota"],
   ["rate-limit", "is rate-limited"],
   ["too-large", "found the request too large"],
+  ["cut-input", "read only part of the input"],
   ["request", "refused the request"],
 ]);
 
@@ -82,6 +83,8 @@ function cureFor({ provider, model, error }: Failed): string | undefined {
       return "Wait for the quota to reset, or use another model.";
     case "too-large":
       return "Use a model or a plan with a higher token limit.";
+    case "cut-input":
+      return "Raise the server's context window (num_ctx in Ollama), or use another model.";
     case "blocked":
     case "request":
       return "Try another model.";

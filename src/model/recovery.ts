@@ -3,9 +3,10 @@ import type { CallError } from "../trace/events.ts";
 import type { Input, Message } from "../trace/message.ts";
 import { excerpt } from "../trace/text.ts";
 import { IMAGE_PLACEHOLDER } from "../wire/translation.ts";
-import { shrink } from "./shrink.ts";
+import { type Adjustment, adjustmentFor, capAt } from "./settings.ts";
+import { MODEST_CAP, shrink } from "./shrink.ts";
 
-export type Retry = { input: Input; waitMs?: number; note?: string };
+export type Retry = { input: Input; waitMs?: number; note?: string; adjustment?: Adjustment };
 
 export type FailedAttempt = {
   input: Input;
@@ -15,13 +16,14 @@ export type FailedAttempt = {
   count: number;
   /** Another model can take the call, so long waits are not worth it. */
   hasFallback: boolean;
-  /** The input is under test, so the model must not be told anything more. */
+  /** The input is under test, so the model must be told nothing more and nothing less. */
   isExperiment: boolean;
 };
 
 const LONGEST_WAIT_MS = 65_000;
 const LONGEST_WAIT_WITH_FALLBACK_MS = 10_000;
 const FIRST_BACKOFF_MS = 500;
+const MOST_MENDS = 6;
 
 /** These do not pass, so the model is not asked again. */
 export function isLasting({ kind }: CallError): boolean {
@@ -48,9 +50,11 @@ export function recover(failed: FailedAttempt): Retry | undefined {
     case "truncated":
       return count > 1 ? undefined : liftCap(input);
     case "too-large":
-      return count > 1 ? undefined : shrink(input, error.message);
+      return count > 1 ? undefined : makeSmaller(failed);
     case "request":
-      return mendRequest(failed);
+      return count > MOST_MENDS
+        ? undefined
+        : (mendRequest(failed) ?? adjusted(input, adjustmentFor(input.params ?? {}, error.message)));
     default:
       return undefined;
   }
@@ -72,6 +76,23 @@ function correct({ input, error, count, isExperiment }: FailedAttempt): Retry | 
   const written = error.failedGeneration ? ` You wrote: ${excerpt(error.failedGeneration, 400)}` : "";
   const text = `Your last tool call was invalid and did not run: ${excerpt(error.message, 400)}${written}\nMake a valid call.`;
   return { input: { ...input, messages: [...input.messages, { role: "user", text }] }, note: `Added: ${text}` };
+}
+
+function adjusted(input: Input, adjustment: Adjustment | undefined): Retry | undefined {
+  return (
+    adjustment && {
+      input: { ...input, params: adjustment.apply(input.params ?? {}) },
+      note: adjustment.note,
+      adjustment,
+    }
+  );
+}
+
+/** Groq counts the output limit, or a default one, towards a request's size. Only that may give way in an experiment. */
+function makeSmaller({ input, error, isExperiment }: FailedAttempt): Retry | undefined {
+  if (!isExperiment) return shrink(input, error.message);
+  if ((input.params?.maxOutputTokens ?? Infinity) <= MODEST_CAP) return undefined;
+  return adjusted(input, capAt(MODEST_CAP, "as the request was too large"));
 }
 
 function liftCap(input: Input): Retry | undefined {

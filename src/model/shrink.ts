@@ -3,7 +3,7 @@ import { estimateTokens, type Input, type Message } from "../trace/message.ts";
 import { counted } from "../trace/text.ts";
 
 // Reasoning counts against the cap, and can spend a smaller one before the model has said anything.
-const MODEST_CAP = 2048;
+export const MODEST_CAP = 2048;
 // Our count of tokens is an estimate.
 const MARGIN = 0.85;
 const KEPT_CHARS = 200;

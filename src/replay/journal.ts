@@ -1,10 +1,12 @@
 /** A replay's own run: one turn for each sample, which is what lets an interrupted replay go on where it stopped. */
 import { fstatSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
+import type { Model } from "../model/models.ts";
 import type { RunDraft } from "../trace/draft.ts";
 import { codeOf } from "../trace/errors.ts";
 import { TRACE_FILE, type TurnEvent } from "../trace/events.ts";
 import { readLines, withFile } from "../trace/reader.ts";
+import type { StoredRun } from "../trace/run.ts";
 import { createRun, type RunWriter, reopenRun } from "../trace/writer.ts";
 import type { Variant } from "./result.ts";
 
@@ -48,6 +50,25 @@ function samplesIn(fd: number, fingerprint: string): Map<string, Sample> | undef
 
 export function sampleOf({ provider, model, reply, error, attempts }: Sample): Sample {
   return { provider, model, reply, error, attempts };
+}
+
+/** The header of an experiment on `source`. Its `settings` hold the fingerprint by which it is found again. */
+export function headerFor(
+  source: StoredRun,
+  turn: number | undefined,
+  { dir, models }: { dir: string; models: Model[] },
+  settings: { fingerprint: string; [name: string]: unknown },
+): RunDraft {
+  const isStored = dirname(source.path) === resolve(dir, source.id);
+  return {
+    source: "replay",
+    timestamp: new Date().toISOString(),
+    task: source.header.task,
+    model: models.map(({ name }) => name).join(","),
+    fidelity: "exact",
+    parent: { run: isStored ? source.id : source.path, digest: source.digest(), turn },
+    options: settings,
+  };
 }
 
 /** Goes on with the run `resumed`, or starts one. Until it is closed, no other replay takes it for interrupted. */

@@ -9,6 +9,7 @@ import { excerpt } from "../trace/text.ts";
 import { keyOf, type Sample } from "./journal.ts";
 import type { ReplayPlan } from "./plan.ts";
 import type { Count, ModelResult, ReplayedTurn, ReplayResult } from "./result.ts";
+import { wasCut } from "./sampler.ts";
 import { wilson } from "./statistics.ts";
 import { conclude, inconclusive, type Judgement, judge } from "./verdict.ts";
 
@@ -74,6 +75,7 @@ function judgementOf({ hasLoop, focus, repair }: ReplayPlan, models: ModelResult
     models,
     recordedModel: focus.turn.model ?? focus.turn.modelVersion,
     isMended: repair?.isMended ?? false,
+    wasCut: wasCut(focus.turn.input, focus.turn.usage),
   });
 }
 

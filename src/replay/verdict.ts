@@ -12,6 +12,8 @@ export type Evidence = {
   recordedModel?: string;
   /** The variant `repaired` is a request with its adapter fault mended. */
   isMended: boolean;
+  /** The server that made the recording read only part of this input. */
+  wasCut: boolean;
 };
 
 /** A model with its samples of the turn as recorded. */
@@ -23,8 +25,38 @@ function trialOf({ trials }: Pick<ModelResult, "trials">, variant: Variant): Tri
   return trials.find((trial) => trial.variant === variant);
 }
 
-export function judge({ models, recordedModel, isMended }: Evidence): Judgement {
-  const tested = models.map((model) => ({ ...model, base: trialOf(model, "recorded") ?? NO_SAMPLES }));
+export function judge(evidence: Evidence): Judgement {
+  const tested = evidence.models.map((model) => ({ ...model, base: trialOf(model, "recorded") ?? NO_SAMPLES }));
+  const judgement = judgeAsRecorded(tested, evidence);
+  if (judgement.verdict === "model" && evidence.wasCut) {
+    return {
+      verdict: "context",
+      reason: `The recorded model's server read only part of the input. ${judgement.reason}`,
+      advice: "Raise the server's context window (num_ctx in Ollama), or trim the history yourself.",
+    };
+  }
+  if (judgement.verdict === "model" || judgement.verdict === "adapter") return judgement;
+  // A change to the input that stops the repeating is a result, however little the other samples tell.
+  const cure = tested.map(judgeChange).find(Boolean);
+  if (!cure) return judgement;
+  return judgement.verdict === "context" ? { ...judgement, advice: cure.advice } : cure;
+}
+
+/** Undefined unless a repair or an edit clearly stops this model's repeating. */
+function judgeChange(model: Tested): Judgement | undefined {
+  const stops = (variant: Variant) =>
+    repeats(model.base) && isClearlyBelow(trialOf(model, variant) ?? NO_SAMPLES, model.base);
+  const counts = `${describeModel(model)} repeats ${describeTrials(model)}`;
+  if (stops("edited")) {
+    const advice = "Make that change in the agent. `turnscope pin` keeps this turn as a regression test.";
+    return { verdict: "context", reason: `The edit stops it: ${counts}.`, advice };
+  }
+  if (!stops("repaired") || !repeats(trialOf(model, "placebo") ?? NO_SAMPLES)) return undefined;
+  const advice = "Give the agent what the repair restores.";
+  return { verdict: "context", reason: `Restoring what was lost stops it: ${counts}.`, advice };
+}
+
+function judgeAsRecorded(tested: Tested[], { recordedModel, isMended }: Evidence): Judgement {
   const original = tested.find(({ recorded }) => recorded);
   const onAdapter = isMended ? judgeMending(original ? [original] : tested) : undefined;
   if (onAdapter) return onAdapter;
@@ -84,10 +116,6 @@ function compare(original: Tested, others: Tested[]): Judgement {
     const reason = `Every model repeats on this input: ${[original, ...others].map(tally).join(", ")}.`;
     return { verdict: "context", reason, advice: contextAdvice(original) };
   }
-  if (isCured(original)) {
-    const reason = `Restoring what was lost stops it: ${describeModel(original)} repeats ${describeTrials(original)}.`;
-    return { verdict: "context", reason, advice: contextAdvice(original) };
-  }
   return inconclusive(
     `${tally(original)}, but one model cannot tell a context problem from a quirk of its own.`,
     "Add a second model to --model.",
@@ -95,14 +123,8 @@ function compare(original: Tested, others: Tested[]): Judgement {
 }
 
 function contextAdvice(original: Tested): string {
-  if (isCured(original)) return "Give the agent what the repair restores.";
   const next = trialOf(original, "placebo") ? "--edit tests a hunch of your own" : "--repair tests the diagnosis";
   return `Change what the model is sent, not the model. ${next}.`;
-}
-
-function isCured(model: Tested): boolean {
-  const [repaired, placebo] = [trialOf(model, "repaired"), trialOf(model, "placebo")];
-  return Boolean(repaired && placebo && isClearlyBelow(repaired, model.base) && repeats(placebo));
 }
 
 /** What a repair or an edit did to one model. Undefined when the turn was sent only as recorded. */

@@ -12,23 +12,25 @@ export type Settings = {
   topP?: number;
 };
 
-const STOP = ["stop", "stopSequences", "stop_sequences"];
+export const STOP_NAMES = ["stop", "stopSequences", "stop_sequences"];
 const SCHEMA = ["responseJsonSchema", "responseSchema"];
-const EFFORTS = ["low", "medium", "high"];
+export const EFFORT_NAMES = ["reasoning_effort", "reasoning", "thinkingConfig"];
+const EFFORTS = ["none", "low", "medium", "high"];
 const MOST_STOPS = 4;
 
 /** Notes the rest as dropped. That includes `seed`, which would make the samples of a replay depend on each other. */
 export function readSettings({ other = {} }: Params, note: Note): Settings {
-  const stops = STOP.flatMap((name) => asList(other[name])).map(asText);
+  const stops = STOP_NAMES.flatMap((name) => asList(other[name])).map(asText);
   const json = jsonFormat(other);
   const thinking = asObject(other.thinkingConfig);
-  const level = asString(other.reasoning_effort ?? thinking.thinkingLevel ?? thinking.thinking_level)?.toLowerCase();
+  const named = other.reasoning_effort ?? asObject(other.reasoning).effort;
+  const level = asString(named ?? thinking.thinkingLevel ?? thinking.thinking_level)?.toLowerCase();
   const effort = EFFORTS.find((known) => known === level);
   const carried = [
-    ...STOP,
+    ...STOP_NAMES,
     ...["top_p", "topP"],
     ...(json ? ["response_format", "responseMimeType", ...SCHEMA] : []),
-    ...(effort ? ["reasoning_effort", "thinkingConfig"] : []),
+    ...(effort ? EFFORT_NAMES : []),
   ];
   const dropped = Object.keys(other).filter((name) => !carried.includes(name));
   if (dropped.length > 0) note(`Dropped the settings: ${dropped.join(", ")}.`);

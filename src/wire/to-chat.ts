@@ -1,5 +1,6 @@
 /** Writes an input as the body of a chat completion. Messages are built field by field: Groq refuses unknown ones. */
 import type { Image, Input, Message, Params } from "../trace/message.ts";
+import { counted } from "../trace/text.ts";
 import { defined, type JsonObject, nonEmpty } from "./json.ts";
 import type { Note, PairedMessage } from "./pairing.ts";
 import { objectArguments, withNullableOptionals } from "./tools.ts";
@@ -11,11 +12,15 @@ export type ChatTarget = {
   /** How many images one request may hold. The newest are kept. */
   images: number;
   capField: "max_tokens" | "max_completion_tokens";
+  /** The highest output limit that it takes, where that is known. */
+  highestCap?: number;
   /** Whether the server checks the model's arguments against the schema, and rejects the reply if they differ. */
   validatesCalls: boolean;
 };
 
 const TAKES_EFFORT = /gpt-oss|qwen3|^(?:o\d|gpt-[5-9])/;
+const ALWAYS_REASONS = /gpt-oss|^o\d/;
+const TOOLS_NEED_NO_EFFORT = /^gpt-5\.6/;
 
 export function toChat(input: Input, target: ChatTarget): Translation {
   // The images to show are picked by identity, and one object may stand in several places.
@@ -31,11 +36,30 @@ export function toChat(input: Input, target: ChatTarget): Translation {
       messages: prepared.history.flatMap((paired) => messagesOf(paired, shown, prepared)),
       tools,
       tool_choice: tools && toolChoice(input.params?.toolChoice, prepared),
-      [target.capField]: input.params?.maxOutputTokens,
+      [target.capField]: capOf(input, target, prepared.note),
       temperature: input.params?.temperature,
       ...settingsOf(prepared, target),
     });
   });
+}
+
+function capOf({ params }: Input, { highestCap = Infinity }: ChatTarget, note: Note): number | undefined {
+  const cap = params?.maxOutputTokens;
+  if (cap === undefined || cap <= highestCap) return cap;
+  note(`Limited the output to ${counted(highestCap, "token")}, the most that this provider takes.`);
+  return highestCap;
+}
+
+function effortOf({ settings, toolbox, note }: Prepared, { model }: ChatTarget): string | undefined {
+  const { effort } = settings;
+  if (toolbox.tools.length > 0 && TOOLS_NEED_NO_EFFORT.test(model) && effort !== "none") {
+    note(`Turned reasoning off, without which ${model} refuses tools.`);
+    return "none";
+  }
+  if (effort === undefined || (effort === "none" ? !ALWAYS_REASONS.test(model) : TAKES_EFFORT.test(model)))
+    return effort;
+  note(`Dropped the reasoning effort, which ${model} may not take.`);
+  return undefined;
 }
 
 function imagesToShow(history: PairedMessage[], { model, images: most }: ChatTarget, note: Note): Set<Image> {
@@ -103,10 +127,10 @@ function toolChoice(choice: Params["toolChoice"], { toolbox }: Prepared): unknow
   return typeof choice === "object" ? { type: "function", function: { name: toolbox.nameOf(choice.name) } } : choice;
 }
 
-function settingsOf({ settings, toolbox, note }: Prepared, { model, validatesCalls }: ChatTarget): JsonObject {
-  const effort = TAKES_EFFORT.test(model) ? settings.effort : undefined;
-  if (effort !== settings.effort) note(`Dropped the reasoning effort, which ${model} may not take.`);
-  const json = validatesCalls && toolbox.tools.length > 0 ? undefined : settings.json;
+function settingsOf(prepared: Prepared, target: ChatTarget): JsonObject {
+  const { settings, toolbox, note } = prepared;
+  const effort = effortOf(prepared, target);
+  const json = target.validatesCalls && toolbox.tools.length > 0 ? undefined : settings.json;
   if (json !== settings.json) note("Dropped the response format, which cannot be combined with tools here.");
   const format = json?.schema
     ? { type: "json_schema", json_schema: { name: "reply", schema: json.schema } }

@@ -89,12 +89,13 @@ function toolConfig(choice: Params["toolChoice"], { toolbox }: Prepared): JsonOb
 function generationConfig(params: Params, { settings, note }: Prepared): JsonObject | undefined {
   if (params.temperature !== undefined) note("Dropped the temperature, which Gemini has deprecated.");
   if (settings.topP !== undefined) note("Dropped top-p, which Gemini has deprecated.");
+  if (settings.effort === "none") note("Dropped the reasoning effort none, which Gemini does not take.");
   const config = defined({
     maxOutputTokens: params.maxOutputTokens,
     stopSequences: settings.stop,
     responseMimeType: settings.json && "application/json",
     responseJsonSchema: settings.json?.schema,
-    thinkingConfig: settings.effort && { thinkingLevel: settings.effort },
+    thinkingConfig: settings.effort && settings.effort !== "none" ? { thinkingLevel: settings.effort } : undefined,
   });
   return nonEmpty(config);
 }

@@ -6,6 +6,7 @@ import { toChat } from "../../wire/to-chat.ts";
 import { type Model, type Provider, Refusal } from "./provider.ts";
 
 const MOST_IMAGES = 3;
+const HIGHEST_CAP = 65_536;
 // The caller's signal is the deadline. The SDK's own cannot be turned off, so it is put out of reach.
 const SDK_TIMEOUT_MS = 3_600_000;
 
@@ -22,7 +23,13 @@ export const groq: Provider = {
 
   translate({ id, readsImages }, input) {
     const images = readsImages ? MOST_IMAGES : 0;
-    return toChat(input, { model: id, images, capField: "max_completion_tokens", validatesCalls: true });
+    return toChat(input, {
+      model: id,
+      images,
+      capField: "max_completion_tokens",
+      highestCap: HIGHEST_CAP,
+      validatesCalls: true,
+    });
   },
 
   async send(model, body, signal) {

@@ -20,8 +20,8 @@ export const openai: Provider = {
   readsImages: (id) => !/gpt-oss/.test(id),
 
   translate({ id, baseUrl, readsImages }, input) {
-    // OpenAI's newer models refuse the older field, which is the only one that Ollama documents.
-    const capField = baseUrl === OPENAI_URL ? "max_completion_tokens" : "max_tokens";
+    // OpenAI's reasoning models, behind a gateway too, refuse the older field, which is the only one that Ollama documents.
+    const capField = baseUrl === OPENAI_URL || /^(?:o\d|gpt-[5-9])/.test(id) ? "max_completion_tokens" : "max_tokens";
     return toChat(input, { model: id, images: readsImages ? Infinity : 0, capField, validatesCalls: false });
   },
 
