@@ -4,10 +4,9 @@ import type { Finding } from "../analysis/report.ts";
 import type { Model } from "../model/models.ts";
 import { providerOf } from "../model/providers/table.ts";
 import { UserError } from "../trace/errors.ts";
-import type { Input, Tool } from "../trace/message.ts";
+import type { Input } from "../trace/message.ts";
 import type { StoredRun } from "../trace/run.ts";
-import { counted } from "../trace/text.ts";
-import { asWritten, completed, inferMissingTools, withSystem } from "./inputs.ts";
+import { asWritten, completed, fidelityNotes, inferMissingTools, refuseUnfit, withSystem } from "./inputs.ts";
 import { mendAdapterFault, type NamedPruner, placeboFor, restoreLost } from "./repair.ts";
 import type { ReplayResult, Variant } from "./result.ts";
 import { type Focus, findFaultyTurn, findFocus, parseTurns, type Range } from "./scope.ts";
@@ -90,20 +89,6 @@ export function designExperiment(stored: StoredRun, findings: Finding[], options
   };
 }
 
-function refuseUnfit({ id, header, turnCount }: StoredRun): void {
-  if (header.notReplayable) {
-    const reason = header.notReplayable.replace(/\.?$/, ".");
-    throw new UserError(
-      `${id} cannot be replayed: ${reason}`,
-      "Record the agent with `turnscope record`, which keeps its inputs.",
-    );
-  }
-  if (header.source === "replay") {
-    throw new UserError(`${id} is itself a replay.`, `Replay its source, ${header.parent?.run ?? "the original run"}.`);
-  }
-  if (turnCount === 0) throw new UserError(`${id} has no turns to replay.`, "Choose another run from `turnscope ls`.");
-}
-
 function turnsWithInput(run: StoredRun, { first, last }: Range): number[] {
   const numbers = Array.from({ length: last - first + 1 }, (_, at) => first + at);
   const turns = numbers.filter((number) => run.turn(number).input.messages.length > 0);
@@ -165,18 +150,4 @@ function editorOf(
   }
   const input = edit(swapped(first));
   return () => input;
-}
-
-function fidelityNotes({ header }: StoredRun, inferred: Tool[]): string[] {
-  const notes: string[] = [];
-  if (header.fidelity !== "exact") {
-    notes.push(`The inputs are ${header.fidelity}, not exactly what was sent. ${header.fidelityNote ?? ""}`.trimEnd());
-  }
-  if (inferred.length > 0) {
-    const names = inferred.map(({ name }) => name).join(", ");
-    notes.push(
-      `Tool schemas were not recorded; inferred ${counted(inferred.length, "tool")} from the calls: ${names}.`,
-    );
-  }
-  return notes;
 }

@@ -1,14 +1,55 @@
 /** Makes a stored input whole again, so that it can be sent. */
 import { actionsOf } from "../analysis/steps/action.ts";
+import { UserError } from "../trace/errors.ts";
 import type { Turn } from "../trace/events.ts";
-import type { Input, Tool, ToolCall } from "../trace/message.ts";
+import type { Input, Reply, Tool, ToolCall } from "../trace/message.ts";
 import { type StoredRun, withPictures } from "../trace/run.ts";
+import { counted } from "../trace/text.ts";
 import { isObject, type JsonObject } from "../wire/json.ts";
 import { objectArguments } from "../wire/tools.ts";
 
 // Reading a turn costs as much as its history, so of a long run only this many are read, evenly spread.
 const SAMPLED_TURNS = 300;
 const DEEPEST_SCHEMA = 6;
+
+/** One turn as it can be sent again, with its recorded reply and what a reader should know of how faithful it is. */
+export function sendableTurn(stored: StoredRun, number: number): { input: Input; reply?: Reply; notes: string[] } {
+  refuseUnfit(stored);
+  const run = asWritten(stored);
+  const { input, reply } = run.turn(number);
+  if (input.messages.length === 0)
+    throw new UserError(`${run.id} holds no input for turn ${number}.`, "Choose another turn.");
+  const inferred = input.tools?.length ? [] : inferMissingTools(run);
+  return { input: completed(input, run, inferred), reply, notes: fidelityNotes(run, inferred) };
+}
+
+export function refuseUnfit({ id, header, turnCount }: StoredRun): void {
+  if (header.notReplayable) {
+    const reason = header.notReplayable.replace(/\.?$/, ".");
+    throw new UserError(
+      `${id} cannot be replayed: ${reason}`,
+      "Record the agent with `turnscope record`, which keeps its inputs.",
+    );
+  }
+  if (header.source === "replay") {
+    throw new UserError(`${id} is itself a replay.`, `Replay its source, ${header.parent?.run ?? "the original run"}.`);
+  }
+  if (turnCount === 0) throw new UserError(`${id} has no turns to replay.`, "Choose another run from `turnscope ls`.");
+}
+
+export function fidelityNotes({ header }: StoredRun, inferred: Tool[]): string[] {
+  const notes: string[] = [];
+  if (header.fidelity !== "exact") {
+    notes.push(`The inputs are ${header.fidelity}, not exactly what was sent. ${header.fidelityNote ?? ""}`.trimEnd());
+  }
+  if (inferred.length > 0) {
+    const names = inferred.map(({ name }) => name).join(", ");
+    notes.push(
+      `Tool schemas were not recorded; inferred ${counted(inferred.length, "tool")} from the calls: ${names}.`,
+    );
+  }
+  return notes;
+}
 
 /** With its images' bytes, and with the `inferred` tools if it has none of its own. */
 export function completed(input: Input, run: StoredRun, inferred: Tool[]): Input {

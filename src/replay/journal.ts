@@ -1,6 +1,7 @@
 /** A replay's own run: one turn for each sample, which is what lets an interrupted replay go on where it stopped. */
 import { fstatSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { explainFailure } from "../model/failure.ts";
 import type { Model } from "../model/models.ts";
 import type { RunDraft } from "../trace/draft.ts";
 import { codeOf } from "../trace/errors.ts";
@@ -8,12 +9,12 @@ import { TRACE_FILE, type TurnEvent } from "../trace/events.ts";
 import { readLines, withFile } from "../trace/reader.ts";
 import type { StoredRun } from "../trace/run.ts";
 import { createRun, type RunWriter, reopenRun } from "../trace/writer.ts";
-import type { Variant } from "./result.ts";
+import type { ModelResult, Variant } from "./result.ts";
 
 /** What is kept of a stored sample. */
 export type Sample = Pick<TurnEvent, "provider" | "model" | "reply" | "error" | "attempts">;
 
-type ReplayOf = NonNullable<TurnEvent["replayOf"]>;
+export type ReplayOf = NonNullable<TurnEvent["replayOf"]>;
 
 /** One sample's place in an experiment. */
 export type Slot = ReplayOf & { variant: Variant };
@@ -50,6 +51,18 @@ function samplesIn(fd: number, fingerprint: string): Map<string, Sample> | undef
 
 export function sampleOf({ provider, model, reply, error, attempts }: Sample): Sample {
   return { provider, model, reply, error, attempts };
+}
+
+/** The last error among them, if there was one. */
+export function failureOf(samples: Sample[]): ModelResult["failure"] {
+  const { error, attempts = [], ...call } = samples.findLast((sample) => sample.error) ?? {};
+  const failure = explainFailure({ ...call, error, attempts });
+  return failure && error && { ...failure, kind: error.kind };
+}
+
+/** What was dropped or invented to suit the provider, each kind once. */
+export function notesOf(samples: Sample[]): string[] {
+  return [...new Set(samples.flatMap(({ attempts = [] }) => attempts.flatMap(({ notes = [] }) => notes)))];
 }
 
 /** The header of an experiment on `source`. Its `settings` hold the fingerprint by which it is found again. */

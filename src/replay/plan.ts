@@ -10,6 +10,7 @@ import type { StoredRun } from "../trace/run.ts";
 import { compact, counted } from "../trace/text.ts";
 import { designExperiment, type Experiment, type ExperimentOptions } from "./experiment.ts";
 import { findUnfinished, keyOf, type Slot } from "./journal.ts";
+import { isCostly } from "./sampler.ts";
 
 export type ReplayOptions = ExperimentOptions & {
   /** The trace folder, where the replay is stored. */
@@ -34,9 +35,6 @@ export type ReplayPlan = Experiment & {
   summary: string;
 };
 
-// A free tier may allow as few as twenty calls a day.
-const CALLS_WITHOUT_ASKING = 10;
-const TOKENS_WITHOUT_ASKING = 50_000;
 const MOST_CALLS = 1_000_000;
 
 /** Throws a `UserError` for a run that cannot be replayed, or options that do not fit it. */
@@ -45,7 +43,7 @@ export function planReplay(source: StoredRun, findings: Finding[], options: Repl
   const experiment = designExperiment(source, findings, options);
   const measures = experiment.requests.map(({ turn, variant }) => measure(experiment.inputOf(turn, variant)));
   const slots = slotsOf(experiment, models);
-  const addresses = models.map((model) => [model.name, "baseUrl" in model && model.baseUrl]).sort();
+  const addresses = models.map((model) => [model.name, model.baseUrl || false]).sort();
   const fingerprint = hashOf(JSON.stringify([source.id, addresses, experiment.samples, experiment.requests, measures]));
 
   const unfinished = findUnfinished(dir, fingerprint);
@@ -67,7 +65,7 @@ export function planReplay(source: StoredRun, findings: Finding[], options: Repl
     fingerprint,
     calls: pending.length,
     tokens,
-    needsConsent: paid.length > CALLS_WITHOUT_ASKING || tokensIn(paid) > TOKENS_WITHOUT_ASKING,
+    needsConsent: isCostly(paid.length, tokensIn(paid)),
     summary: `${counted(pending.length, "call")} and about ${compact(tokens)} input tokens: ${describe(experiment, models)}.${resuming}`,
   };
 }

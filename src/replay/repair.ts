@@ -125,8 +125,11 @@ const SHORTEST_PADDING = 39;
 
 /** Says nothing, at about the length that the repair adds, where the model reads last. */
 export function placeboFor(recorded: Input, repaired: Input): Input {
-  const growth = Math.abs(sizeOf(repaired) - sizeOf(recorded));
-  const length = Math.max(growth, SHORTEST_PADDING) + 1;
+  return withPadding(recorded, Math.abs(sizeOf(repaired) - sizeOf(recorded)));
+}
+
+export function withPadding(recorded: Input, characters: number): Input {
+  const length = Math.max(characters, SHORTEST_PADDING) + 1;
   const line = PADDING.repeat(Math.ceil(length / PADDING.length))
     .slice(0, length)
     .replace(/,? \S*$/, "");

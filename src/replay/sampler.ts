@@ -19,6 +19,15 @@ export type Sampler = {
 const MOST_FAILURES = 5;
 const PROVIDER_FAULTS = ["rate-limit", "server", "network", "timeout", "unreachable"];
 
+// A free tier may allow as few as twenty calls a day.
+const CALLS_WITHOUT_ASKING = 10;
+const TOKENS_WITHOUT_ASKING = 50_000;
+
+/** It costs enough that a person should be asked first. */
+export function isCostly(calls: number, tokens: number): boolean {
+  return calls > CALLS_WITHOUT_ASKING || tokens > TOKENS_WITHOUT_ASKING;
+}
+
 export function createSampler(model: Model, { abort, onAttempt, onStatus }: AskOptions): Sampler {
   const chain = createChain([model], { isExperiment: true });
   let failures = 0;

@@ -14,6 +14,17 @@ export function wilson(hits: number, samples: number): [number, number] {
   return [rounded(centre - half), rounded(centre + half)];
 }
 
+/** What one sample did, and whether that is the decision in question. */
+export type Observation = { action: string; isRepeat: boolean };
+
+export function countOf(observed: Observation[], errors = 0): Count {
+  const others = new Map<string, number>();
+  for (const { action, isRepeat } of observed) if (!isRepeat) others.set(action, (others.get(action) ?? 0) + 1);
+  const repeated = observed.filter(({ isRepeat }) => isRepeat).length;
+  const instead = [...others].map(([action, count]) => ({ action, count })).sort((a, b) => b.count - a.count);
+  return { samples: observed.length, repeated, errors, interval: wilson(repeated, observed.length), instead };
+}
+
 export function hasEnough({ samples }: Count): boolean {
   return samples >= FEWEST_SAMPLES;
 }

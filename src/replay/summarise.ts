@@ -1,16 +1,15 @@
 /** From stored samples to a replay's result. */
-import { actionsOf, literalKey } from "../analysis/steps/action.ts";
-import { describeDecision, sameDecision } from "../analysis/steps/decision.ts";
-import { explainFailure } from "../model/failure.ts";
+import { sameDecision } from "../analysis/steps/decision.ts";
 import type { Model } from "../model/models.ts";
 import type { Turn } from "../trace/events.ts";
 import type { Reply } from "../trace/message.ts";
 import { excerpt } from "../trace/text.ts";
-import { keyOf, type Sample } from "./journal.ts";
+import { failureOf, keyOf, notesOf, type Sample } from "./journal.ts";
+import { describeReply, withTargets } from "./likeness.ts";
 import type { ReplayPlan } from "./plan.ts";
 import type { Count, ModelResult, ReplayedTurn, ReplayResult } from "./result.ts";
 import { wasCut } from "./sampler.ts";
-import { wilson } from "./statistics.ts";
+import { countOf } from "./statistics.ts";
 import { conclude, inconclusive, type Judgement, judge } from "./verdict.ts";
 
 /** A sample beside the recording. */
@@ -39,13 +38,13 @@ export function summarise(plan: ReplayPlan, samples: Map<string, Sample>, run: s
     mode,
     verdict: null,
     ...judgementOf(plan, models),
-    loop: focus && { turn: focus.turn.turn, action: describeDecision(focus.reply) },
+    loop: focus && { turn: focus.turn.turn, action: describeReply(focus.reply) },
     fault: focus?.finding.kind,
     repair: plan.repair?.description,
     models,
     decisions: [...replies].map(([turn, reply]) => ({
       turn,
-      recorded: describeDecision(reply),
+      recorded: describeReply(reply),
       replies: (byTurn.get(turn) ?? []).map(({ turn: _, stored: __, ...shown }) => shown),
     })),
     unsent: slots.length - readings.length,
@@ -55,16 +54,7 @@ export function summarise(plan: ReplayPlan, samples: Map<string, Sample>, run: s
 
 function read({ reply, error }: Sample, recorded: Reply | undefined): Pick<Reading, "action" | "error" | "same"> {
   if (!reply) return { error: `${error?.kind}: ${excerpt(error?.message ?? "", 120)}` };
-  return { action: describeDecision(withTargets(reply, recorded)), same: recorded && sameDecision(recorded, reply) };
-}
-
-/** A fresh call has only a handle. Where it is the recorded call, it gets that one's name for the target. */
-function withTargets(reply: Reply, recorded: Reply | undefined): Reply {
-  const targets = new Map(
-    (recorded ? actionsOf(recorded) : []).map((action) => [literalKey(action), action.call.target]),
-  );
-  const keys = actionsOf(reply).map(literalKey);
-  return { ...reply, toolCalls: reply.toolCalls.map((call, at) => ({ ...call, target: targets.get(keys[at] ?? 0) })) };
+  return { action: describeReply(withTargets(reply, recorded)), same: recorded && sameDecision(recorded, reply) };
 }
 
 function judgementOf({ hasLoop, focus, repair }: ReplayPlan, models: ModelResult[]): Judgement | undefined {
@@ -106,7 +96,7 @@ function resultFor(
       ),
     }));
   const asRecorded = readings.filter(({ variant }) => variant === "recorded");
-  const attempts = readings.flatMap(({ stored }) => stored.attempts ?? []);
+  const samples = readings.map(({ stored }) => stored);
   return {
     model: model.name,
     standIn: model.provider === "offline",
@@ -115,26 +105,16 @@ function resultFor(
     trials,
     divergesAt: divergence(asRecorded),
     conclusion: conclude({ trials }),
-    failure: failureOf(readings),
-    notes: [...new Set(attempts.flatMap(({ notes = [] }) => notes))],
+    failure: failureOf(samples),
+    notes: notesOf(samples),
   };
 }
 
 function count(readings: Reading[], isRepeat: (reading: Reading) => boolean): Count {
-  const good = readings.filter(({ action }) => action !== undefined);
-  const others = good.filter((reading) => !isRepeat(reading));
-  const repeated = good.length - others.length;
-  const instead = [...groupBy(others, ({ action = "" }) => action)].map(([action, some]) => ({
-    action,
-    count: some.length,
-  }));
-  return {
-    samples: good.length,
-    repeated,
-    errors: readings.length - good.length,
-    interval: wilson(repeated, good.length),
-    instead: instead.sort((a, b) => b.count - a.count),
-  };
+  const observed = readings.flatMap((reading) =>
+    reading.action === undefined ? [] : [{ action: reading.action, isRepeat: isRepeat(reading) }],
+  );
+  return countOf(observed, readings.length - observed.length);
 }
 
 function divergence(readings: Reading[]): number | null {
@@ -144,12 +124,6 @@ function divergence(readings: Reading[]): number | null {
   );
   const left = [...compared].filter(([, some]) => some.filter(({ same }) => !same).length > some.length / 2);
   return left.map(([turn]) => turn).sort((a, b) => a - b)[0] ?? null;
-}
-
-function failureOf(readings: Reading[]): ModelResult["failure"] {
-  const { error, attempts = [], ...call } = readings.findLast(({ stored }) => stored.error)?.stored ?? {};
-  const failure = explainFailure({ ...call, error, attempts });
-  return failure && error && { ...failure, kind: error.kind };
 }
 
 function groupBy<T, K>(items: T[], keyFor: (item: T) => K): Map<K, T[]> {

@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import { commandOnRun, wholeNumber } from "../arguments.ts";
 
+const MODELS = "comma list of gemini[:ID], groq[:ID], openai:ID, offline[:VARIANT] (default: by keys)";
+
 export function addReplayCommands(program: Command): void {
   commandOnRun(
     program,
@@ -10,7 +12,7 @@ export function addReplayCommands(program: Command): void {
     "replay last --model gemini,groq --repair --yes",
     "replay calls.jsonl --model openai:llama3 --turns 3-9",
   )
-    .option("--model <models>", "comma list of gemini[:ID], groq[:ID], openai:ID, offline[:VARIANT] (default: by keys)")
+    .option("--model <models>", MODELS)
     .option("--turns <range>", "compare decisions turn by turn: N, A-B or all (default: the loop's turn, else all)")
     .option("--samples <n>", "how often to send each input (default: 5 for a loop, else 1)", wholeNumber)
     .option("--repair", "also send the turn with the lost fact restored, and with a harmless edit")
@@ -21,4 +23,18 @@ export function addReplayCommands(program: Command): void {
     .option("--dry-run", "print the translated requests, and send nothing")
     .option("-y, --yes", "send without asking")
     .action(async (ref, flags) => (await import("./replay.ts")).replay(ref, flags));
+
+  commandOnRun(
+    program,
+    "why <run>",
+    "find the lines of a turn's input without which the model decides otherwise",
+    "why last 12 --model gemini",
+    "why calls.jsonl 4 --model groq --match 'out of stock' --yes",
+  )
+    .argument("<turn>", "the turn whose decision is in question", wholeNumber)
+    .option("--model <models>", MODELS)
+    .option("--match <text>", "count a reply that holds this text as the same answer")
+    .option("--max-calls <n>", "stop after this many calls (default: 200 for each model)", wholeNumber)
+    .option("-y, --yes", "send without asking")
+    .action(async (ref, turn, flags) => (await import("./why.ts")).why(ref, turn, flags));
 }

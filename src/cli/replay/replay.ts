@@ -2,42 +2,37 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describeFailed } from "../../model/failure.ts";
 import { labelOf } from "../../model/label.ts";
 import { type Model, parseModels, resolveModels } from "../../model/models.ts";
 import { providerOf } from "../../model/providers/table.ts";
 import { fromEditable, toEditable } from "../../replay/editable.ts";
 import { planReplay, type ReplayOptions, type ReplayPlan } from "../../replay/plan.ts";
-import type { ReplayResult } from "../../replay/result.ts";
 import { runReplay } from "../../replay/run.ts";
 import { UserError } from "../../trace/errors.ts";
 import { readUserText, traceDir } from "../../trace/files.ts";
 import type { Input } from "../../trace/message.ts";
 import type { RunFlags } from "../arguments.ts";
-import { canConfirm, confirm, onInterrupt } from "../keyboard.ts";
 import { openRun } from "../open.ts";
-import { note, print, printJson, progressBar, styled } from "../output.ts";
+import { print, printJson, styled } from "../output.ts";
 import { printReplay } from "./print-replay.ts";
+import { maySend, setupFault, withProgress } from "./sending.ts";
 
 type Flags = RunFlags &
   Partial<Record<"model" | "turns" | "pruner" | "system" | "recorded", string>> &
   Partial<Record<"repair" | "edit" | "dryRun" | "yes", boolean>> & { samples?: number };
 
-// Shorter waits pass unnoticed behind the progress bar.
-const WAIT_WORTH_A_LINE_MS = 3000;
-
 export async function replay(ref: string, flags: Flags): Promise<void> {
   const run = await openRun(ref, flags);
   const plan = planReplay(run, run.findings(), await optionsOf(flags));
   if (flags.dryRun) return printRequests(plan, flags);
-  if (plan.needsConsent && !flags.yes) {
-    if (!(await consents(plan))) return note("Nothing was sent.");
-  } else note(styled("dim", `Sending ${plan.summary}`));
+  if (!(await maySend("This replay", plan, flags.yes, "Add --yes to send them, or --dry-run to see the requests.")))
+    return;
 
-  const result = await send(plan);
-  const fault = setupFault(result);
+  const result = await withProgress("Replaying", (hooks) => runReplay(plan, hooks));
+  const isAnyUp = result.models.some(({ samples }) => samples > 0);
+  const fault = setupFault(result.models, isAnyUp);
   if (flags.json && !fault) printJson(result);
-  if (!flags.json && result.models.some(({ samples }) => samples > 0 || !fault)) await printReplay(result);
+  if (!flags.json && (isAnyUp || !fault)) await printReplay(result);
   if (fault) throw new UserError(fault.message, fault.cure, result);
 }
 
@@ -81,44 +76,6 @@ function printRequests(plan: ReplayPlan, { json }: Flags): void {
   }
   for (const text of plan.notes) print(styled("yellow", text));
   print(`Would send ${plan.summary}`);
-}
-
-async function consents({ summary, calls, tokens }: ReplayPlan): Promise<boolean> {
-  if (!canConfirm()) {
-    const cure = "Add --yes to send them, or --dry-run to see the requests.";
-    throw new UserError(`This replay would send ${summary}`, cure, { calls, tokens });
-  }
-  note(`This replay would send ${summary}`);
-  return confirm("Send them?");
-}
-
-async function send(plan: ReplayPlan): Promise<ReplayResult> {
-  const progress = progressBar("Replaying");
-  const stop = new AbortController();
-  const stopListening = onInterrupt(() => stop.abort());
-  try {
-    return await runReplay(plan, {
-      abort: stop.signal,
-      onProgress: progress.update,
-      onAttempt({ error, waitMs = 0, ...attempt }) {
-        if (!error || waitMs < WAIT_WORTH_A_LINE_MS) return;
-        progress.clear();
-        note(styled("dim", `${describeFailed({ ...attempt, error })} Waiting ${Math.round(waitMs / 1000)} s.`));
-      },
-    });
-  } finally {
-    progress.clear();
-    stopListening();
-    if (stop.signal.aborted) process.exitCode = 1;
-  }
-}
-
-/** A server that cannot be reached while others answer is taken to be down, which the verdict reports. */
-function setupFault({ models }: ReplayResult): { message: string; cure?: string } | undefined {
-  const isAnyUp = models.some(({ samples }) => samples > 0);
-  return models
-    .map(({ failure }) => failure)
-    .find((failure) => failure?.type === "setup" && !(failure.kind === "unreachable" && isAnyUp));
 }
 
 /** Opens an input in the user's editor, and gives it back as saved. */
