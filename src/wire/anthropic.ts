@@ -55,6 +55,7 @@ export const anthropic: Decoder = {
       reply: "content" in body ? toReply(readContent(body.content), asString(body.stop_reason)) : undefined,
       usage: readUsage(body.usage),
       modelVersion: asString(body.model),
+      responseId: asString(body.id),
     }),
   merge,
 };

@@ -53,6 +53,7 @@ function reply(body: JsonObject): Answer {
     reply: choice && toReply(contentOf(said), asString(choice.finish_reason ?? choice.done_reason)),
     usage: readUsage(body.usage ?? asObject(body.x_groq).usage),
     modelVersion: asString(body.model),
+    responseId: asString(body.id),
   });
 }
 
@@ -89,6 +90,7 @@ function merge(events: JsonObject[]): JsonObject {
   const finish_reason = choices.findLast((choice) => choice.finish_reason)?.finish_reason;
   return {
     choices: choices.length > 0 ? [{ message: said, finish_reason }] : [],
+    id: events.find((event) => event.id)?.id,
     model: events.find((event) => event.model)?.model,
     usage: events.map((event) => event.usage ?? asObject(event.x_groq).usage).findLast(isObject),
     error: events.map((event) => event.error ?? asObject(event.x_groq).error).find(Boolean),

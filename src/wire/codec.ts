@@ -20,7 +20,7 @@ export type Answer = {
   error?: CallError;
   usage?: Usage;
   modelVersion?: string;
-  /** Where the server can hold a history, and no field of a turn: the id by which a later request `continues` this reply. */
+  /** Where the server can hold a history, a later request `continues` this reply by it. */
   responseId?: string;
 };
 

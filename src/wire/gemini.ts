@@ -160,6 +160,7 @@ export const gemini: Decoder = {
       reply: replyOf(body),
       usage: usage(body.usageMetadata),
       modelVersion: asString(body.modelVersion),
+      responseId: asString(body.responseId),
     });
   },
   merge,
