@@ -8,6 +8,7 @@ import { UserError } from "../../src/trace/errors.ts";
 import { createPacker } from "../../src/trace/history.ts";
 import { parseLine } from "../../src/trace/reader.ts";
 import { createRedactor } from "../../src/trace/redact.ts";
+import { FRAMEWORK_SHAPES } from "./frameworks/samples.ts";
 import { ALL_SHAPES } from "./samples.ts";
 import { jsonl, read } from "./support.ts";
 
@@ -64,20 +65,23 @@ const oddValue = fc.oneof(
   fc.jsonValue({ maxDepth: 2 }),
 );
 
-test.each(ALL_SHAPES)("%s (%s) with values replaced, removed or moved", async (_, __, records) => {
-  const edit = fc.record({ at: fc.nat(), value: oddValue, from: fc.option(fc.nat(), { freq: 2 }) });
-  const property = fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 3 }), async (edits) => {
-    const copy = JSON.parse(JSON.stringify(records));
-    const slots = slotsIn(copy);
-    for (const { at, value, from } of edits) {
-      const [holder, key] = slots[at % slots.length];
-      const [source, name] = slots[(from ?? 0) % slots.length];
-      holder[key] = structuredClone(from === null ? value : source[name]);
-    }
-    await expectEventsOrRefusal(copy);
-  });
-  await fc.assert(property, { numRuns: 40 });
-});
+test.each([...ALL_SHAPES, ...FRAMEWORK_SHAPES])(
+  "%s (%s) with values replaced, removed or moved",
+  async (_, __, records) => {
+    const edit = fc.record({ at: fc.nat(), value: oddValue, from: fc.option(fc.nat(), { freq: 2 }) });
+    const property = fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 3 }), async (edits) => {
+      const copy = JSON.parse(JSON.stringify(records));
+      const slots = slotsIn(copy);
+      for (const { at, value, from } of edits) {
+        const [holder, key] = slots[at % slots.length];
+        const [source, name] = slots[(from ?? 0) % slots.length];
+        holder[key] = structuredClone(from === null ? value : source[name]);
+      }
+      await expectEventsOrRefusal(copy);
+    });
+    await fc.assert(property, { numRuns: 40 });
+  },
+);
 
 test("any file with bytes changed, dropped or cut off", async () => {
   const file = fc.constantFrom(

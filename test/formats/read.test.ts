@@ -6,10 +6,11 @@ import { MOST_NESTING, MOST_RECORD_BYTES } from "../../src/formats/file/limits.t
 import { splitterFor } from "../../src/formats/file/split.ts";
 import { readTime } from "../../src/formats/shared/time.ts";
 import { tempFolder } from "../support/folders.ts";
+import { FRAMEWORK_SHAPES } from "./frameworks/samples.ts";
 import { ALL_SHAPES, assistant, SAMPLES, TASK, user } from "./samples.ts";
 import { callsOf, jsonl, read, readPath } from "./support.ts";
 
-test.each(ALL_SHAPES)("reads %s (%s)", async (format, _, records) => {
+test.each([...ALL_SHAPES, ...FRAMEWORK_SHAPES])("reads %s (%s)", async (format, _, records) => {
   const { runs, header, turns, warnings } = await read(records);
   expect(runs.map(({ closes }) => closes)).toEqual([1]);
   expect(header).toMatchObject({ format, task: TASK });
@@ -111,8 +112,8 @@ describe("damage", () => {
 
   test.each([
     ["an empty file", "", /holds no records/],
-    ["prose", "Dear diary,\nnothing today.\n", /line 1 is not JSON/],
-    ["a picture", Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"), /not JSON/],
+    ["prose", "Dear diary,\nnothing today.\n", /it is plain text/],
+    ["a picture", Buffer.from("89504e470d0a1a0a0000000d49484452", "hex"), /it is (a picture|binary data)/],
     ["a torn document", pretty(SAMPLES.atif[0]).slice(0, -40), /cut short/],
     ["other JSON", '{"name":"app","version":"1.0.0"}', /fields are: name, version/],
   ])("%s is refused with the list of what we read", async (_, content, message) => {

@@ -14,7 +14,7 @@ const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from("[]{}");
 export function splitterFor(head: Buffer, emit: (slice: Slice) => void): Splitter {
   const text = head.toString("utf8", 0, 1 << 16).trimStart();
   const isArray = /^\[\s*[[\]{]/.test(text);
-  const isIndented = /^\{[ \t]*[\r\n]/.test(text) || /^\{[^\r\n]*[,[{][ \t]*[\r\n]+[ \t"]/.test(text);
+  const isIndented = /^\{[ \t]*[\r\n]/.test(text) || /^\{[^\r\n]*[^}\s][ \t]*[\r\n]+[ \t",}]/.test(text);
   const hasNoLineFeed = !text.trimEnd().includes("\n");
   if (isArray || isIndented || (hasNoLineFeed && /\}\s*\{"/.test(text))) return splitValues(emit);
   return splitLines(emit);
@@ -39,7 +39,7 @@ function createGatherer() {
   return { add, take };
 }
 
-function splitLines(emit: (slice: Slice) => void): Splitter {
+export function splitLines(emit: (slice: Slice) => void): Splitter {
   const gathered = createGatherer();
   let line = 1;
   return {

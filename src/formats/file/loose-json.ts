@@ -1,0 +1,27 @@
+/** JSON as loggers write it. */
+import { parseJson } from "../../wire/json.ts";
+
+// A failed parse costs as much as a hundred good ones, so text that cannot be a whole value is not tried.
+const WHOLE_VALUE = /^(?:[{["]|(?:-?\d[\d.e+-]*|true|false|null),?$)/i;
+const VALUE_END = /(?:[}\]"\d]|true|false|null),?$/;
+
+/** Undefined for text that is not JSON, even without a logger's prefix and once it is mended. */
+export function parseLoosely(text: string): unknown {
+  if (!VALUE_END.test(text.slice(-6))) return undefined;
+  const bare = /^\[?(?:\d{4}-|[A-Z]{4})/.test(text) ? text.replace(LOGGER_PREFIX, "") : text;
+  if (!WHOLE_VALUE.test(bare)) return undefined;
+  const value = parseJson(bare);
+  if (value !== undefined) return value;
+  const mended = mend(bare);
+  return mended === bare ? undefined : parseJson(mended);
+}
+
+// The time and level that a logger puts before its message.
+const LOGGER_PREFIX = /^(?:\[[\w :.,+/-]*\]|[\w :.,+/|-]){1,120}(?=\{")/;
+
+/** Forgives a comma after the value, and the NaN and Infinity that Python writes. */
+function mend(text: string): string {
+  return text
+    .replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|(NaN|-?Infinity)/g, (all, word) => (word ? "null" : all))
+    .replace(/,$/, "");
+}

@@ -1,0 +1,167 @@
+/** Langfuse's observations: in a downloaded trace, as its API lists them, or as the rows of a bulk export. */
+import * as z from "zod";
+import type { Usage } from "../../../trace/message.ts";
+import { asText, type JsonObject, nonEmpty, parseJson, sumOf } from "../../../wire/json.ts";
+import { type Format, fits, type LogReader, type ReadContext } from "../../format.ts";
+import * as maybe from "../../shared/maybe.ts";
+import { usageOf } from "../../shared/messages.ts";
+import type { Fields } from "../calls/fields.ts";
+import { partsContent } from "../otlp/genai.ts";
+import { type TracedCall, type TracedTool, writeTracedRuns } from "./runs.ts";
+
+/** Exports hold an input or output as a string of JSON, even when it is only text. */
+const payload = maybe.via(
+  (raw) => (typeof raw === "string" && raw.startsWith('"') ? parseJson(raw) : null) ?? raw ?? undefined,
+);
+
+const Counts = maybe.json(maybe.of(z.record(z.string(), z.coerce.number())));
+
+const Observation = z.object({
+  id: z.string(),
+  traceId: z.string(),
+  type: z.string().regex(/^[A-Z]+$/),
+  parentObservationId: maybe.string,
+  sessionId: maybe.string,
+  name: maybe.text,
+  startTime: maybe.time,
+  endTime: maybe.time,
+  level: maybe.string,
+  statusMessage: maybe.string,
+  model: maybe.string,
+  providedModelName: maybe.string,
+  modelParameters: maybe.json(maybe.record),
+  input: payload,
+  output: payload,
+  usageDetails: Counts,
+  usage: maybe.object({ input: maybe.number, output: maybe.number }),
+  totalCost: maybe.number,
+  calculatedTotalCost: maybe.number,
+});
+type Observation = z.infer<typeof Observation>;
+
+const Telltale = Observation.pick({ id: true, traceId: true, type: true }).extend({ startTime: z.string() });
+
+export const langfuse: Format = {
+  name: "langfuse",
+  title: "Langfuse",
+  recognises: (sample) => sample.some((record) => observationsIn(record).some((raw) => fits(Telltale, raw))),
+  open,
+};
+
+/** Bulk exports and the Python SDK spell the fields with underscores. */
+function inCamelCase(record: JsonObject): JsonObject {
+  const camel = (name: string) => name.replace(/_(\w)/g, (_, letter: string) => letter.toUpperCase());
+  return Object.fromEntries(Object.entries(record).map(([name, value]) => [camel(name), value]));
+}
+
+function observationsIn(record: JsonObject, session?: unknown): JsonObject[] {
+  const { observations, data, traces, trace, sessionId = record.session_id ?? session } = record;
+  const inner = observations ?? traces ?? trace ?? (Array.isArray(data) ? data : undefined);
+  if (inner === undefined)
+    return "traceId" in record || "trace_id" in record ? [{ sessionId, ...inCamelCase(record) }] : [];
+  const named = sessionId ?? maybe.record.parse(trace).sessionId;
+  return maybe
+    .list(maybe.record)
+    .parse(inner)
+    .flatMap((item) => observationsIn(item, named));
+}
+
+const NOTE = "Each input is as the integration reported it, which may leave out the tool schemas and the calls' ids.";
+
+function open(context: ReadContext): LogReader {
+  const all = new Map<string, Observation>();
+  return {
+    add(record) {
+      const raws = observationsIn(record);
+      if (raws.length === 0) context.skip("it holds no observations");
+      for (const one of context.parseEach(Observation, raws, "observation")) all.set(one.id, one);
+    },
+    finish() {
+      const ofType = (type: string) => [...all.values()].filter((one) => one.type === type);
+      // Some integrations also mark the spans around model calls as generations.
+      const wrappers = new Set(ofType("GENERATION").map(({ parentObservationId }) => parentObservationId));
+      const calls = ofType("GENERATION").filter(({ id }) => !wrappers.has(id));
+      const header = { fidelity: "reconstructed", fidelityNote: NOTE } as const;
+      writeTracedRuns(context, calls.map(callOf), ofType("TOOL").map(toolOf), header);
+    },
+  };
+}
+
+function timed({ id, traceId, startTime, level, statusMessage = "It failed." }: Observation) {
+  return { id, trace: traceId, start: startTime, error: level === "ERROR" ? statusMessage : undefined };
+}
+
+function toolOf(one: Observation): TracedTool {
+  return {
+    ...timed(one),
+    name: one.name,
+    args: one.input,
+    output: one.output === undefined ? undefined : asText(one.output),
+  };
+}
+
+function callOf(one: Observation): TracedCall {
+  return {
+    ...timed(one),
+    parent: one.parentObservationId,
+    conversation: one.sessionId,
+    end: one.endTime,
+    model: one.model ?? one.providedModelName,
+    fields: { ...requestIn(one.input), ...replyIn(one.output) },
+    settings: one.modelParameters,
+    usage: usageIn(one),
+  };
+}
+
+/** The LangChain integration lists each tool's schema after the messages, as if it were one. */
+const ListedTool = z.object({
+  role: z.literal("tool"),
+  content: z.union([
+    z.looseObject({ function: z.looseObject({}) }),
+    z.looseObject({ input_schema: z.looseObject({}) }),
+  ]),
+});
+
+/** Messages by OpenTelemetry's conventions. */
+const InParts = z.tuple(
+  [z.object({ role: z.string(), parts: z.tuple([z.object({ type: z.string() })], z.unknown()) })],
+  z.unknown(),
+);
+
+function requestIn(input: unknown): Fields {
+  const list = maybe.structured(input);
+  if (fits(InParts, list)) return { prompt: partsContent({ "gen_ai.input.messages": list }).input };
+  const tools = Array.isArray(list) ? nonEmpty(maybe.list(ListedTool).parse(list)) : undefined;
+  if (!tools) return { prompt: input };
+  const prompt = maybe.items.parse(list).filter((item) => !fits(ListedTool, item));
+  return { prompt, tools: tools.map(({ content }) => content) };
+}
+
+/** The AI SDK reports a reply that only calls tools as the list of its calls. */
+const Calls = z.array(z.object({ toolCallId: z.string(), toolName: z.string() })).min(1);
+
+function replyIn(output: unknown): Fields {
+  const value = maybe.structured(output);
+  if (fits(InParts, value)) return { reply: partsContent({ "gen_ai.output.messages": value }).output };
+  if (fits(Calls, value)) return { reply: "", tool_calls: value };
+  const { role, content, tool_calls } = maybe.record.parse(value);
+  if (typeof tool_calls === "string") return { reply: asText(content), tool_calls };
+  return { reply: role || tool_calls || Array.isArray(value) ? value : output };
+}
+
+/** Each count is meant to leave out the others, so the input is the sum of every kind of input. */
+function usageIn({ usageDetails = {}, usage, totalCost, calculatedTotalCost }: Observation): Usage | undefined {
+  const sum = (name: RegExp) => sumOf(...Object.entries(usageDetails).map(([key, count]) => name.test(key) && count));
+  const [input = 0, output = 0] = [sum(/input/), sum(/output/)];
+  const overlaps = input + output > (usageDetails.total ?? Number.POSITIVE_INFINITY);
+  const counts = overlaps ? usageDetails : input > 0 ? { input, output } : usage;
+  if (!counts.input) return undefined;
+  return usageOf({
+    input: counts.input,
+    output: counts.output,
+    cached: sum(/cached|cache_read/),
+    cacheWrite: sum(/cache_(?:creation|write)/),
+    reasoning: sum(/reasoning/),
+    dollars: totalCost || calculatedTotalCost || undefined,
+  });
+}

@@ -1,0 +1,141 @@
+/** LangSmith's runs: as its API and SDKs list them, nested under `child_runs`, or as the `post` and `patch` of each. */
+import * as z from "zod";
+import { toReply } from "../../../wire/content.ts";
+import { asText, defined, type JsonObject, nonEmpty } from "../../../wire/json.ts";
+import { anyRecord, type Format, type LogReader, type ReadContext } from "../../format.ts";
+import * as maybe from "../../shared/maybe.ts";
+import { textOf, usageOf } from "../../shared/messages.ts";
+import { type TracedCall, type TracedTool, writeTracedRuns } from "./runs.ts";
+
+const Tokens = maybe
+  .object({
+    input_tokens: maybe.number,
+    output_tokens: maybe.number,
+    input_token_details: maybe.object({ cache_read: maybe.number, cache_creation: maybe.number }),
+    output_token_details: maybe.object({ reasoning: maybe.number }),
+  })
+  .transform(({ input_token_details: cache, ...its }) =>
+    usageOf({
+      input: its.input_tokens,
+      output: its.output_tokens,
+      cached: cache.cache_read,
+      cacheWrite: cache.cache_creation,
+      reasoning: its.output_token_details.reasoning,
+    }),
+  );
+
+const Finish = maybe.object({ finish_reason: maybe.string, stop_reason: maybe.string });
+
+const Details = z.object({ usage_metadata: Tokens, response_metadata: Finish });
+
+const Generation = z.object({ text: maybe.string, message: maybe.record, generation_info: Finish });
+
+const Run = z.object({
+  id: maybe.id,
+  run_id: maybe.id,
+  trace_id: maybe.id,
+  parent_run_id: maybe.id,
+  run_type: z.enum(["llm", "tool", "chain", "retriever", "embedding", "prompt", "parser"]),
+  name: maybe.text,
+  start_time: maybe.time,
+  end_time: maybe.time,
+  error: maybe.string,
+  inputs: maybe.json(maybe.record),
+  outputs: maybe.json(maybe.record),
+  prompt_tokens: maybe.number,
+  completion_tokens: maybe.number,
+  total_cost: maybe.of(z.union([z.number(), z.string().transform(Number).pipe(z.number())])),
+  extra: maybe.object({
+    invocation_params: maybe.record,
+    metadata: maybe.object({
+      ls_model_name: maybe.string,
+      ls_provider: maybe.string,
+      thread_id: maybe.id,
+      session_id: maybe.id,
+      conversation_id: maybe.id,
+    }),
+  }),
+});
+type Run = z.infer<typeof Run> & { id: string; trace: string };
+
+const Telltale = z.object({ run_type: z.string(), name: z.string() });
+const List = z.tuple([Telltale], z.unknown());
+
+export const langSmith: Format = {
+  name: "langsmith",
+  title: "LangSmith",
+  recognises: anyRecord(z.union([Telltale, z.object({ runs: List }), z.object({ child_runs: List })])),
+  open,
+};
+
+function open(context: ReadContext): LogReader {
+  const kept = new Map<string, { raw: JsonObject; run: Run }>();
+  const traces = new Map<string | undefined, string>();
+
+  function add(record: JsonObject, within?: string): void {
+    const id = maybe.id.parse(record.id ?? record.run_id) ?? `#${traces.size}`;
+    const children = maybe.list(maybe.record).parse(record.child_runs ?? record.runs);
+    // A patch names no type, and matters only for a run that was kept.
+    const raw = { ...kept.get(id)?.raw, ...record };
+    const run =
+      raw.run_type === undefined && (traces.has(id) || children.length > 0) ? undefined : context.parse(Run, raw);
+    if (run) {
+      const trace = run.trace_id ?? traces.get(run.parent_run_id) ?? within ?? run.parent_run_id ?? id;
+      traces.set(id, trace);
+      if (run.run_type === "llm" || run.run_type === "tool") kept.set(id, { raw, run: { ...run, id, trace } });
+    }
+    for (const child of children) add(child, traces.get(id));
+  }
+
+  return {
+    add: (record) => add(record),
+    finish() {
+      const ofType = (type: string) => [...kept.values()].flatMap(({ run }) => (run.run_type === type ? [run] : []));
+      if (ofType("llm").length === 0) context.warn("None of its runs is of type llm; export the child runs too.");
+      writeTracedRuns(context, ofType("llm").map(callOf), ofType("tool").map(toolOf), { fidelity: "exact" });
+    },
+  };
+}
+
+function callOf({ id, trace, inputs, outputs, extra, ...run }: Run): TracedCall {
+  const { ls_model_name: model, ls_provider: provider, thread_id, session_id, conversation_id } = extra.metadata;
+  // LangChain answers a batch of prompts, each with a list of alternatives.
+  const generation = Generation.safeParse(maybe.items.parse(outputs.generations).flat()[0]).data;
+  const message = nonEmpty(generation?.message ?? {});
+  const details = Details.parse(maybe.record.parse(message?.kwargs ?? message ?? outputs));
+  const { finish_reason, stop_reason } = { ...generation?.generation_info, ...defined(details.response_metadata) };
+  const { finish, providerFinish } = toReply({ texts: [], thoughts: [], calls: [] }, finish_reason ?? stop_reason);
+  const counted = run.prompt_tokens ? { input: run.prompt_tokens, output: run.completion_tokens } : undefined;
+  const usage = details.usage_metadata ?? counted;
+  const [prompt = nonEmpty(inputs)] = maybe.items.parse(inputs.prompts);
+  const wrapped = Object.keys(outputs).length === 1 ? (outputs.output ?? outputs.messages) : undefined;
+  const isBatch = Array.isArray(maybe.items.parse(inputs.messages)[0]);
+  return {
+    id,
+    trace,
+    parent: run.parent_run_id,
+    conversation: thread_id ?? session_id ?? conversation_id,
+    start: run.start_time,
+    end: run.end_time,
+    error: run.error,
+    model,
+    provider,
+    fields: {
+      prompt: isBatch ? inputs.messages : prompt,
+      tools: extra.invocation_params.tools ?? extra.invocation_params.functions,
+      reply: "generations" in outputs ? (message ?? generation?.text) : (wrapped ?? nonEmpty(outputs)),
+    },
+    settings: extra.invocation_params,
+    finish: defined({ finish, providerFinish }),
+    usage: usage && defined({ ...usage, dollars: run.total_cost || undefined }),
+  };
+}
+
+const ToolMessage = z.object({ content: maybe.via(textOf), tool_call_id: z.string() });
+
+function toolOf({ id, trace, name, inputs, outputs, start_time: start, error }: Run): TracedTool {
+  const output = outputs.output ?? nonEmpty(outputs);
+  const message = ToolMessage.safeParse(maybe.record.parse(output).kwargs ?? output).data;
+  const text = message?.content ?? (output === undefined ? undefined : asText(output));
+  return { id, trace, start, error, name, args: nonEmpty(inputs), output: text, callId: message?.tool_call_id };
+}
