@@ -45,6 +45,7 @@ const entryPoints = {
   "bin/turnscope": "src/cli/main.ts",
   index: "src/index.ts",
   "record-thread": "src/record/thread-main.ts",
+  "scan-thread": "src/runs/scan/thread-main.ts",
 };
 
 export async function build() {

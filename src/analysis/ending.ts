@@ -8,6 +8,7 @@ const LONGEST_TEXT = 300;
 
 /** `action` is what the turn did, in words. */
 export function closingAfter(before: Closing, { turn, progress, mark }: Settlement, action: string): Closing {
+  if (turn.error?.kind === "cancelled") return before;
   const failed = turn.error?.message ?? turn.steps.findLast(({ failure }) => failure)?.result;
   const isProgress = progress && turn.answer === undefined && mark !== "blind";
   const error = failed === undefined ? undefined : { turn: turn.turn, text: excerpt(failed, LONGEST_TEXT) };

@@ -4,6 +4,7 @@ import { messageOf, UserError } from "../trace/errors.ts";
 import { createRecent } from "./recent.ts";
 import { type Finding, isFault, overlap } from "./report.ts";
 import type { Observation, Rule, RuleContext, RuleTurn } from "./rule.ts";
+import { signatureOf } from "./signature.ts";
 
 /** What the rules remember of one conversation. */
 export type Memory = Map<Rule, LRUCache<string | number, { value: unknown }>>;
@@ -32,7 +33,7 @@ export function createLedger(
   { gathered, latest, deferred }: Entries = { gathered: [], latest: new Map(), deferred: new Map() },
 ): Ledger {
   function gather(next: Gathered): void {
-    const topic = `${next.rule.kind} ${next.subject}`;
+    const topic = `${next.rule.kind} ${next.subject} ${next.problem?.name}`;
     const at = latest.get(topic) ?? -1;
     const known = gathered[at];
     if (known && next.firstTurn - known.lastTurn <= (next.reach ?? USUAL_REACH)) gathered[at] = joined(known, next);
@@ -90,6 +91,7 @@ function joined(known: Gathered, next: Gathered): Gathered {
     lastTurn: Math.max(known.lastTurn, next.lastTurn),
     evidence: [...new Set([...(known.evidence ?? []), ...(next.evidence ?? [])])].slice(0, MOST_EVIDENCE),
     tokensWasted: (known.tokensWasted ?? 0) + (next.tokensWasted ?? 0) || undefined,
+    cost: known.cost === undefined || next.cost === undefined ? undefined : known.cost + next.cost,
   };
 }
 
@@ -97,7 +99,8 @@ function findingOf(gathered: Gathered): Finding {
   const {
     rule,
     count,
-    subject = "",
+    subject,
+    problem = { detail: subject },
     reach: _,
     firstTurn,
     lastTurn,
@@ -109,7 +112,7 @@ function findingOf(gathered: Gathered): Finding {
   return {
     kind: rule.kind,
     severity: rule.severity,
-    signature: [rule.kind, rest.cause?.kind, generalised(subject)].filter(Boolean).join(": "),
+    signature: signatureOf([rule.kind, rest.cause?.kind], problem),
     firstTurn,
     lastTurn,
     summary: typeof summary === "function" ? summary(count) : summary,
@@ -117,17 +120,6 @@ function findingOf(gathered: Gathered): Finding {
     advice: advice ?? rule.help,
     ...rest,
   };
-}
-
-/** Without the paths, ids and numbers that differ from one run to the next. */
-function generalised(subject: string): string {
-  return subject
-    .slice(0, 400)
-    .replace(/[^\s"'`]*(?:[/\\]|\w\.[a-z])[^\s"'`]*/gi, "‹path›")
-    .replace(/(?<![\w-])(?=[a-z_-]*\d)[\w-]+(?:[.,]\d+)*/gi, "‹n›")
-    .replace(/\s+/g, " ")
-    .trim()
-    .slice(0, 120);
 }
 
 /** A cause that is a kind of finding is given as one too, even when only the loop brought it to light. */

@@ -32,6 +32,8 @@ export type Finding = {
   cause?: Cause;
   /** Spent on the turns that brought nothing new. */
   tokensWasted?: number;
+  /** For a cache break: the dollars that it cost over reading from the cache, when the model's price is known. */
+  cost?: number;
   /** The trace lacks some token counts, so `tokensWasted` rests on the size of the inputs. */
   estimated?: boolean;
   /** For a loop: the turn at which its action came round for the third time. */

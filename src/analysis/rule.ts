@@ -3,6 +3,7 @@ import type { RunEvent } from "../trace/events.ts";
 import type { Digest } from "./digest.ts";
 import type { Loop } from "./repetition/loops.ts";
 import type { Finding, Severity } from "./report.ts";
+import type { Problem } from "./signature.ts";
 import type { ReadTurn } from "./steps/results.ts";
 import type { Unseen } from "./steps/sight.ts";
 import type { Step } from "./steps/step.ts";
@@ -58,7 +59,9 @@ export type RuleContext<Kept = unknown> = {
 export type Observation = Partial<Omit<Finding, "kind" | "severity" | "signature" | "summary" | "estimated">> & {
   /** A function is given the number of observations in the finding. */
   summary: string | ((count: number) => string);
-  /** What it is about, such as a tool or an element. The signature is made of it. */
+  /** What it is about, such as a tool or an element. */
   subject?: string;
+  /** What the signature is made of, when that is not the subject. */
+  problem?: Problem;
   reach?: number;
 };

@@ -37,7 +37,7 @@ export function listOf(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(",").map((item) => item.trim())].filter(Boolean);
 }
 
-function fieldMapping(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+export function fieldMapping(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const pairs = listOf(text).map((pair) => {
     const [, role, field] = /^([^=]+)=(.+)$/.exec(pair) ?? [];
     if (!role || !field) throw new InvalidArgumentError("Give pairs such as prompt=question,reply=answer.");

@@ -1,6 +1,7 @@
 /** Chooses a loop's cause among those that the log bears out. A wrong cause is worse than none. */
 import type { Loop } from "../repetition/loops.ts";
 import { type Cause, type Finding, overlap } from "../report.ts";
+import type { Problem } from "../signature.ts";
 
 /** Why a call fails. `summary` is a sentence that follows the error. */
 export type Reason = Pick<Explanation, "summary" | "advice"> & Partial<Pick<Explanation, "quotes">>;
@@ -8,7 +9,7 @@ export type Reason = Pick<Explanation, "summary" | "advice"> & Partial<Pick<Expl
 export type Explanation = Cause & {
   advice: string;
   /** What the loop's signature is made of, when its tool is not enough. */
-  subject?: string;
+  problem?: Problem;
   /** The turn at which it began, if that is before the repeating did. */
   from?: number;
 };

@@ -53,7 +53,7 @@ function badReply({ turn, reply, result = "" }: Step): Explanation {
   const what = isCallInText ? "the call that the model wrote as text" : "the model's reply";
   return {
     kind: "bad-reply",
-    subject: complaint[0]?.text,
+    problem: { detail: complaint[0]?.text },
     summary: `The ${reply ? "harness" : "provider"} could not use ${what}${complaint[0] ? `: ${shorten(complaint[0].text, 160)}` : "."}`,
     quotes: [...complaint, ...(reply ? quote(turn, said, CALL_IN_TEXT) : [])],
     advice: isCallInText

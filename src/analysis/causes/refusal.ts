@@ -25,7 +25,7 @@ export function refusal(step: Step, turn: RuleTurn): Explanation {
   const subject = /…$|\{.{40}/.test(describeAction(action)) ? action.call.name : describeAction(action);
   return {
     kind: "error",
-    subject: `${action.call.name} ${withoutArguments(shown, action.call.args)}`,
+    problem: { name: action.call.name, detail: withoutArguments(error, action.call.args) },
     summary: [`${subject} ${how}${error ? `: ${shown}` : "."}`, reason?.summary].filter(Boolean).join(" "),
     quotes: [...quotes, ...(reason?.quotes ?? [])],
     advice:

@@ -7,7 +7,7 @@ import { describeAction } from "../steps/action.ts";
 import type { Unseen } from "../steps/sight.ts";
 import type { Explanation } from "./cause.ts";
 
-type Described = Required<Pick<Explanation, "summary" | "quotes" | "advice" | "subject">>;
+type Described = Required<Pick<Explanation, "summary" | "quotes" | "advice" | "problem">> & { subject: string };
 
 /** What is kept of an unseen turn in case a loop comes of it. */
 export type Sighting = { turn: number; keys: Digest[]; explanation: Explanation };
@@ -17,11 +17,11 @@ const MOST_SIGHTINGS = 24;
 const LEAD_IN = 2;
 
 export function sightingsAfter(sightings: Sighting[], unseen: Unseen[]): Sighting[] {
-  const added = unseen.map((each) => ({
-    turn: each.turn,
-    keys: each.actions.map(({ key }) => key),
-    explanation: { kind: each.verdict, ...describeUnseen(each) },
-  }));
+  const added = unseen.map((each) => {
+    const { subject: _, ...described } = describeUnseen(each);
+    const keys = each.actions.map(({ key }) => key);
+    return { turn: each.turn, keys, explanation: { kind: each.verdict, ...described } };
+  });
   const all = [...sightings, ...added];
   // A blind turn explains all the dead ones after it, however many.
   const spare =
@@ -50,10 +50,13 @@ export function describeUnseen(unseen: Unseen): Described {
   const shown = quote(next.turn, naming || (said.length > 0 ? "" : lines.at(-1)), name);
   const quotes = [...said, ...shown.filter(({ text }) => text !== said[0]?.text)];
   const subject = action.replace(/(?:, then| \{).*/, "");
+  const tool = actions[0]?.call.name ?? "";
+  const problem = { name: tool, detail: subject.slice(tool.length) };
   if (verdict === "blind-spot") return { ...describeBlind(unseen), quotes };
   if (verdict === "no-effect") {
     return {
       subject,
+      problem,
       quotes,
       summary: `${action} was reported as done, but changed nothing on the page${reason ? `: ${reason}` : ""}.`,
       advice:
@@ -63,6 +66,7 @@ export function describeUnseen(unseen: Unseen): Described {
   const stayed = page === undefined ? "its answer" : "the page that the model was shown";
   return {
     subject,
+    problem,
     quotes,
     summary: `${action} was reported as done, but ${stayed} stayed the same. Either it did nothing, or the input leaves out what it changed.`,
     advice:
@@ -82,6 +86,8 @@ function describeBlind({ lost: [main], next }: Unseen): Omit<Described, "quotes"
   const kept = main ? main.attribute : "what changed";
   return {
     subject: main ? `${main.element} ${main.attribute}` : "",
+    // A view that drops an attribute drops it from every element. Content is lost from one place.
+    problem: { name: main?.attribute, detail: /^(?:text|added|removed)$/.test(kept) ? main?.element : undefined },
     summary: `${change}, but ${culprit}${harm}.`,
     advice:
       pruner === "naive"

@@ -27,6 +27,8 @@ export const cutReply: Rule = {
     const at = limit === undefined ? "" : ` of ${counted(limit, "token")}`;
     report({
       subject: call?.name,
+      // The limit is the cause, whichever call it cuts.
+      problem: {},
       summary: (count) =>
         `${count === 1 ? "A reply" : counted(count, "reply", "replies")} hit the output limit${at}, and ${sequel}.`,
       evidence: [

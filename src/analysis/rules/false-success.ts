@@ -8,8 +8,15 @@ const CLAIMS =
   /\b(?:success(?:ful(?:ly)?)?|(?:is|are|all) (?:now )?(?:done|complete|set|fixed|passing)|(?:has|have) been \w+|I(?:'ve| have) \w+ed|tests? (?:now )?pass(?:es)?)\b|^\W*(?:done|fixed|completed?)\b/i;
 const ADMITS =
   /\b(?:not|cannot|unable|fail\w*|errors?|unfortunately|sorry|apolog\w+|however|but|instead|issues?|problems?|expired|declined|denied|refused|rejected)\b|n['’]t\b/i;
+const GIVES_UP =
+  /^\W*(?:sorry|unfortunately|I(?: am|'m| was)? (?:sorry|unable|not able|could ?n[o']t|can ?not|can't|failed))\b/i;
 // A search that finds nothing exits with 1, and says nothing.
 const TELLING_ERROR = 8;
+
+/** `isDone`: the agent declared the task done, which is a claim unless its answer opens by giving up. */
+export function claimsSuccess(answer: string, isDone = false): boolean {
+  return isDone ? !GIVES_UP.test(answer) : CLAIMS.test(answer) && !ADMITS.test(answer);
+}
 
 export const falseSuccess: Rule = {
   kind: "false-success",
@@ -20,9 +27,9 @@ export const falseSuccess: Rule = {
     if (!answer) return;
     const last = earlier.findLast(({ action }) => action.purpose !== "think");
     if (!last?.failure || last.action.purpose === "say" || last.turn < (previous?.turn ?? 0) - 1) return;
-    if (substanceOf(last) < TELLING_ERROR || !CLAIMS.test(answer) || ADMITS.test(answer)) return;
+    if (substanceOf(last) < TELLING_ERROR || !claimsSuccess(answer)) return;
     report({
-      subject: last.action.call.name,
+      problem: { name: last.action.call.name },
       reach: 0,
       firstTurn: last.turn,
       summary: `The answer seems to claim success, judged by its words, right after ${describeAction(last.action)} failed.`,

@@ -33,7 +33,7 @@ export const loop: Rule<{ examined?: Examined; sightings: Sighting[] }> = {
         const described = describeLoop(loop);
         const {
           advice,
-          subject = described.subject,
+          problem = { name: members[0].tool },
           from = loop.first.turn,
           ...cause
         } = causeOf(loop, explanations, others);
@@ -43,7 +43,7 @@ export const loop: Rule<{ examined?: Examined; sightings: Sighting[] }> = {
           firstTurn: Math.min(from, loop.first.turn),
           cause,
           advice,
-          subject,
+          problem,
           establishedAt,
           reworded,
         };

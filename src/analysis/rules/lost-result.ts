@@ -28,6 +28,7 @@ export const lostResult: Rule = {
       const shown = artefact ?? shorten(sent, 80);
       report({
         subject: shown,
+        problem: { detail: artefact?.replace(/ object .*/, " object>") ?? shown },
         firstTurn: twin?.turn,
         summary: (count) =>
           artefact

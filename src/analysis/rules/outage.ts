@@ -17,7 +17,7 @@ export const outage: Rule = {
 
   visit({ error, attempts = [] }, { report }) {
     const errors = [error, ...attempts.map((attempt) => attempt.error)].flatMap((each) =>
-      each && isOutage(each) ? each : [],
+      each && isOutage(each) && each.kind !== "cancelled" ? each : [],
     );
     const [first] = errors;
     if (!first) return;

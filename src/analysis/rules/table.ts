@@ -5,6 +5,7 @@ import type { Finding } from "../report.ts";
 import type { Rule } from "../rule.ts";
 import { adapterFault } from "./adapter-fault.ts";
 import { blindSpot } from "./blind-spot.ts";
+import { cacheBreak } from "./cache-break.ts";
 import { cutInput } from "./cut-input.ts";
 import { cutReply } from "./cut-reply.ts";
 import { duplicateMessage } from "./duplicate-message.ts";
@@ -17,6 +18,7 @@ import { noEffect } from "./no-effect.ts";
 import { outage } from "./outage.ts";
 import { possibleLoop } from "./possible-loop.ts";
 import { sameView } from "./same-view.ts";
+import { unnamedTarget } from "./unnamed-target.ts";
 import { wait } from "./wait.ts";
 
 export const RULES: Rule[] = [
@@ -31,7 +33,9 @@ export const RULES: Rule[] = [
   duplicateMessage,
   noEffect,
   sameView,
+  unnamedTarget,
   falseSuccess,
+  cacheBreak,
   possibleLoop,
   wait,
   outage,

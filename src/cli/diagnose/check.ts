@@ -1,29 +1,33 @@
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { intentsOf } from "../../agent/reenact/vocabulary.ts";
+import { describeSpend } from "../../analysis/cost/wording.ts";
 import { describeTurns, type Finding, type IdenticalGroup, isCauseIn, isFault } from "../../analysis/report.ts";
-import type { Rule } from "../../analysis/rule.ts";
-import { checkRules } from "../../analysis/rules/table.ts";
 import * as queries from "../../runs/queries.ts";
 import type { Run } from "../../runs/run.ts";
-import { messageOf, UserError } from "../../trace/errors.ts";
+import { loadRules } from "../../runs/scan/own-rules.ts";
 import { compact, counted } from "../../trace/text.ts";
 import type { RunFlags } from "../arguments.ts";
 import { openRun } from "../open.ts";
-import { print, printJson, styled } from "../output.ts";
+import { note, print, printJson, styled } from "../output.ts";
+import { refuseFolderOfRuns } from "./folder.ts";
+import { type GateFlags, gateOf, writeJunit } from "./gate.ts";
 
 const MOST_FAULTS = 30;
 const MOST_NOTES = 6;
 const MOST_GROUPS = 5;
 const MOST_SPANS = 6;
 
-export async function check(ref: string, flags: RunFlags & { rules?: string }): Promise<void> {
-  const run = await openRun(ref, flags, flags.rules ? await loadRules(flags.rules) : undefined);
+export async function check(ref: string, flags: RunFlags & GateFlags): Promise<void> {
+  const rules = flags.rules ? await loadRules(flags.rules) : undefined;
+  const gate = await gateOf(flags.failOn, rules);
+  await refuseFolderOfRuns(ref, flags);
+  const run = await openRun(ref, flags, rules);
   const findings = run.findings();
-  if (findings.some(isFault)) process.exitCode = 1;
+  if (flags.junit) writeJunit(flags.junit, [{ id: run.id, findings }], gate);
+  if (findings.some(gate)) process.exitCode = 1;
   if (flags.json) printJson(queries.check(run));
   else printDiagnosis(run, ref, flags);
+  const failing = new Set(findings.filter(gate).map(({ kind }) => kind));
+  if (flags.failOn && failing.size > 0) note(styled("red", `Failing on ${[...failing].join(", ")}.`));
 }
 
 function printDiagnosis(run: Run, ref: string, flags: RunFlags): void {
@@ -45,7 +49,7 @@ function printDiagnosis(run: Run, ref: string, flags: RunFlags): void {
   printFindings([...faults.slice(0, MOST_FAULTS), ...notes.slice(0, MOST_NOTES)]);
   const rest = Math.max(faults.length - MOST_FAULTS, 0) + Math.max(notes.length - MOST_NOTES, 0);
   if (rest > 0) print(`\n${counted(rest, "more finding")} in --json.`);
-  printIdentical(run.identical());
+  printIdentical(run.identical(), fidelity === "exact");
 
   if (findings.some((finding) => isSettledByRedoing(run, finding))) {
     print("\nTo tell a blind action from a dead one, start the app as the agent found it, and run:");
@@ -88,7 +92,7 @@ export function printFindings(findings: Finding[], say: typeof print = print): v
   const advised = new Set<string>();
   for (const finding of findings) {
     const { kind, cause, summary, evidence, advice, tokensWasted, estimated } = finding;
-    const cost = tokensWasted ? `, ${estimated ? "about " : ""}${compact(tokensWasted)} tokens wasted` : "";
+    const cost = tokensWasted ? `, ${describeSpend(tokensWasted, finding.cost, estimated)} wasted` : "";
     const title = styled(isFault(finding) ? "red" : "yellow", kind);
     say("\n", title, styled("bold", `  ${describeTurns(finding)}`), cause ? `, cause: ${cause.kind}` : "", cost);
     if (cause) say(styled("bold", `  ${cause.summary}`));
@@ -101,8 +105,8 @@ export function printFindings(findings: Finding[], say: typeof print = print): v
   }
 }
 
-function printIdentical(groups: IdenticalGroup[]): void {
-  if (groups.length > 0) print(styled("bold", "\nIdentical inputs"));
+function printIdentical(groups: IdenticalGroup[], isExact: boolean): void {
+  if (groups.length > 0) print(styled("bold", `\nIdentical inputs${isExact ? "" : ", as far as the log shows"}`));
   const largest = new Set(groups.toSorted((a, b) => b.turns.length - a.turns.length).slice(0, MOST_GROUPS));
   for (const group of groups)
     if (largest.has(group)) print(`  ${group.level.padEnd(11)}  turns ${spansOf(group.turns)}`);
@@ -120,17 +124,4 @@ function spansOf(turns: number[]): string {
   }
   const shown = spans.slice(0, MOST_SPANS).map(([first, last]) => (first === last ? first : `${first}-${last}`));
   return shown.join(", ") + (spans.length > MOST_SPANS ? `, … (${turns.length} in all)` : "");
-}
-
-/** The rules that a user's module exports as its default: one, or a list. */
-async function loadRules(path: string): Promise<Rule[]> {
-  if (!existsSync(path))
-    throw new UserError(`There is no file ${path}.`, "Give --rules the path of a JavaScript module.");
-  const exported: { default?: unknown } = await import(pathToFileURL(resolve(path)).href).catch((error) => {
-    throw new UserError(
-      `The rules in ${path} did not load: ${messageOf(error)}`,
-      "It must be a module that Node can import.",
-    );
-  });
-  return checkRules([exported.default].flat(), `The default export of ${path}`);
 }

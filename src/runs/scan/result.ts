@@ -77,8 +77,9 @@ export type ProblemGroup = {
 
 export type ScanTotals = {
   runs: number;
+  /** A call that several files hold, as when a session is resumed, counts once. `copiedTurns` are the repeats. */
   turns: number;
-  /** A call that several files hold, as when a session is resumed, counts once. */
+  copiedTurns?: number;
   tokens: Tokens;
   estimated?: boolean;
   /** Of the runs that have a price. `unpriced` counts the others. */
@@ -92,6 +93,8 @@ export type ScanTotals = {
   falseClaims: number;
   /** Of the tasks that were graded more than once: how many, how many always failed, and how many only sometimes. */
   repeatedTasks?: { tasks: number; alwaysFailed: number; sometimesFailed: number };
+  /** The kinds of finding that go with failure, each over all of its several signatures. */
+  riskyKinds?: { kind: string; signatures: number; risk: Risk }[];
 };
 
 /** One figure on both sides: a mean over the runs, or over the tasks when they are paired. */

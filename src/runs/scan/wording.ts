@@ -10,6 +10,7 @@ export function describeTotals(totals: ScanTotals): string[] {
   const partly = dollars !== undefined && unpriced > 0 ? ` (no price for ${counted(unpriced, "run")})` : "";
   const size = `${counted(runs, "run")}, ${counted(turns, "turn")}, ${describeSpend(totalOf(tokens), dollars, estimated)}`;
   const lines = [size + partly];
+  if (totals.copiedTurns) lines.push(`Left out ${counted(totals.copiedTurns, "turn")} that more than one file holds.`);
   if (judgedBy === "ending") lines.push(`${failed} ended badly, by their own account. No run has a grader's outcome.`);
   if (judgedBy === "grader") {
     const graded = passed + failed;
@@ -22,6 +23,8 @@ export function describeTotals(totals: ScanTotals): string[] {
     lines.push(
       `Of ${counted(tasks, "task")} run more than once, ${alwaysFailed} always failed and ${sometimesFailed} only sometimes.`,
     );
+  for (const { kind, risk } of totals.riskyKinds ?? [])
+    lines.push(`Of all runs with a ${kind} finding, ${describeRisk({ risk })}.`);
   return lines;
 }
 
@@ -39,7 +42,7 @@ export function describeRate({ hits, of, interval: [low, high] }: Rate): string 
 const RISKS = { worse: "goes with failure", better: "goes with passing", unclear: "within chance" };
 
 /** How its runs fared against the others. Undefined when that is not known. */
-export function describeRisk({ risk }: ProblemGroup): string | undefined {
+export function describeRisk({ risk }: Pick<ProblemGroup, "risk">): string | undefined {
   if (!risk) return undefined;
   const others = risk.without.of > 0 ? `, against ${percent(risk.without.hits / risk.without.of)} of the others` : "";
   return `${describeRate(risk.with)} failed${others}${others && `: ${RISKS[risk.verdict]}`}`;

@@ -1,0 +1,177 @@
+/** Turns the findings of many runs into a list of problems, the worst first. */
+import { type BreakCause, totalOf } from "../../analysis/cost/profile.ts";
+import { BREAK_CAUSES } from "../../analysis/cost/wording.ts";
+import { isFault } from "../../analysis/report.ts";
+import { excerpt } from "../../trace/text.ts";
+import { endingOf } from "./endings.ts";
+import type { ProblemGroup, Risk, ScanFinding, ScanTotals } from "./result.ts";
+import { failureOf, type Side, type SideRun } from "./side.ts";
+import { contrast, rateOf } from "./statistics.ts";
+
+type Member = { run: SideRun; findings: ScanFinding[] };
+
+const FEWEST_FOR_A_VERDICT = 3;
+// A note on ten runs weighs as much as a fault on one.
+const NOTE_WEIGHT = 0.1;
+
+export function groupsOf({ runs, totals }: Side): ProblemGroup[] {
+  const judged = runs.filter((run) => failureOf(run, totals) !== undefined);
+  const failures = judged.filter((run) => failureOf(run, totals)).length;
+
+  function riskOf(own: SideRun[]): Risk | undefined {
+    const outcomes = own.flatMap((run) => failureOf(run, totals) ?? []);
+    if (outcomes.length === 0) return undefined;
+    const hits = outcomes.filter(Boolean).length;
+    return riskBetween([hits, outcomes.length], [failures - hits, judged.length - outcomes.length]);
+  }
+
+  const problems = membersBy(runs, ({ group }) => group).map(([signature, members]) => ({
+    ...problemOf(signature, members),
+    risk: riskOf(members.map(({ run }) => run)),
+  }));
+  const telling = problems.filter((group) => isFault(group) || group.risk?.verdict === "worse");
+  const explained = new Set(telling.flatMap((group) => group.runs));
+  const endings = endingsOf(runs.filter(({ id, passed }) => passed === false && !explained.has(id)));
+
+  // A kind may go with failure although it is spread over too many signatures for any one to show that.
+  totals.riskyKinds = membersBy(runs, ({ kind }) => kind)
+    .flatMap(([kind, members]) => {
+      const risk = riskOf(members.map(({ run }) => run));
+      const signatures = new Set(members.flatMap(({ findings }) => findings.map(({ group }) => group))).size;
+      return risk?.verdict === "worse" && signatures > 1 ? { kind, signatures, risk } : [];
+    })
+    .sort((a, b) => excessOf(b.risk) - excessOf(a.risk));
+
+  const ranked = [...problems, ...endings].map((group) => ({ group, rank: rankOf(group, totals) }));
+  return ranked.sort((a, b) => a.rank[0] - b.rank[0] || b.rank[1] - a.rank[1]).map(({ group }) => group);
+}
+
+function membersBy(runs: SideRun[], keyOf: (finding: ScanFinding) => string): [string, Member[]][] {
+  const members = new Map<string, Member[]>();
+  for (const run of runs) {
+    for (const finding of run.findings) {
+      const own = members.get(keyOf(finding)) ?? [];
+      if (own.at(-1)?.run !== run) own.push({ run, findings: [] });
+      own.at(-1)?.findings.push(finding);
+      members.set(keyOf(finding), own);
+    }
+  }
+  return [...members];
+}
+
+type Tally = [failed: number, runs: number];
+
+function riskBetween(own: Tally, others: Tally): Risk {
+  const outcomes = ([failed, runs]: Tally) => Array.from({ length: runs }, (_, at) => Number(at < failed));
+  const sign =
+    own[1] >= FEWEST_FOR_A_VERDICT && contrast([{ before: outcomes(others), after: outcomes(own) }], true)?.sign;
+  return {
+    with: rateOf(...own),
+    without: rateOf(...others),
+    verdict: !sign ? "unclear" : sign > 0 ? "worse" : "better",
+  };
+}
+
+/** How many more of its runs failed than would have at the others' rate. */
+function excessOf({ with: own, without }: Risk): number {
+  return without.of > 0 ? own.hits - (own.of * without.hits) / without.of : 0;
+}
+
+/** A tier, lowest first, and a weight within it. */
+function rankOf(group: ProblemGroup, totals: ScanTotals): [number, number] {
+  const { kind, runs, risk, failed, tokensWasted, cost } = group;
+  const excess = risk ? excessOf(risk) : 0;
+  if (risk?.verdict === "worse") return [0, excess];
+  if (isFault(group) && failed > 1 && excess > 1) return [1, excess];
+  if (kind === "ending") return [2, runs.length];
+  const waste = cost && totals.dollars ? cost / totals.dollars : tokensWasted / (totalOf(totals.tokens) || 1);
+  const weight = (runs.length / totals.runs) * (isFault(group) ? 1 : NOTE_WEIGHT) + waste;
+  // Its runs fail less often than the others do.
+  const isHarmless = risk?.verdict === "better" || excess < 0;
+  return [isHarmless ? 4 : 3, weight];
+}
+
+function problemOf(signature: string, members: Member[]): ProblemGroup {
+  const scored = members.map(({ run, findings }) => {
+    const [finding] = findings.toSorted(byImportance) as [ScanFinding];
+    return { run, finding, ...wasteOf(run, findings) };
+  });
+  const [best] = scored.sort(
+    (a, b) => Number(b.run.passed === false) - Number(a.run.passed === false) || byImportance(a.finding, b.finding),
+  ) as [(typeof scored)[number]];
+  const findings = members.flatMap((member) => member.findings);
+  const faults = findings.filter(isFault);
+  const { kind, severity } = faults.find((each) => each.signature === signature) ?? faults[0] ?? best.finding;
+  const priced = scored.flatMap(({ cost }) => cost ?? []);
+  return {
+    signature,
+    kind,
+    severity,
+    title: titleOf(signature, kind),
+    summary: best.finding.summary,
+    advice: best.finding.advice,
+    ...membership(scored.map(({ run }) => run)),
+    example: exampleOf(best.run, best.finding.firstTurn, kind === "cache-break" ? "cost" : "check"),
+    tokensWasted: scored.reduce((sum, { tokens }) => sum + tokens, 0),
+    estimated: findings.some(({ estimated }) => estimated) || undefined,
+    cost: priced.length > 0 ? priced.reduce((sum, cost) => sum + cost, 0) : undefined,
+  };
+}
+
+function byImportance(a: ScanFinding, b: ScanFinding): number {
+  return Number(isFault(b)) - Number(isFault(a)) || (b.tokensWasted ?? 0) - (a.tokensWasted ?? 0);
+}
+
+/** A loop and its cause waste the same turns, so the kind that wasted most stands for both. */
+function wasteOf({ copiedTurns }: SideRun, findings: ScanFinding[]): { tokens: number; cost?: number } {
+  const own = findings.filter(({ lastTurn }) => !copiedTurns.has(lastTurn));
+  const sums = [...new Set(own.map(({ kind }) => kind))].map((kind) => {
+    const ofKind = own.filter((finding) => finding.kind === kind);
+    const costs = ofKind.flatMap(({ cost }) => cost ?? []);
+    return {
+      tokens: ofKind.reduce((sum, { tokensWasted = 0 }) => sum + tokensWasted, 0),
+      cost: costs.length > 0 ? costs.reduce((sum, cost) => sum + cost, 0) : undefined,
+    };
+  });
+  return sums.sort((a, b) => b.tokens - a.tokens)[0] ?? { tokens: 0 };
+}
+
+function titleOf(signature: string, kind: string): string {
+  const cause = kind === "cache-break" ? BREAK_CAUSES[signature.slice(kind.length + 2) as BreakCause] : undefined;
+  if (cause) return `${kind}: ${cause.title}`;
+  return signature.startsWith(kind) ? signature : `${kind}: ${signature}`;
+}
+
+function endingsOf(runs: SideRun[]): ProblemGroup[] {
+  const groups = new Map<string, SideRun[]>();
+  // The shortest run is the quickest to read.
+  for (const run of runs.toSorted((a, b) => a.turns - b.turns)) {
+    const { signature } = endingOf(run);
+    groups.set(signature, [...(groups.get(signature) ?? []), run]);
+  }
+  return [...groups.values()].map((own) => {
+    const [run] = own as [SideRun];
+    const { summary, ...ending } = endingOf(run);
+    const verdict = run.verdict ? ` The grader: ${excerpt(run.verdict, 160)}` : "";
+    const example = exampleOf(run, run.turns, "view");
+    return {
+      ...ending,
+      kind: "ending",
+      severity: "note",
+      summary: summary + verdict,
+      ...membership(own),
+      example,
+      tokensWasted: 0,
+    };
+  });
+}
+
+function membership(runs: SideRun[]): Pick<ProblemGroup, "runs" | "failed" | "passed"> {
+  const count = (outcome: boolean) => runs.filter(({ passed }) => passed === outcome).length;
+  return { runs: runs.map(({ id }) => id), failed: count(false), passed: count(true) };
+}
+
+function exampleOf({ id, opener }: SideRun, turn: number, command: string): ProblemGroup["example"] {
+  const quoted = opener.map((word) => (/^[\w./:,=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`));
+  return { run: id, turn, command: ["turnscope", command, ...quoted].join(" ") };
+}
