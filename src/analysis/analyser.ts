@@ -32,20 +32,22 @@ type ClosedTurn = OpenTurn & { isTaken: boolean };
 /** What is known of the run. A report writes the open turns into a copy. */
 type Account = { ledger: Ledger; rows: Map<number, TurnRow>; closing: Closing };
 
-// As many conversations at once as the writer tells apart.
-const MOST_OPEN_TURNS = 128;
+// A conversation that is dropped for these limits starts afresh. So a repetition may be missed, but none is made up.
+const MOST_OPEN_WEIGHT = 8192;
+const MOST_CLOSED_WEIGHT = 128;
 
-/** A one-piece prompt is held whole, so fewer turns with long ones are kept. */
-const weightOf = ({ read }: ClosedTurn) => 1 + (read.context.prompt?.text.length ?? 0) / 20_000;
+/** About 10 kB of memory each. A one-piece prompt is held whole, and of a history only its ends. */
+const weightOf = ({ read: { context } }: OpenTurn) => 1 + Math.floor(context.tokens / (context.prompt ? 2000 : 5000));
 
 /** `ownRules` are a user's, and run beside the built-in ones. */
 export function createAnalyser(readBlob: ReadBlob, ownRules: Rule[] = []): Analyser {
   const readContext = createContextReader();
   const groups = createGroups();
   const open = new Map<number, OpenTurn>();
-  const closed = createRecent<number, ClosedTurn>(MOST_OPEN_TURNS, weightOf);
+  const closed = createRecent<number, ClosedTurn>(MOST_CLOSED_WEIGHT, weightOf);
   const account: Account = { ledger: createLedger([...RULES, ...ownRules]), rows: new Map(), closing: {} };
   let run: RunEvent = { type: "run", version: FORMAT_VERSION, id: "", source: "import", fidelity: "exact" };
+  let openWeight = 0;
   let lastTurn = 0;
   let isStuck = false;
   let isEstimated = false;
@@ -56,7 +58,7 @@ export function createAnalyser(readBlob: ReadBlob, ownRules: Rule[] = []): Analy
     const { read, thread } = turn;
     const settlement = thread.conversation.settle(read, next);
     settlement.commit();
-    open.delete(read.turn);
+    if (open.delete(read.turn)) openWeight -= weightOf(turn);
     closed.set(read.turn, { ...turn, isTaken: next?.context.hasHistory ?? true });
     enter(account, settlement, thread, true);
     return settlement;
@@ -88,9 +90,11 @@ export function createAnalyser(readBlob: ReadBlob, ownRules: Rule[] = []): Analy
     const before = continued(previous, context);
     const level = before && close(before, read).identical;
     groups.add(turn, context, before && level && { turn: before.read.turn, level });
-    open.set(turn, { read, thread: closed.get(previous)?.thread ?? newThread() });
-    const [oldest] = open.size > MOST_OPEN_TURNS ? open.values() : [];
-    if (oldest) close(oldest);
+    const opened = { read, thread: closed.get(previous)?.thread ?? newThread() };
+    openWeight += weightOf(opened);
+    if (openWeight > MOST_OPEN_WEIGHT)
+      for (const oldest of open.values()) if (openWeight > MOST_OPEN_WEIGHT / 2) close(oldest);
+    open.set(turn, opened);
   }
 
   function add(event: TraceEvent): void {

@@ -5,15 +5,36 @@ import { excerpt } from "../trace/text.ts";
 /** A 53-bit hash. A number costs no allocation, and nothing here has to resist an attacker. */
 export type Digest = number;
 
-export function digestOf(text: string): Digest {
-  let low = 0x811c9dc5;
-  let high = text.length;
+/** Two polynomial hashes of a text. Those of its parts add up to that of the whole, however it is cut. */
+export type Sum = { low: number; high: number; length: number; lowPower: number; highPower: number };
+
+const [LOW_BASE, HIGH_BASE] = [0x01000193, 0x9e3779b1];
+
+export function sumOf(text: string): Sum {
+  let [low, high, lowPower, highPower] = [0, 0, 1, 1];
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    low = Math.imul(low ^ code, 0x01000193);
-    high = Math.imul(((high << 13) | (high >>> 19)) ^ code, 0x9e3779b1);
+    low = (Math.imul(low, LOW_BASE) + code) | 0;
+    high = (Math.imul(high, HIGH_BASE) + code) | 0;
+    lowPower = Math.imul(lowPower, LOW_BASE);
+    highPower = Math.imul(highPower, HIGH_BASE);
   }
-  return join(high, low);
+  return { low, high, length: text.length, lowPower, highPower };
+}
+
+/** Of the text that these parts make. */
+export function digestOfSums(sums: Sum[]): Digest {
+  let [low, high, length] = [0, 0, 0];
+  for (const sum of sums) {
+    low = (Math.imul(low, sum.lowPower) + sum.low) | 0;
+    high = (Math.imul(high, sum.highPower) + sum.high) | 0;
+    length += sum.length;
+  }
+  return join(high ^ scramble(length), low);
+}
+
+export function digestOf(text: string): Digest {
+  return digestOfSums([sumOf(text)]);
 }
 
 /** One digest for several, in their order. */

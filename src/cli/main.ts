@@ -5,18 +5,18 @@ import manifest from "../../package.json" with { type: "json" };
 import { codeOf, messageOf, UserError } from "../trace/errors.ts";
 import { addDiagnoseCommands } from "./diagnose/commands.ts";
 import { addDriveCommands } from "./drive/commands.ts";
-import { note, printJson, styled } from "./output.ts";
+import { note, printJson, styled, writeOutput } from "./output.ts";
 import { addReadCommands } from "./read/commands.ts";
 import { addRecordCommands } from "./record/commands.ts";
 import { addReplayCommands } from "./replay/commands.ts";
 import { addViewCommands } from "./view/commands.ts";
 
 const program = new Command("turnscope")
-  .description("See why an LLM agent repeats itself: record its turns, diff them, replay them.")
+  .description("Find why an LLM agent failed, prove the cause, and keep it fixed.")
   .version(manifest.version)
   .enablePositionalOptions()
   .exitOverride()
-  .configureOutput({ outputError: () => {} })
+  .configureOutput({ writeOut: writeOutput, outputError: () => {} })
   .addHelpText(
     "after",
     "\nRUN is an id, a unique prefix, `last`, the path of any trace or log, or - for standard input.",
@@ -45,12 +45,23 @@ function explain(error: unknown): { error: string; cure?: string } {
   return { error: messageOf(error), cure: "Set TURNSCOPE_DEBUG=1 to see where this came from." };
 }
 
-// A reader that stops early, such as `head`, is no error.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on("error", (error) => {
-    if (codeOf(error) !== "EPIPE") throw error;
-  });
-}
+let isOutputCut = false;
+
+// The command goes on, so that a run which is being recorded is not lost as well.
+process.stdout.on("error", (error) => {
+  // A reader that stops early, such as `head`, is no error.
+  if (codeOf(error) === "EPIPE" || isOutputCut) return;
+  isOutputCut = true;
+  note(
+    styled("red", `Cannot write the output: ${messageOf(error)}.`),
+    "\nIt is incomplete. Send it to a disk that has room.",
+  );
+});
+// There is nowhere left to report this one.
+process.stderr.on("error", () => {});
+process.on("exit", () => {
+  if (isOutputCut) process.exitCode = 2;
+});
 
 async function main(): Promise<void> {
   try {

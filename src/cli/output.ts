@@ -1,4 +1,5 @@
 /** All that the commands print. Text passes through `printable`, so nothing from a trace can steer the terminal. */
+import { fstatSync, writeFileSync } from "node:fs";
 import { styleText } from "node:util";
 import { printable } from "../trace/text.ts";
 
@@ -24,30 +25,41 @@ function coloured(piece: Styled): string {
   return styleText(piece.style, printable(piece.text), { validateStream: false });
 }
 
-function writeLines(stream: NodeJS.WriteStream, lines: Styled[][]): void {
+/** Node's own stream drops the rest of a write that only partly fits on the disk, and says nothing. */
+export function writeOutput(data: string | Uint8Array): void {
+  const { stdout } = process;
+  if (!fstatSync(stdout.fd).isFile()) return void stdout.write(data);
+  try {
+    writeFileSync(stdout.fd, data);
+  } catch (error) {
+    stdout.emit("error", error);
+  }
+}
+
+function textFor(stream: NodeJS.WriteStream, lines: Styled[][]): string {
   const joined = (textOf: typeof plain) => lines.map((pieces) => `${pieces.map(textOf).join("")}\n`).join("");
-  stream.write(hasColour(stream) ? joined(coloured) : printable(joined(plain)));
+  return hasColour(stream) ? joined(coloured) : printable(joined(plain));
 }
 
 /** A line of the result. */
 export function print(...pieces: Styled[]): void {
-  writeLines(process.stdout, [pieces]);
+  printAll([pieces]);
 }
 
 /** Many lines in one write, which is much quicker than a write for each. */
 export function printAll(lines: Styled[][]): void {
-  writeLines(process.stdout, lines);
+  writeOutput(textFor(process.stdout, lines));
 }
 
 /** A line of progress or a warning. It goes to stderr, which keeps stdout clean for pipes and `--json`. */
 export function note(...pieces: Styled[]): void {
-  writeLines(process.stderr, [pieces]);
+  process.stderr.write(textFor(process.stderr, [pieces]));
 }
 
 export function printJson(document: unknown): void {
   // JSON escapes only the first 32 control characters, and terminals obey the others too.
   const text = JSON.stringify(document, null, 2).replace(/[\x7f-\x9f]/g, (c) => `\\u00${c.charCodeAt(0).toString(16)}`);
-  process.stdout.write(`${text}\n`);
+  writeOutput(`${text}\n`);
 }
 
 export type ProgressBar = { update(done: number, total: number): void; clear(): void };

@@ -24,7 +24,7 @@ export function listRuns({ dir }: FolderOption = {}): Promise<RunSummary[]> {
 
 /** Finds text in every stored run. */
 export function searchRuns(text: string, { dir }: FolderOption = {}): Promise<(Match & { run: string })[]> {
-  return withStore(dir, async (store) => queries.search(await queries.everyRun(store), text));
+  return withStore(dir, async (store) => (await queries.searchAll(store, text)).matches);
 }
 
 /** Keeps the runs of another agent's log in the trace folder. */

@@ -78,7 +78,7 @@ export async function openTrace(ref: string, { dir, run: number, map, rules = []
     check: () => queries.check(run),
     diff: (from, to, options) => queries.diff(run, from, to, options),
     compare: (other) => queries.compare(run, runBehind(other)),
-    search: (text) => queries.search([run], text),
+    search: (text) => queries.search(run, text),
     async export(format, { screenshots = true } = {}) {
       const { exportText } = await import("../web/exports.ts");
       return [...(await exportText(run, format, { screenshots }))].join("");

@@ -31,7 +31,9 @@ const UNUSED_MS = 7 * 24 * 3_600_000;
 export async function convert(source: string, dir: string, { map, onProgress }: ConvertOptions): Promise<Conversion> {
   const [{ readLog }, { createRun }] = await Promise.all([import("../formats/read.ts"), import("../trace/writer.ts")]);
   const name = nameOf(source).replace(/(\.\w{1,7})+$/, "");
-  const writers: RunWriter[] = [];
+  // A writer remembers much, so it is let go once its run is whole.
+  const open = new Set<RunWriter>();
+  const ids: string[] = [];
   const warnings: string[] = [];
   try {
     await readLog(
@@ -39,20 +41,25 @@ export async function convert(source: string, dir: string, { map, onProgress }: 
       {
         startRun(header) {
           const writer = createRun(name, header, { dir, bulk: true });
-          writers.push(writer);
-          return writer;
+          open.add(writer);
+          ids.push(writer.id);
+          function close(): void {
+            writer.close();
+            open.delete(writer);
+          }
+          return { append: writer.append, close };
         },
         warn: (text) => warnings.push(text),
         progress: onProgress,
       },
       { map },
     );
-    for (const writer of writers) writer.close();
   } catch (error) {
-    for (const writer of writers) writer.discard();
+    for (const writer of open) writer.discard();
+    for (const id of ids) fs.rmSync(join(dir, id), { recursive: true, force: true });
     throw error;
   }
-  return { ids: writers.map(({ id }) => id), warnings };
+  return { ids, warnings };
 }
 
 /** The runs of a foreign file, converted now or taken from an earlier conversion of the same content. */

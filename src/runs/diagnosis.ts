@@ -6,7 +6,7 @@ import type { Rule } from "../analysis/rule.ts";
 import { readBlob } from "../trace/blobs.ts";
 import { type Database, fromCached, toCached } from "../trace/database.ts";
 import type { TraceFile, TraceState } from "../trace/indexer.ts";
-import { readLines, type TraceLine, withFile } from "../trace/reader.ts";
+import { createEventRestorer, readLines, type TraceLine, withFile } from "../trace/reader.ts";
 import { BUILD } from "./build.ts";
 import type { RunMap } from "./run.ts";
 
@@ -35,20 +35,20 @@ export function stampOf({ bytes, modified }: TraceState): string {
 export function createDiagnosis({ key, path }: TraceFile, rules: Rule[] = []): Diagnosis {
   const analyser = createAnalyser((name) => readBlob(dirname(path), name), rules);
   const isCached = rules.length === 0;
-  const seen = { bytes: 0, turn: 0 };
+  const restore = createEventRestorer();
+  let seenBytes = 0;
   let known = { stamp: "", parts: new Map<string, unknown>() };
 
   function see({ event, offset, length }: TraceLine): void {
-    if (offset !== seen.bytes) return;
-    seen.bytes += length;
-    if (!event || (event.type === "turn" && event.turn <= seen.turn)) return;
-    if (event.type === "turn") seen.turn = event.turn;
-    analyser.add(event);
+    if (offset !== seenBytes) return;
+    seenBytes += length;
+    const restored = restore(event);
+    if (restored) analyser.add(restored);
   }
 
   function analyse(db: Database, state: TraceState): void {
     withFile(path, (fd) => {
-      for (const line of readLines(fd, seen.bytes, state.bytes)) see(line);
+      for (const line of readLines(fd, seenBytes, state.bytes)) see(line);
     });
     const parts = Object.entries(splitReport(analyser.report()));
     known.parts = new Map(parts);

@@ -1,9 +1,11 @@
 /** What is in a trace folder, judged without the index. */
-import { readdirSync, type Stats, statSync } from "node:fs";
-import { sep } from "node:path";
+import { existsSync, readdirSync, rmSync, type Stats, statSync } from "node:fs";
+import { join, sep } from "node:path";
 import { codeOf, messageOf, UserError } from "../trace/errors.ts";
 import { TRACE_FILE } from "../trace/events.ts";
+import { writerOf } from "../trace/files.ts";
 import { readSpan, withFile } from "../trace/reader.ts";
+import { isAlive } from "./run.ts";
 
 export type StoredTrace = { id: string; path: string; stats: Stats };
 
@@ -21,6 +23,19 @@ export function storedTraces(dir: string): StoredTrace[] {
       return stats ? [{ id, path, stats }] : [];
     })
     .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
+}
+
+/** Removes what interrupted imports left behind. */
+export function removeUnfinished(dir: string): void {
+  for (const folder of folderNames(dir).map((name) => join(dir, name))) {
+    if (existsSync(join(folder, TRACE_FILE))) continue;
+    try {
+      const pid = readdirSync(folder).map(writerOf).find(Boolean);
+      if (pid && !isAlive(pid)) rmSync(folder, { recursive: true });
+    } catch {
+      // It is someone else's, or another import has just removed it.
+    }
+  }
 }
 
 function folderNames(dir: string): string[] {

@@ -1,5 +1,6 @@
 /** The runs in a trace folder. One query serves all that have not changed since they were last looked at. */
 
+import { existsSync } from "node:fs";
 import type { Finding } from "../analysis/report.ts";
 import { fromCached, type Index } from "../trace/database.ts";
 import { messageOf } from "../trace/errors.ts";
@@ -25,7 +26,7 @@ export function listRuns(index: Index, onWarning?: (text: string) => void): RunS
     try {
       return [openTrace(index, { id, path, trace: path }).summary()];
     } catch (error) {
-      onWarning?.(`Left out ${id}: ${messageOf(error)}`);
+      if (existsSync(path)) onWarning?.(`Left out ${id}: ${messageOf(error)}`);
       return [];
     }
   });

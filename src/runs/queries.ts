@@ -1,4 +1,5 @@
 /** What can be asked of runs, answered as plain JSON. The CLI, the library and the web server all ask here. */
+import { existsSync } from "node:fs";
 import { type Comparison, compareRuns } from "../analysis/diff/compare.ts";
 import { type DiffLine, type Fold, foldLines } from "../analysis/diff/lines.ts";
 import { type Change, diffTurns, type TurnDiff } from "../analysis/diff/turn-diff.ts";
@@ -50,11 +51,31 @@ export function folded(changes: Change[], context: number): (Omit<Change, "lines
   return changes.map((change) => ({ ...change, lines: foldLines(change.lines, context) }));
 }
 
-export function search(runs: Run[], text: string): (Match & { run: string })[] {
-  if (text === "") throw new UserError("There is nothing to search for.", "Give some text.");
-  return runs.flatMap((run) => run.search(text).map((match) => ({ run: run.id, ...match })));
+export type RunMatch = Match & { run: string };
+
+export function search(run: Run, text: string): RunMatch[] {
+  return run.search(searchable(text)).map((match) => ({ run: run.id, ...match }));
 }
 
-export function everyRun(store: Store, onWarning?: (text: string) => void): Promise<Run[]> {
-  return Promise.all(store.list(onWarning).map(({ id }) => store.open(id)));
+/** A run that another process removes meanwhile is passed over. */
+export async function searchAll(
+  store: Store,
+  text: string,
+  onWarning?: (text: string) => void,
+): Promise<{ runs: number; matches: RunMatch[] }> {
+  searchable(text);
+  const found: RunMatch[][] = [];
+  for (const { id, path } of store.list(onWarning)) {
+    try {
+      found.push(search(await store.open(id), text));
+    } catch (error) {
+      if (existsSync(path)) throw error;
+    }
+  }
+  return { runs: found.length, matches: found.flat() };
+}
+
+function searchable(text: string): string {
+  if (text === "") throw new UserError("There is nothing to search for.", "Give some text.");
+  return text;
 }

@@ -82,7 +82,7 @@ export function statusOf({ header, end }: Pick<TraceState, "header" | "end">): R
   return isAlive(header.pid) ? "running" : "interrupted";
 }
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   try {
     // Signal 0 only asks. A number below 1 would ask about a whole group.
     return pid > 0 && process.kill(pid, 0);

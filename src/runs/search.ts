@@ -1,66 +1,22 @@
-/** Finds text in a run. A message that later turns only point at is found once, in the turn that first sent it. */
-import type { TraceEvent } from "../trace/events.ts";
-import { writtenMessages } from "../trace/input.ts";
-import { describeCall, type Message, type Reply } from "../trace/message.ts";
-import { parseLine, readRawLines, withFile } from "../trace/reader.ts";
-import { excerpt } from "../trace/text.ts";
+/** Finds text in a trace file. */
+import { readEvents, readRawLines, withFile } from "../trace/reader.ts";
+import { type Match, matchesIn, patternFor } from "./matches.ts";
 
-export type Match = {
-  turn: number;
-  /** A role or section of the input, or `reply`, `result`, `error` or `effect`. */
-  where: string;
-  /** The match with a little of what surrounds it, on one line. */
-  excerpt: string;
-};
+export type { Match };
 
-const BEFORE = 30;
-const EXCERPT_LENGTH = 100;
-
-/** Ignores case. Gives the first match in each part of each turn. */
 export function searchTrace(path: string, bytes: number, query: string): Match[] {
-  const pattern = patternFor(query);
-  // Parsing is the slow part. A line without the query's longest plain stretch, which JSON never escapes, has no match.
-  const [plain = ""] = (query.match(/[A-Za-z\d_.-]+/g) ?? []).sort((a, b) => b.length - a.length);
-  const hint = patternFor(plain);
-
   const matches: Match[] = [];
-  withFile(path, (fd) => {
-    for (const { text: line } of readRawLines(fd, 0, bytes)) {
-      const event = hint.test(line) ? parseLine(line).event : undefined;
-      if (event?.type !== "turn" && event?.type !== "outcome") continue;
-      for (const [where, text] of partsOf(event)) {
-        const at = text.search(pattern);
-        if (at >= 0) matches.push({ turn: event.turn, where, excerpt: around(text, at) });
-      }
-    }
-  });
+  if (mayHold(path, bytes, query))
+    for (const event of readEvents(path, bytes)) matches.push(...matchesIn(event, query));
   return matches;
 }
 
-function patternFor(text: string): RegExp {
-  return new RegExp(text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"), "i");
-}
-
-function around(text: string, at: number): string {
-  const lineStart = text.lastIndexOf("\n", at) + 1;
-  const start = Math.max(at - BEFORE, lineStart);
-  return (start > lineStart ? "…" : "") + excerpt(text.slice(start), EXCERPT_LENGTH);
-}
-
-function partsOf(event: Extract<TraceEvent, { turn: number }>): [where: string, text: string][] {
-  if (event.type === "outcome") {
-    return [
-      ...event.results.map(({ text }): [string, string] => ["result", text]),
-      ["effect", event.effect?.summary ?? ""],
-    ];
-  }
-  return [
-    ...writtenMessages(event.input).map((sent): [string, string] => [sent.section ?? sent.role, textOf(sent)]),
-    ["reply", event.reply ? textOf(event.reply) : ""],
-    ["error", event.error?.message ?? ""],
-  ];
-}
-
-function textOf({ text, reasoning, toolCalls = [] }: Message | Reply): string {
-  return [text, reasoning ?? "", ...toolCalls.map(describeCall)].join("\n");
+/** Parsing is the slow part. A file without the query's longest word, which JSON never escapes, has no match. */
+function mayHold(path: string, bytes: number, query: string): boolean {
+  const [word = ""] = (query.match(/[A-Za-z\d_-]+/g) ?? []).sort((a, b) => b.length - a.length);
+  const hint = patternFor(word);
+  return withFile(path, (fd) => {
+    for (const { text } of readRawLines(fd, 0, bytes)) if (hint.test(text)) return true;
+    return false;
+  });
 }

@@ -8,6 +8,7 @@ import { traceDir } from "../trace/files.ts";
 import { forgetRun } from "../trace/indexer.ts";
 import { counted } from "../trace/text.ts";
 import { type ConvertOptions, convert, convertCached, STDIN, versionOf } from "./convert.ts";
+import { removeUnfinished } from "./folder.ts";
 import { reopenOnChange } from "./follow.ts";
 import { listRuns } from "./list.ts";
 import { locate } from "./locate.ts";
@@ -49,6 +50,7 @@ export class SeveralRuns extends UserError {
 export function openStore(folder: string = traceDir()): Store {
   const dir = resolve(folder);
   const index = openIndex(dir);
+  let isTidy = false;
 
   async function openAll(ref: string, options: OpenOptions = {}): Promise<Run[]> {
     const { kind, id, path } = locate(dir, ref);
@@ -70,6 +72,8 @@ export function openStore(folder: string = traceDir()): Store {
   }
 
   async function importFile(path: string, options: OpenOptions = {}): Promise<Run[]> {
+    if (!isTidy) removeUnfinished(dir);
+    isTidy = true;
     const { ids, warnings } = await convert(path === STDIN ? path : resolve(path), dir, options);
     let kept: string[] = [];
     try {

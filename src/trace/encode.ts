@@ -1,8 +1,10 @@
 /** Turns a source's drafts into the events that are stored: numbered, packed, redacted, with blobs set aside. */
 import { imageExtension } from "./blobs.ts";
+import { createCopier } from "./copier.ts";
 import type { Draft, TurnDraft, WorldDraft } from "./draft.ts";
 import { previousOf, type StoredInput, type TraceEvent, type TurnEvent, type World } from "./events.ts";
 import type { Packed, Packer, Unpacked } from "./history.ts";
+import { isRange } from "./input.ts";
 import type { Image } from "./message.ts";
 import type { Redactor } from "./redact.ts";
 
@@ -29,6 +31,7 @@ const WORLD_EXTENSIONS = { snapshot: "json", json: "json", html: "txt", text: "t
 
 export function createEncoder({ redact, storeBlob, packer, turns }: EncoderOptions): (draft: Draft) => TraceEvent {
   const pack = packer?.pack ?? leaveWhole;
+  const copy = packer && createCopier(redact.text);
   let turn = turns;
 
   const storePicture = (bytes: Uint8Array) => storeBlob(bytes, imageExtension(bytes));
@@ -39,9 +42,22 @@ export function createEncoder({ redact, storeBlob, packer, turns }: EncoderOptio
 
   function storeImages(input: StoredInput): StoredInput {
     const messages = input.messages.map((entry) =>
-      "ref" in entry || !entry.images ? entry : { ...entry, images: entry.images.map(storeImage) },
+      isRange(entry) || !entry.images ? entry : { ...entry, images: entry.images.map(storeImage) },
     );
     return { ...input, messages };
+  }
+
+  /** The copier redacts the texts, since it knows which parts of them are new. */
+  function storeInput({ previous, input }: Packed): StoredInput {
+    if (!copy) return redactEvent(redact, storeImages(input));
+    const { messages, tools, params, ...numbers } = copy(turn, previous, storeImages(input));
+    return {
+      messages: messages.map((piece) =>
+        isRange(piece) ? piece : { ...redactEvent(redact, { ...piece, text: "" }), text: piece.text },
+      ),
+      ...numbers,
+      ...redactEvent(redact, { tools, params }),
+    };
   }
 
   function redactWorld(kind: World["kind"], content: string): string {
@@ -67,15 +83,16 @@ export function createEncoder({ redact, storeBlob, packer, turns }: EncoderOptio
   function encodeTurn({ type, input, keep, previous, world, http, ...call }: TurnDraft): TurnEvent {
     turn++;
     // The body is redacted before it is packed, since a delta counts characters.
-    const packed = pack({ turn, input, keep, previous, body: http && redact.text(http.request) });
+    const packed = pack({ turn, input, reply: call.reply, keep, previous, body: http && redact.text(http.request) });
     const event = redactEvent<TurnEvent>(redact, {
       type,
       turn,
       previous: packed.previous === previousOf({ turn }) ? undefined : packed.previous,
       ...call,
       world: world && storeWorld(world),
-      input: storeImages(packed.input),
+      input: { messages: [] },
     });
+    event.input = storeInput(packed);
     if (http && packed.body) event.http = { ...redactEvent(redact, { ...http, request: "" }), ...packed.body };
     return event;
   }

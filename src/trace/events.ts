@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { type Input, Message, Params, Reply, Tool, Usage } from "./message.ts";
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 export const TRACE_FILE = "llm_calls.jsonl";
 
 const count = z.number().int().nonnegative();
@@ -76,12 +76,26 @@ export type World = z.infer<typeof World>;
 export const MessageRange = z.object({ ref: z.tuple([ordinal, ordinal]) });
 export type MessageRange = z.infer<typeof MessageRange>;
 
+/** `length` characters of a text, from `at` on, are those of another from `start` on. */
+export const TextSpan = z.tuple([count, count, count]);
+export type TextSpan = [at: number, start: number, length: number];
+
+/** An index into the `messages` of an earlier turn, as they are once restored. */
+const Source = z.tuple([ordinal, count]);
+
+/** The text of message `at` shares these spans with an earlier one. On disk it has only the rest. */
+export const TextCopy = z.object({ at: count, from: Source, spans: z.array(TextSpan) });
+export type TextCopy = z.infer<typeof TextCopy>;
+
 export const StoredInput = z.object({
   messages: z.array(z.union([Message, MessageRange])),
   /** The number of the first message written out here, when later turns may point at it. The rest count on. */
   firstMessage: ordinal.optional(),
   /** Indexes into `messages` of those that the count passes over, as no later turn will point at them. */
   unnumbered: z.array(count).optional(),
+  copiedText: z.array(TextCopy).optional(),
+  /** From index `at` on come `count` ranges that an earlier turn had too. On disk they are left out. */
+  copiedRanges: z.object({ at: count, from: Source, count }).optional(),
   tools: z.array(Tool).optional(),
   /** The turn that holds this turn's tools. */
   toolsFrom: ordinal.optional(),

@@ -20,3 +20,9 @@ export function readUserText(path: string, what: string): string {
 export function traceDir(): string {
   return resolve(process.env.TURNSCOPE_DIR || "traces");
 }
+
+/** Where a trace is until it is whole. The name tells whether its writer still lives. */
+export const unfinishedPath = (path: string): string => `${path}.${process.pid}.part`;
+
+export const writerOf = (name: string): number | undefined =>
+  Number(/\.jsonl\.(\d+)\.part$/.exec(name)?.[1]) || undefined;

@@ -1,25 +1,32 @@
 /** Lets a turn point at messages that earlier turns wrote, so that a trace grows with what is new. */
+import { LRUCache } from "lru-cache";
 import { deltaBetween } from "./delta.ts";
 import type { Exchange, StoredInput } from "./events.ts";
 import { hashOf } from "./hash.ts";
 import { firstOf, isRange, lengthOf, numbersOf, type Piece, pushRange } from "./input.ts";
-import type { Input, Message, Tool } from "./message.ts";
-import { extendOutline, findPredecessor, isExtension, type Outline, outlineOf } from "./predecessor.ts";
+import type { Input, Message, Reply, Tool } from "./message.ts";
+import { type Candidate, extendOutline, findPredecessor, isExtension, type Outline, outlineOf } from "./predecessor.ts";
+import { createRecentTurns } from "./recent-turns.ts";
 
 /** What is remembered of a turn while later ones may continue it. */
-type Remembered = Outline & {
-  turn: number;
+type Remembered = Candidate & {
   /** Its input as the next turn may repeat it. */
   pieces: Piece[];
   /** The positions of the messages that it wrote out. */
   written: number[];
-  body?: string;
 };
 
 /** `replaced` are the positions of the messages that the predecessor wrote out and this turn has dropped already. */
 type Shared = { outline: Outline; pieces: Piece[]; replaced: number[] };
 
-export type Unpacked = { turn: number; input: Input; previous?: number | null; keep?: number; body?: string };
+export type Unpacked = {
+  turn: number;
+  input: Input;
+  reply?: Reply;
+  previous?: number | null;
+  keep?: number;
+  body?: string;
+};
 
 export type Packed = {
   previous: number | null;
@@ -33,26 +40,45 @@ export type Packer = {
   predecessorOf(input: Input): number | null;
 };
 
-// Enough for this many conversations at once.
-const REMEMBERED_TURNS = 128;
+const KEY_BYTES = 80;
+// A body whose base is forgotten is only stored at more length.
+const REMEMBERED_BODY_CHARS = 48 << 20;
+
+function bytesOf({ keys, pieces, reply }: Remembered): number {
+  const held = pieces.reduce((sum, piece) => sum + (isRange(piece) ? KEY_BYTES : piece.text.length), 0);
+  return keys.length * KEY_BYTES + held + (reply?.text.length ?? 0);
+}
 
 export function createPacker(firstNumber = 1): Packer {
-  const recent: Remembered[] = [];
+  const recent = createRecentTurns(bytesOf);
+  const bodies = new LRUCache<number, string>({
+    maxSize: REMEMBERED_BODY_CHARS,
+    sizeCalculation: ({ length }) => length + KEY_BYTES,
+  });
   const packTools = createToolPacker();
   let nextMessage = firstNumber;
 
-  function forget(turn: Remembered): void {
-    recent.splice(recent.indexOf(turn), 1);
+  function predecessorOf({ messages }: Input): Remembered | undefined {
+    const outline = outlineOf(messages);
+    return findPredecessor(recent.candidatesFor(outline), outline, messages);
   }
 
-  function predecessorOf({ previous, keep, input }: Omit<Unpacked, "turn">): Remembered | undefined {
-    if (previous !== undefined) return recent.find(({ turn }) => turn === previous);
-    return keep === undefined ? findPredecessor(recent, input.messages) : recent.at(-1);
+  function continuedBy({ turn, previous, keep, input }: Unpacked): Remembered | undefined {
+    if (previous !== undefined) return recent.get(previous ?? 0);
+    return keep === undefined ? predecessorOf(input) : recent.get(turn - 1);
+  }
+
+  function packBody(turn: number, before: Remembered | undefined, body: string): Packed["body"] {
+    const base = before && bodies.get(before.turn);
+    if (before && !recent.get(before.turn)) bodies.delete(before.turn);
+    bodies.set(turn, body);
+    const request = base === undefined ? [body] : deltaBetween(base, body);
+    return request.some(Array.isArray) ? { request, requestBase: before?.turn } : { request };
   }
 
   /** Cuts the predecessor to `keep` messages and extends it in place, so that the work is only what is new. */
   function extend(before: Remembered, keep: number, added: Message[]): Shared {
-    forget(before);
+    recent.forget(before);
     before.keys.length = Math.min(keep, before.keys.length);
     return {
       outline: extendOutline(before, added),
@@ -64,7 +90,7 @@ export function createPacker(firstNumber = 1): Packer {
   function share(before: Remembered | undefined, messages: Message[]): Shared {
     const outline = outlineOf(messages);
     if (!before) return { outline, pieces: messages, replaced: [] };
-    if (isExtension(before, outline)) forget(before);
+    if (isExtension(before, outline)) recent.forget(before);
     const replaced = before.written.filter((position) => !outline.keys.includes(before.keys[position] ?? ""));
     return { outline, pieces: shareWith(before, outline.keys, messages), replaced };
   }
@@ -87,15 +113,14 @@ export function createPacker(firstNumber = 1): Packer {
   }
 
   function pack(unpacked: Unpacked): Packed {
-    const { turn, input, keep, body } = unpacked;
-    const before = predecessorOf(unpacked);
+    const { turn, input, reply, keep, body } = unpacked;
+    const before = continuedBy(unpacked);
     const lengthBefore = before?.keys.length ?? 0;
     const shared = keep && before ? extend(before, keep, input.messages) : share(before, input.messages);
 
     const firstMessage = nextMessage;
     const { pieces, written, unnumbered } = number(shared.pieces, fleetingIn(shared, lengthBefore));
-    recent.push({ ...shared.outline, turn, pieces, written, body });
-    if (recent.length > REMEMBERED_TURNS) recent.shift();
+    recent.add({ ...shared.outline, turn, reply, pieces, written });
     return {
       previous: unpacked.previous === undefined ? (before?.turn ?? null) : unpacked.previous,
       input: {
@@ -105,11 +130,11 @@ export function createPacker(firstNumber = 1): Packer {
         ...packTools(turn, input.tools),
         params: input.params,
       },
-      body: body === undefined ? undefined : packBody(before, body),
+      body: body === undefined ? undefined : packBody(turn, before, body),
     };
   }
 
-  return { pack, predecessorOf: (input) => predecessorOf({ input })?.turn ?? null };
+  return { pack, predecessorOf: (input) => predecessorOf(input)?.turn ?? null };
 }
 
 /**
@@ -119,12 +144,6 @@ export function createPacker(firstNumber = 1): Packer {
 function fleetingIn({ outline, replaced }: Shared, lengthBefore: number): Set<number> {
   const growth = outline.keys.length - lengthBefore;
   return new Set(replaced.map((position) => (position < lengthBefore / 2 ? position : position + growth)));
-}
-
-function packBody(before: Remembered | undefined, body: string): Packed["body"] {
-  if (before?.body === undefined) return { request: [body] };
-  const request = deltaBetween(before.body, body);
-  return request.some(Array.isArray) ? { request, requestBase: before.turn } : { request };
 }
 
 function createToolPacker(): (turn: number, tools?: Tool[]) => Pick<StoredInput, "tools" | "toolsFrom"> {

@@ -1,10 +1,11 @@
 /** Brings the index up to date with a trace file. Writers and readers both call it, so there is one way in. */
 import { fstatSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative } from "node:path";
+import { sourcesOf } from "./copies.ts";
 import { type Database, fromCached, toCached } from "./database.ts";
 import { type EndEvent, previousOf, type RunEvent, TRACE_FILE, type TraceEvent, type TurnEvent } from "./events.ts";
 import { hashOf } from "./hash.ts";
-import { isRange, numberedMessages } from "./input.ts";
+import { isRange, lastNumber } from "./input.ts";
 import { readLines, readSpan, type Span, type TraceLine, withFile } from "./reader.ts";
 
 /** A trace file, and the key of its rows. */
@@ -115,7 +116,7 @@ function addTurn(state: TraceState, { turn, reply, usage, model, input }: TurnEv
   state.model ??= model;
   // An interrupted run that is taken up again has not ended after all.
   state.end = undefined;
-  state.messages = numberedMessages(input).at(-1)?.[0] ?? state.messages;
+  state.messages = lastNumber(input) ?? state.messages;
   if (usage?.input !== undefined || usage?.output !== undefined) {
     state.tokens = (state.tokens ?? 0) + (usage.input ?? 0) + (usage.output ?? 0);
   }
@@ -146,9 +147,10 @@ function rowWriter(db: Database, key: string, event: TraceEvent, { offset, lengt
 
 function turnColumns(event: TurnEvent): unknown[] {
   const { turn, timestamp, provider, model, reply, usage, latencyMs, error, input } = event;
-  const firstMessage = numberedMessages(input)[0]?.[0];
+  const firstMessage = lastNumber(input) && input.firstMessage;
   const calls = JSON.stringify(reply?.toolCalls.map(({ name, args }) => ({ name, args })) ?? []);
-  const inputHash = input.messages.some(isRange) ? undefined : hashOf(JSON.stringify(input.messages));
+  const standsAlone = !input.messages.some(isRange) && sourcesOf(input).length === 0;
+  const inputHash = standsAlone ? hashOf(JSON.stringify(input.messages)) : undefined;
   return [
     ...[turn, previousOf(event), timestamp, provider, model, inputHash, hashOf(calls), calls],
     ...[usage?.input, usage?.output, latencyMs, error?.kind, undefined, firstMessage],

@@ -102,8 +102,12 @@ export const STAND_INS = {
 
 /** For budgets, and for counts that no provider reported. */
 export function estimateTokens(text: string): number {
-  // English runs near four bytes a token. Other scripts spend more bytes a character, and more tokens.
-  return Math.ceil(Buffer.byteLength(text) / 4);
+  return tokensInBytes(Buffer.byteLength(text));
+}
+
+/** English runs near four bytes a token. Other scripts spend more bytes a character, and more tokens. */
+export function tokensInBytes(bytes: number): number {
+  return Math.ceil(bytes / 4);
 }
 
 /** A call on one line: `click {"ref":"e7"}`. */

@@ -1,6 +1,6 @@
 /** Tells interleaved conversations apart: which recent turn does a new input continue? */
 import { hashOf } from "./hash.ts";
-import type { Message } from "./message.ts";
+import type { Message, Reply } from "./message.ts";
 
 /** An input reduced to what identifies its conversation. */
 export type Outline = {
@@ -14,12 +14,16 @@ export type Outline = {
   hasHistory: boolean;
 };
 
+/** An earlier turn. */
+export type Candidate = Outline & { turn: number; reply?: Reply };
+
 const knownKeys = new WeakMap<Message, string>();
 
 function keyOf(message: Message): string {
   let key = knownKeys.get(message);
   if (key === undefined) {
-    key = hashOf(JSON.stringify(message));
+    // Spelling a long text as JSON takes longer than hashing it.
+    key = hashOf(JSON.stringify({ ...message, text: undefined }) + message.text);
     knownKeys.set(message, key);
   }
   return key;
@@ -59,31 +63,47 @@ export function isExtension(earlier: Outline, next: Outline): boolean {
   );
 }
 
-/** The best match among `recent` (oldest first), from the surest sign to the weakest. */
-export function findPredecessor<T extends Outline>(recent: T[], messages: Message[]): T | undefined {
-  const next = outlineOf(messages);
-  const extended = next.hasHistory ? recent.findLast((earlier) => isExtension(earlier, next)) : undefined;
+/** The best match among `candidates` (oldest first), from the surest sign to the weakest. */
+export function findPredecessor<T extends Candidate>(
+  candidates: T[],
+  next: Outline,
+  messages: Message[],
+): T | undefined {
+  const extended = next.hasHistory ? candidates.findLast((earlier) => isExtension(earlier, next)) : undefined;
   if (extended) return extended;
 
-  const peers = recent.filter((earlier) => earlier.voice === next.voice);
+  const peers = candidates.filter((earlier) => earlier.voice === next.voice);
+  const hasSameTask = (earlier: T) => earlier.opening === next.opening;
+  const keys = new Set(next.keys);
+  const endsWithin = (earlier: T) => keys.has(earlier.keys.at(-1) ?? "");
+  const lastReply = messages.findLast(({ role }) => role === "assistant");
+  const isQuoted = ({ reply }: T) => reply !== undefined && lastReply !== undefined && quotes(lastReply, reply);
   if (next.hasHistory) {
     // A sliding window, or an edit further up, still holds the newest message of the turn before.
-    const slid = peers.findLast((earlier) => next.keys.lastIndexOf(earlier.keys.at(-1) ?? "") >= 0);
-    if (slid) return slid;
-  }
-  if (next.hasHistory && next.voice === "") {
+    const slid = peers.filter(endsWithin);
+    if (slid.length > 0) return slid.findLast(isQuoted) ?? slid.at(-1);
     // A harness that loses its system prompt goes on with the rest.
-    const beheaded = recent.findLast((earlier) => next.keys.includes(earlier.keys.at(-1) ?? ""));
+    const beheaded = next.voice === "" ? candidates.findLast(endsWithin) : undefined;
     if (beheaded) return beheaded;
   }
-  if (next.opening !== next.keys.at(-1)) {
-    const sameTask = peers.findLast((earlier) => earlier.opening === next.opening);
-    if (sameTask) return sameTask;
-  }
+  const sameTask = next.opening === next.keys.at(-1) ? undefined : peers.findLast(hasSameTask);
+  if (sameTask) return sameTask;
 
   const latest = peers.at(-1);
-  const startsAfresh = latest?.hasHistory && !next.hasHistory && latest.opening !== next.opening;
-  return startsAfresh && !messages.some(readsAsSummary) ? undefined : latest;
+  if (!latest) return undefined;
+  // A history that has nothing of that turn in it belongs to a conversation whose earlier turns are not known.
+  if (next.hasHistory)
+    return !latest.reply || isQuoted(latest) || latest.keys.slice(1).some((key) => keys.has(key)) ? latest : undefined;
+  return latest.hasHistory && !hasSameTask(latest) && !messages.some(readsAsSummary) ? undefined : latest;
+}
+
+function quotes({ text, toolCalls = [] }: Message, reply: Reply): boolean {
+  const [call, made] = [toolCalls[0], reply.toolCalls[0]];
+  // A harness may put a call into its history as prose, or add to what was said.
+  if (!call || !made) return text.includes(made?.name ?? reply.text.trim());
+  return call.id && made.id
+    ? call.id === made.id
+    : JSON.stringify([call.name, call.args]) === JSON.stringify([made.name, made.args]);
 }
 
 /** After compaction a conversation also starts afresh, but from a summary of itself. */

@@ -1,5 +1,6 @@
 /** Reads the events of a trace file, in order or by position. */
 import { closeSync, openSync, readSync } from "node:fs";
+import { createRestorer } from "./copies.ts";
 import { UserError } from "./errors.ts";
 import { FORMAT_VERSION, TraceEvent } from "./events.ts";
 
@@ -80,15 +81,26 @@ export function parseEvent(json: unknown): Pick<TraceLine, "event" | "problem"> 
   return { problem: `it is not a trace event (${issue?.path.join(".") || "line"}: ${issue?.message})` };
 }
 
-/** The events in the first `bytes` of a trace, without the lines that the index skips. */
+/** Takes a trace's events in order. Gives each with what it copies put back, and nothing for a turn out of order. */
+export function createEventRestorer(): (event: TraceEvent | undefined) => TraceEvent | undefined {
+  const { restore } = createRestorer();
+  let lastTurn = 0;
+  return (event) => {
+    if (event?.type !== "turn") return event;
+    if (event.turn <= lastTurn) return undefined;
+    lastTurn = event.turn;
+    return { ...event, input: restore(event.turn, event.input) };
+  };
+}
+
+/** The restored events in the first `bytes` of a trace. */
 export function* readEvents(path: string, bytes: number): Generator<TraceEvent> {
   const fd = openSync(path, "r");
-  let lastTurn = 0;
+  const restore = createEventRestorer();
   try {
-    for (const { event } of readLines(fd, 0, bytes)) {
-      if (!event || (event.type === "turn" && event.turn <= lastTurn)) continue;
-      if (event.type === "turn") lastTurn = event.turn;
-      yield event;
+    for (const line of readLines(fd, 0, bytes)) {
+      const event = restore(line.event);
+      if (event) yield event;
     }
   } finally {
     closeSync(fd);

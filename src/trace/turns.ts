@@ -1,11 +1,11 @@
 /** Reads single turns of an indexed trace, following their pointers to earlier messages, tools and bodies. */
+import { createRestorer } from "./copies.ts";
 import type { Database } from "./database.ts";
 import { applyDelta } from "./delta.ts";
-import { UserError } from "./errors.ts";
-import { type Delta, type MessageRange, previousOf, type Turn, type TurnEvent } from "./events.ts";
+import { type Delta, previousOf, type StoredInput, type Turn, type TurnEvent } from "./events.ts";
 import type { TraceFile } from "./indexer.ts";
-import { numberedMessages } from "./input.ts";
-import type { Message } from "./message.ts";
+import { numberedMessages, resolveInput } from "./input.ts";
+import type { Input, Message } from "./message.ts";
 import { parseLine, readSpan, type Span, withFile } from "./reader.ts";
 
 export type TurnReader = {
@@ -19,14 +19,12 @@ export type TurnReader = {
 
 type Row = Span & { outcome_offset: number | null; outcome_length: number | null };
 
-const LOST: Message = { role: "user", text: "[This message was on a line of the trace that cannot be read.]" };
-
 // Neighbouring turns share most of their messages. Past this much text, the ones kept for reuse are dropped.
 const KEPT_BYTES = 64 << 20;
-const MOST_MESSAGES = 5_000_000;
 
 export function createTurnReader({ key, path }: TraceFile): TurnReader {
   let kept = new Map<number, Message>();
+  const restorer = createRestorer();
   let keptBytes = 0;
   let lastBody: { turn: number; text: string } | undefined;
 
@@ -35,30 +33,37 @@ export function createTurnReader({ key, path }: TraceFile): TurnReader {
       .sql<Row>("SELECT offset, length, outcome_offset, outcome_length FROM turns WHERE run = ? AND turn = ?")
       .get(key, turn);
 
+  const restored = (db: Database, fd: number, number: number, input: StoredInput) =>
+    restorer.restoreAny(number, input, (source) => indexedInput(fd, rowOf(db, source)));
+
   function loadRange(db: Database, fd: number, first: number, last: number): void {
-    const holders = db.sql<Span>(
-      `SELECT offset, length FROM turns WHERE run = @key AND first_message <= @last AND first_message >=
-         coalesce((SELECT max(first_message) FROM turns WHERE run = @key AND first_message <= @first), 0)`,
+    const holders = db.sql<Span & { turn: number }>(
+      `SELECT turn, offset, length FROM turns WHERE run = @key AND first_message <= @last AND first_message >=
+         coalesce((SELECT max(first_message) FROM turns WHERE run = @key AND first_message <= @first), 0)
+       ORDER BY first_message`,
     );
-    for (const span of holders.all({ key, first, last })) {
-      const input = indexedInput(fd, span);
+    for (const holder of holders.all({ key, first, last })) {
+      const input = indexedInput(fd, holder);
       if (!input) continue;
-      keptBytes += span.length;
-      for (const [number, message] of numberedMessages(input)) kept.set(number, message);
+      keptBytes += holder.length;
+      for (const [number, message] of numberedMessages(restored(db, fd, holder.turn, input))) {
+        kept.set(number, message);
+        if (input.copiedText) keptBytes += message.text.length;
+      }
     }
   }
 
-  function resolve(db: Database, fd: number, { ref: [first, last] }: MessageRange, into: Message[]): void {
-    if (into.length + last - first > MOST_MESSAGES)
-      throw new UserError(`A turn of ${path} claims over ${MOST_MESSAGES} messages.`);
-    let isLoaded = false;
-    for (let number = first; number <= last; number++) {
-      if (!isLoaded && !kept.has(number)) {
+  function inputOf(db: Database, fd: number, { turn, input }: TurnEvent): Input {
+    let loadedUpTo: number | undefined;
+    return resolveInput(restored(db, fd, turn, input), {
+      message(number, last) {
+        if (kept.has(number) || loadedUpTo === last) return kept.get(number);
         loadRange(db, fd, number, last);
-        isLoaded = true;
-      }
-      into.push(kept.get(number) ?? LOST);
-    }
+        loadedUpTo = last;
+        return kept.get(number);
+      },
+      tools: (holder) => turnAt(fd, rowOf(db, holder))?.input.tools,
+    });
   }
 
   function turn(db: Database, number: number): Turn | undefined {
@@ -67,20 +72,14 @@ export function createTurnReader({ key, path }: TraceFile): TurnReader {
     return withFile(path, (fd) => {
       const event = turnAt(fd, row);
       if (!event || !row) return undefined;
-      const { type: _, input, ...call } = event;
-      const messages: Message[] = [];
-      for (const entry of input.messages) {
-        if ("ref" in entry) resolve(db, fd, entry, messages);
-        else messages.push(entry);
-      }
-      const tools = input.toolsFrom ? turnAt(fd, rowOf(db, input.toolsFrom))?.input.tools : input.tools;
+      const { type: _, ...call } = event;
       const outcome = row.outcome_length
         ? eventAt(fd, { offset: row.outcome_offset ?? 0, length: row.outcome_length })
         : undefined;
       return {
         ...call,
         previous: previousOf(event),
-        input: { messages, tools, params: input.params },
+        input: inputOf(db, fd, event),
         outcome: outcome?.type === "outcome" ? outcome : undefined,
       };
     });
@@ -117,9 +116,9 @@ function eventAt(fd: number, span: Span) {
 }
 
 /** A long history is spread over many lines. Each was validated when it was indexed, and that is most of the cost. */
-function indexedInput(fd: number, span: Span): TurnEvent["input"] | undefined {
+function indexedInput(fd: number, span: Span | undefined): StoredInput | undefined {
   try {
-    return (JSON.parse(readSpan(fd, span).toString()) as TurnEvent).input;
+    return span && (JSON.parse(readSpan(fd, span).toString()) as TurnEvent).input;
   } catch {
     return turnAt(fd, span)?.input;
   }

@@ -7,16 +7,19 @@ import {
   ftruncateSync,
   mkdirSync,
   openSync,
+  renameSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { writeBlob } from "./blobs.ts";
+import { abridge } from "./copies.ts";
 import { openIndex } from "./database.ts";
 import type { Draft, RunDraft } from "./draft.ts";
 import { createEncoder, redactEvent } from "./encode.ts";
 import { codeOf, messageOf, UserError } from "./errors.ts";
 import { FORMAT_VERSION, type RunEvent, TRACE_FILE, type TraceEvent } from "./events.ts";
+import { unfinishedPath } from "./files.ts";
 import { createPacker } from "./history.ts";
 import { catchUp, traceFile } from "./indexer.ts";
 import type { Input } from "./message.ts";
@@ -42,10 +45,15 @@ export type WriterOptions = {
   dir: string;
   /** Values to remove, besides well-known kinds of key and the keys in the environment. */
   secrets?: string[];
-  /** For imports, which can be done again: write in large blocks, and leave indexing to the first reader. */
+  /**
+   * For imports, which can be done again: write in large blocks, and leave indexing to the first reader. The run is
+   * absent until it is closed, so that a part of it is never taken for the whole.
+   */
   bulk?: boolean;
 };
 
+// A turn of our own agent stands alone on its line, where `grep` and `jq` can see all of it, and any release can read it.
+const WHOLE_TURNS_VERSION = 1;
 const BULK_CHARS = 1 << 20;
 
 /** Starts a run whose id is made from `name`. */
@@ -54,7 +62,8 @@ export function createRun(name: string, header: RunDraft, options: WriterOptions
   const folder = orExplain(options.dir, () => makeRunFolder(resolve(options.dir), slug));
   const pid = options.bulk ? undefined : process.pid;
   const { source, ...rest } = header;
-  const first: RunEvent = { type: "run", version: FORMAT_VERSION, id: basename(folder), source, ...rest, pid };
+  const version = source === "agent" ? WHOLE_TURNS_VERSION : FORMAT_VERSION;
+  const first: RunEvent = { type: "run", version, id: basename(folder), source, ...rest, pid };
   return openWriter(folder, options, first);
 }
 
@@ -66,7 +75,8 @@ export function reopenRun(id: string, options: WriterOptions): RunWriter {
 function openWriter(folder: string, { dir, secrets = [], bulk = false }: WriterOptions, header?: RunEvent): RunWriter {
   const file = traceFile(resolve(dir), join(folder, TRACE_FILE));
   const index = openIndex(resolve(dir));
-  const fd = orExplain(dir, () => openSync(file.path, "a", 0o600));
+  const written = bulk && header ? unfinishedPath(file.path) : file.path;
+  const fd = orExplain(dir, () => openSync(written, "a", 0o600));
   const before = header ? undefined : index.use((db) => catchUp(db, file));
   // Whatever follows the last whole line was never acknowledged.
   if (before && before.bytes < before.size) ftruncateSync(fd, before.bytes);
@@ -74,8 +84,8 @@ function openWriter(folder: string, { dir, secrets = [], bulk = false }: WriterO
   const known = new Set([...keysIn(process.env), ...secrets]);
   let redactor = createRedactor(known);
   const redact: Redactor = { text: (text) => redactor.text(text), value: (...args) => redactor.value(...args) };
-  // A turn of our own agent stands alone on its line, where `grep` and `jq` can see all of it.
-  const packer = header?.source === "agent" ? undefined : createPacker((before?.messages ?? 0) + 1);
+  const isPacked = (header ?? before?.header)?.version !== WHOLE_TURNS_VERSION;
+  const packer = isPacked ? createPacker((before?.messages ?? 0) + 1) : undefined;
   const encode = createEncoder({
     redact,
     storeBlob: (content, extension) => writeBlob(folder, content, extension),
@@ -102,7 +112,7 @@ function openWriter(folder: string, { dir, secrets = [], bulk = false }: WriterO
   }
 
   function write(event: TraceEvent): TraceEvent {
-    pending += `${JSON.stringify(event)}\n`;
+    pending += `${JSON.stringify(event.type === "turn" ? { ...event, input: abridge(event.input) } : event)}\n`;
     if (!bulk || pending.length >= BULK_CHARS) flush();
     return event;
   }
@@ -126,11 +136,13 @@ function openWriter(folder: string, { dir, secrets = [], bulk = false }: WriterO
       if (!known.has(secret)) redactor = createRedactor(known.add(secret));
     },
     close() {
+      if (!isOpen) return;
       try {
-        if (isOpen && pending) orExplain(dir, flush);
+        if (pending) orExplain(dir, flush);
       } finally {
         release();
       }
+      if (written !== file.path) orExplain(dir, () => renameSync(written, file.path));
     },
     discard() {
       release();

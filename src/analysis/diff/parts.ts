@@ -1,7 +1,6 @@
 /** The messages of two inputs, named and lined up. */
 import { estimateTokens, type Message, type Section } from "../../trace/message.ts";
-import { fingerprintOf, type Said } from "../inputs/identical.ts";
-import { mask } from "../inputs/masks.ts";
+import { type Said, saidOf } from "../inputs/identical.ts";
 import { align, type Pair, realign } from "./align.ts";
 import { sharedEnds } from "./word-marks.ts";
 
@@ -28,11 +27,10 @@ export function partsOf(a: Message[], b: Message[]): [Part[], Part[]] {
 }
 
 function partOf(message: Message, at: number, section: DiffSection): Part {
-  const { role, text, toolName } = message;
-  const masked = mask(text, role);
+  const { role, toolName } = message;
   const isListed = section === "history" && !message.section;
   const label = isListed ? `message ${at + 1} (${toolName ? `${role} ${toolName}` : role})` : section;
-  return { message, masked, fingerprint: fingerprintOf(message, masked), at, section, label };
+  return { ...saidOf(message), at, section, label };
 }
 
 export function sectionsOf(messages: Message[]): (message: Message) => DiffSection {

@@ -1,20 +1,12 @@
 /** Reads stored inputs, which point at earlier messages by number, in time that grows only with what is new in them. */
-import type { MessageRange, StoredInput } from "../../trace/events.ts";
+import type { MessageRange, StoredInput, TextCopy } from "../../trace/events.ts";
 import { isRange, numberedMessages } from "../../trace/input.ts";
 import { estimateTokens, type Message, type Params, type Tool } from "../../trace/message.ts";
 import { canonical, combine, type Digest, digestOf } from "../digest.ts";
 import { createRecent } from "../recent.ts";
 import { createFingerprintTable } from "./fingerprint-table.ts";
-import {
-  briefingOf,
-  type Context,
-  digestsOf,
-  type Fingerprint,
-  fingerprintOf,
-  readTail,
-  type Said,
-} from "./identical.ts";
-import { mask } from "./masks.ts";
+import { briefingOf, type Context, digestsOf, type Fingerprint, readTail, type Said, saidOf } from "./identical.ts";
+import type { Passage } from "./passages.ts";
 
 export type Entry = Said & {
   /** The turn whose input wrote it out. */
@@ -59,6 +51,9 @@ const LONGEST_EXCHANGE = 256;
 export function createContextReader(): (turn: number, input: StoredInput) => StoredContext {
   const fingerprints = createFingerprintTable();
   const entries = createRecent<number, Entry>(KEPT_CHARS, ({ fingerprint }) => fingerprint.tokens * 4 + ENTRY_CHARS);
+  const longTexts = createRecent<string, { role: Message["role"]; passages: Passage[] }>(KEPT_CHARS, ({ passages }) =>
+    passages.reduce((sum, { bytes }) => sum + bytes, 0),
+  );
   const toolSets = createRecent<number, ToolSet>(KEPT_CHARS, ({ tokens }) => tokens * 4);
 
   function entryAt(number: number): Entry {
@@ -70,6 +65,7 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
       number,
       message: { role: fingerprint.role, text: "" },
       masked: "",
+      passages: [],
       fingerprint,
       isForgotten: true,
     };
@@ -78,8 +74,9 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
   function piecesOf(turn: number, input: StoredInput): ReadPiece[] {
     const numbers = new Map(numberedMessages(input).map(([number, message]) => [message, number]));
     const pieces: ReadPiece[] = [];
-    for (const message of input.messages) {
-      if (!isRange(message)) pieces.push(enter(turn, message, numbers.get(message)));
+    const copies = new Map(input.copiedText?.map((copy) => [copy.at, copy]));
+    for (const [at, message] of input.messages.entries()) {
+      if (!isRange(message)) pieces.push(enter(turn, at, message, numbers.get(message), copies.get(at)));
       // A damaged trace can point past its own end.
       else if (message.ref[0] <= Math.min(message.ref[1], fingerprints.last())) {
         pieces.push({ ref: [message.ref[0], Math.min(message.ref[1], fingerprints.last())] });
@@ -88,9 +85,11 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     return pieces;
   }
 
-  function enter(turn: number, message: Message, number: number | undefined): Entry {
-    const masked = mask(message.text, message.role);
-    const entry = { turn, number, message, masked, fingerprint: fingerprintOf(message, masked) };
+  function enter(turn: number, at: number, message: Message, number?: number, copy?: TextCopy): Entry {
+    const source = copy && longTexts.get(copy.from.join());
+    const copied = copy && source?.role === message.role ? { passages: source.passages, spans: copy.spans } : undefined;
+    const entry = { turn, number, ...saidOf(message, copied) };
+    if (entry.passages.length > 1) longTexts.set(`${turn},${at}`, { role: message.role, passages: entry.passages });
     if (number !== undefined && fingerprints.add(number, entry.fingerprint)) entries.set(number, entry);
     return entry;
   }

@@ -1,9 +1,17 @@
 /** The three levels at which two inputs can be the same to a model. */
 
-import { estimateTokens, type Input, type Message, type Reply, type Section } from "../../trace/message.ts";
-import { canonical, combine, type Digest, digestOf } from "../digest.ts";
+import {
+  estimateTokens,
+  type Input,
+  type Message,
+  type Reply,
+  type Section,
+  tokensInBytes,
+} from "../../trace/message.ts";
+import { canonical, combine, type Digest, digestOf, digestOfSums, sumOf } from "../digest.ts";
 import type { IdenticalLevel } from "../report.ts";
-import { newsIn, type Prompt, promptOf } from "./prompt-news.ts";
+import { type Copied, type Passage, passagesOf } from "./passages.ts";
+import { newsIn, type Prompt, promptIn } from "./prompt-news.ts";
 
 /** A message reduced to what comparing it takes. */
 export type Fingerprint = {
@@ -17,7 +25,7 @@ export type Fingerprint = {
 };
 
 /** A message with its text masked, and its fingerprint. */
-export type Said = { message: Message; masked: string; fingerprint: Fingerprint };
+export type Said = { message: Message; masked: string; passages: Passage[]; fingerprint: Fingerprint };
 
 /** An input reduced to what comparing it takes. */
 export type Context<Item extends Said = Said> = {
@@ -35,15 +43,21 @@ export type Context<Item extends Said = Said> = {
   prompt?: Prompt;
 };
 
-export function fingerprintOf(message: Message, masked: string): Fingerprint {
-  const { role, section, text, images, reasoning, toolCalls = [], callId, toolName, isError = false, sentAs } = message;
-  const pictures = images ? canonical(images) : "";
-  const verbatim = digestOf(text + pictures);
-  const says = masked === text ? verbatim : digestOf(masked + pictures);
+export function saidOf(message: Message, copied?: Copied): Said {
+  const passages = passagesOf(message, copied);
+  const masked = passages.reduce((text, passage) => text + passage.masked, "");
+  return { message, masked, passages, fingerprint: fingerprintOf(message, passages) };
+}
+
+function fingerprintOf(message: Message, passages: Passage[]): Fingerprint {
+  const { role, section, images, reasoning, toolCalls = [], callId, toolName, isError = false, sentAs } = message;
+  const pictures = images ? [sumOf(canonical(images))] : [];
+  const verbatim = digestOfSums([...passages.map(({ exact }) => exact), ...pictures]);
+  const says = digestOfSums([...passages.map(({ says }) => says), ...pictures]);
   const calls = toolCalls.length > 0 ? JSON.stringify(toolCalls.map(({ name, args }) => [name, args])) : "";
   const envelope = digestOf(`${role} ${section} ${toolName} ${isError} ${sentAs} ${reasoning} ${calls}`);
   const ids = digestOf(`${callId} ${toolCalls.map(({ id, signature }) => `${id} ${signature}`)}`);
-  const tokens = estimateTokens(text) + estimateTokens(calls);
+  const tokens = tokensInBytes(passages.reduce((sum, { bytes }) => sum + bytes, 0)) + estimateTokens(calls);
   return { role, section, exact: combine([verbatim, envelope, ids]), masked: combine([says, envelope]), says, tokens };
 }
 
@@ -68,12 +82,18 @@ export function readTail<Item extends Said>(tail: Item[]): Pick<Context<Item>, "
   const isOnePrompt = tail.every(
     ({ fingerprint: { role, section } }) => (role === "system" || role === "user") && !section,
   );
-  const textOf = ({ message, masked, fingerprint }: Said) =>
-    message.images ? `${masked}\n(image ${fingerprint.says})` : masked;
   return {
     told,
     newest: told.length > 0 ? combine(told.map(({ fingerprint }) => fingerprint.says)) : undefined,
-    prompt: isOnePrompt ? promptOf(tail.map(textOf).join("\n")) : undefined,
+    prompt: isOnePrompt
+      ? promptIn(
+          tail.map(({ message, passages, fingerprint }) => ({
+            passages,
+            says: fingerprint.says,
+            hasImages: Boolean(message.images),
+          })),
+        )
+      : undefined,
   };
 }
 
@@ -86,7 +106,7 @@ export function levelBetween(a: Context, b: Context, reply: Reply | undefined): 
     if (left.masked === right.masked) return "masked";
   }
   if (a.prompt !== undefined && b.prompt !== undefined) {
-    return a.prompt.text !== b.prompt.text && newsIn(a.prompt, b.prompt, reply) === "" ? "observation" : undefined;
+    return a.prompt.digest !== b.prompt.digest && newsIn(a.prompt, b.prompt, reply) === "" ? "observation" : undefined;
   }
   return a.newest !== undefined && a.newest === b.newest ? "observation" : undefined;
 }

@@ -1,10 +1,14 @@
 /** For agents that write one prompt afresh each turn: what does the next prompt say that this one did not? */
 import type { Reply } from "../../trace/message.ts";
-import { canonical, wordsOf } from "../digest.ts";
+import { canonical, combine, type Digest, digestOf, wordsOf } from "../digest.ts";
 import { actionsOf } from "../steps/action.ts";
+import { type Passage, perPassage } from "./passages.ts";
 
-/** `lines` says how many times the masked text has each line. */
-export type Prompt = { text: string; lines: Map<string, number> };
+/** How many times a masked text has each line, in the order of their first appearance. */
+type Lines = Map<string, number>;
+
+/** Two prompts share the `parts` that one copied from the other. */
+export type Prompt = { digest: Digest; parts: Lines[] };
 
 // Room for a label and a verdict around a quoted call: `Action: click #ship -> ok`.
 const MOST_OTHER_WORDS = 3;
@@ -14,25 +18,42 @@ const HEADING = /^[\w ]{1,30}:$/;
 // What stands in for a history that is still empty.
 const PLACEHOLDER = /^\W{0,4}(?:[\w ]{1,24}:)?\W{0,4}(?:none|empty|nothing|no \w+)(?: yet| so far)?\W{0,4}$/i;
 
-export function promptOf(text: string): Prompt {
-  const lines = new Map<string, number>();
+function linesOf(text: string): Lines {
+  const lines: Lines = new Map();
   for (const raw of text.replace(NUMBERING, "‹step›").split("\n")) {
     const line = raw.trim();
     if (line !== "") lines.set(line, (lines.get(line) ?? 0) + 1);
   }
-  return { text, lines };
+  return lines;
+}
+
+const linesIn = perPassage(({ masked }) => linesOf(masked));
+
+export function promptOf(text: string): Prompt {
+  return { digest: digestOf(text), parts: [linesOf(text)] };
+}
+
+export function promptIn(messages: { passages: Passage[]; says: Digest; hasImages: boolean }[]): Prompt {
+  const parts = messages.flatMap(({ passages, says, hasImages }) => [
+    ...passages.map(linesIn),
+    ...(hasImages ? [linesOf(`(image ${says})`)] : []),
+  ]);
+  return { digest: combine(messages.map(({ says }) => says)), parts };
 }
 
 /**
  * The lines that came and went, without those that only repeat the model's own reply back to it.
  * Empty when the model learns nothing.
  */
-export function newsIn({ lines: old }: Prompt, { lines: now }: Prompt, reply: Reply | undefined): string {
+export function newsIn(before: Prompt, after: Prompt, reply: Reply | undefined): string {
+  if (before.digest === after.digest) return "";
+  const changed = linesChanged(before, after);
+  const [old, now] = [countIn(before, changed), countIn(after, changed)];
   const isEcho = echoTest(reply);
   const came = surplus(now, old);
   const said = came.filter((line) => !isEcho(line, old.has(line)));
   const gone = surplus(old, now).filter((line) => !PLACEHOLDER.test(line));
-  if (came.length + gone.length === 0) return moved(old, now).join("\n");
+  if (came.length + gone.length === 0) return moved(before, after).join("\n");
 
   // A history that grows by a step repeats that step's other lines too, and one of fixed length loses a step.
   const echoes = came.length - said.length;
@@ -42,15 +63,36 @@ export function newsIn({ lines: old }: Prompt, { lines: now }: Prompt, reply: Re
   return [...fresh.map(tally), ...lost.map((line) => `(gone) ${tally(line)}`)].join("\n");
 }
 
-function surplus(lines: Prompt["lines"], other: Prompt["lines"]): string[] {
+/** The lines that two prompts have unequally often. Only the parts that they do not share are read. */
+function linesChanged(before: Prompt, after: Prompt): Set<string> {
+  const shares = new Map<Lines, number>();
+  for (const part of before.parts) shares.set(part, (shares.get(part) ?? 0) - 1);
+  for (const part of after.parts) shares.set(part, (shares.get(part) ?? 0) + 1);
+  const gains: Lines = new Map();
+  for (const [part, share] of shares)
+    if (share !== 0) for (const [line, count] of part) gains.set(line, (gains.get(line) ?? 0) + share * count);
+  return new Set([...gains].flatMap(([line, gain]) => (gain === 0 ? [] : line)));
+}
+
+function countIn({ parts }: Prompt, wanted: Set<string>): Lines {
+  const [counts, few] = [new Map<string, number>(), [...wanted]];
+  for (const part of parts) {
+    if (few.length < part.size && !few.some((line) => part.has(line))) continue;
+    for (const [line, count] of part) if (wanted.has(line)) counts.set(line, (counts.get(line) ?? 0) + count);
+  }
+  return counts;
+}
+
+function surplus(lines: Lines, other: Lines): string[] {
   const extra: string[] = [];
   for (const [line, count] of lines) if (count > (other.get(line) ?? 0)) extra.push(line);
   return extra;
 }
 
-function moved(old: Prompt["lines"], now: Prompt["lines"]): string[] {
-  const order = [...old.keys()];
-  return old.size === now.size ? [...now.keys()].filter((line, at) => line !== order[at]) : [];
+function moved(before: Prompt, after: Prompt): string[] {
+  const orderOf = ({ parts }: Prompt) => [...new Set(parts.flatMap((part) => [...part.keys()]))];
+  const [old, now] = [orderOf(before), orderOf(after)];
+  return old.length === now.length ? now.filter((line, at) => line !== old[at]) : [];
 }
 
 /** `isRepeated`: the prompt had such a line before, and now has one more. */

@@ -3,6 +3,7 @@ import type { OutcomeEvent, TurnEvent } from "../../trace/events.ts";
 import { combine } from "../digest.ts";
 import { type Entry, isSameEntry, type StoredContext } from "../inputs/contexts.ts";
 import { bareIdsIn, maskAnswer } from "../inputs/masks.ts";
+import { perPassage } from "../inputs/passages.ts";
 import { newsIn } from "../inputs/prompt-news.ts";
 import type { Action } from "./action.ts";
 import type { Feedback } from "./step.ts";
@@ -19,6 +20,8 @@ export type ReadTurn = Pick<
 };
 
 const BARE_ANSWER = 12;
+
+const idsInPassage = perPassage(({ text }) => bareIdsIn(text));
 
 /** One for each action. `opening` is the input that the conversation began with. */
 export function feedbackOn(turn: ReadTurn, next: ReadTurn | undefined, opening: StoredContext): Feedback[] {
@@ -60,7 +63,7 @@ function carriersOf({ actions, reply, context }: ReadTurn, next: ReadTurn | unde
 function promptNews(turn: ReadTurn, next: ReadTurn, opening: StoredContext): string | undefined {
   const [before, after] = [turn.context.prompt, next.context.prompt];
   if (!before || !after) return undefined;
-  const idsIn = ({ told }: StoredContext) => told.flatMap(({ message }) => bareIdsIn(message.text));
+  const idsIn = ({ told }: StoredContext) => told.flatMap(({ passages }) => passages.flatMap(idsInPassage));
   const ids = idsIn(next.context);
   // As many ids as there were before any action are the harness's own. More than that, the actions brought.
   const known = ids.length > 0 && ids.length > idsIn(opening).length ? new Set(idsIn(turn.context)) : undefined;

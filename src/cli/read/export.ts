@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { createWriteStream, statSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { Readable } from "node:stream";
@@ -8,7 +9,7 @@ import { counted, printable } from "../../trace/text.ts";
 import { type ExportFormat, exportText } from "../../web/exports.ts";
 import type { RunFlags } from "../arguments.ts";
 import { openRun } from "../open.ts";
-import { print, printJson } from "../output.ts";
+import { print, printJson, writeOutput } from "../output.ts";
 
 type ExportFlags = RunFlags & { format?: ExportFormat; out?: string; screenshots: boolean; endpoint?: string };
 
@@ -46,10 +47,11 @@ export async function exportRun(ref: string, flags: ExportFlags): Promise<void> 
 }
 
 async function writeToStdout(pieces: Iterable<string>): Promise<void> {
-  const shown = Readable.from(pieces).map((piece: string) => (process.stdout.isTTY ? printable(piece) : piece));
-  await pipeline(shown, process.stdout, { end: false }).catch((error: unknown) => {
-    if (codeOf(error) !== "EPIPE") throw error;
-  });
+  for (const piece of pieces) {
+    writeOutput(process.stdout.isTTY ? printable(piece) : piece);
+    if (process.stdout.writableNeedDrain) await once(process.stdout, "drain").catch(() => {});
+    if (process.stdout.errored) return;
+  }
 }
 
 async function writeToFile(pieces: Iterable<string>, path: string, run: Run): Promise<void> {

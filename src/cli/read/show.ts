@@ -8,7 +8,7 @@ import { describeCall, estimateTokens, type Message, type Reply } from "../../tr
 import { counted } from "../../trace/text.ts";
 import type { RunFlags } from "../arguments.ts";
 import { openRun } from "../open.ts";
-import { note, print, printAll, printJson, type Styled, styled } from "../output.ts";
+import { note, print, printAll, printJson, type Styled, styled, writeOutput } from "../output.ts";
 
 export async function show(ref: string, number: number, flags: RunFlags & { raw?: boolean }): Promise<void> {
   const run = await openRun(ref, flags);
@@ -25,7 +25,7 @@ function printRaw(run: Run, { turn, http }: Turn, json?: boolean): void {
   }
   if (json) printJson({ ...http, request, requestBase: undefined });
   else if (process.stdout.isTTY) print(request);
-  else process.stdout.write(Buffer.from(request, http.encoding ?? "utf8"));
+  else writeOutput(Buffer.from(request, http.encoding ?? "utf8"));
 }
 
 function printTurn({ id, turnCount, header }: Run, turn: Turn): void {
@@ -88,11 +88,13 @@ function describeAttempt({ provider, model, error }: Attempt, at: number): strin
 
 export async function search(text: string, ref: string | undefined, flags: RunFlags): Promise<void> {
   const warn = (warning: string) => note(styled("yellow", warning));
-  const runs = ref === undefined ? await queries.everyRun(openStore(), warn) : [await openRun(ref, flags)];
-  const matches = queries.search(runs, text);
+  const { runs, matches } =
+    ref === undefined
+      ? await queries.searchAll(openStore(), text, warn)
+      : { runs: 1, matches: queries.search(await openRun(ref, flags), text) };
   if (flags.json) return printJson({ text, matches });
   for (const { run, turn, where, excerpt } of matches) {
     print(styled("magenta", run), " ", styled("green", `turn ${turn}`), " ", styled("dim", `${where}:`), " ", excerpt);
   }
-  note(styled("dim", `${counted(matches.length, "match", "matches")} in ${counted(runs.length, "run")}.`));
+  note(styled("dim", `${counted(matches.length, "match", "matches")} in ${counted(runs, "run")}.`));
 }

@@ -2,6 +2,7 @@
 import { dirname } from "node:path";
 import * as z from "zod";
 import { readBlob } from "../../trace/blobs.ts";
+import { createRestorer } from "../../trace/copies.ts";
 import { applyDelta } from "../../trace/delta.ts";
 import type { TurnDraft, WorldDraft } from "../../trace/draft.ts";
 import {
@@ -13,8 +14,8 @@ import {
   type TurnEvent,
   type World,
 } from "../../trace/events.ts";
-import { isRange, numberedMessages } from "../../trace/input.ts";
-import type { Message, Tool } from "../../trace/message.ts";
+import { isRange, numberedMessages, resolveInput } from "../../trace/input.ts";
+import type { Input, Message, Tool } from "../../trace/message.ts";
 import { parseEvent } from "../../trace/reader.ts";
 import { anyRecord, type Format, type LogReader, type ReadContext } from "../format.ts";
 
@@ -42,8 +43,6 @@ const HEADLESS: RunEvent = {
 // A request body is stored as a change to a recent one.
 const REMEMBERED_BODIES = 1024;
 
-const LOST: Message = { role: "user", text: "[These messages were on a line of the trace that cannot be read.]" };
-
 function open(context: ReadContext): LogReader {
   let run: ReturnType<typeof startRun> | undefined;
   return {
@@ -70,8 +69,9 @@ function startRun(context: ReadContext, { type, version, id, pid, ...header }: R
     name && context.source !== "-" ? readBlob(dirname(context.source), name) : undefined;
   /** A turn's new number, which differs from its old one after a line that was skipped. */
   const numbers = new Map<number, number>();
+  const { restore } = createRestorer();
   const messages = new Map<number, Message>();
-  const tools = new Map<number | undefined, Tool[]>();
+  const tools = new Map<number, Tool[]>();
   const bodies = new Map<number | undefined, string>();
 
   function withImages(message: Message): Message {
@@ -82,15 +82,15 @@ function startRun(context: ReadContext, { type, version, id, pid, ...header }: R
     return images ? { ...message, images } : message;
   }
 
-  function resolve(stored: StoredInput): Message[] {
-    const entries = stored.messages.map((entry) => (isRange(entry) ? entry : withImages(entry)));
-    for (const [number, message] of numberedMessages({ ...stored, messages: entries })) messages.set(number, message);
-    return entries.flatMap((entry) => {
-      if (!isRange(entry)) return entry;
-      const [first, last] = entry.ref;
-      if (last < first || last - first >= messages.size) return LOST;
-      return Array.from({ length: last - first + 1 }, (_, at) => messages.get(first + at) ?? LOST);
-    });
+  function inputOf(turn: number, abridged: StoredInput): Input {
+    const restored = restore(turn, abridged);
+    const stored = {
+      ...restored,
+      messages: restored.messages.map((piece) => (isRange(piece) ? piece : withImages(piece))),
+    };
+    for (const [number, message] of numberedMessages(stored)) messages.set(number, message);
+    if (stored.tools) tools.set(turn, stored.tools);
+    return resolveInput(stored, { message: (number) => messages.get(number), tools: (holder) => tools.get(holder) });
   }
 
   function worldOf({ blob: name, screenshot, ...world }: World): WorldDraft {
@@ -105,13 +105,12 @@ function startRun(context: ReadContext, { type, version, id, pid, ...header }: R
   }
 
   function addTurn({ turn, previous, input, world, http, ...call }: TurnEvent): void {
-    if (input.tools) tools.set(turn, input.tools);
     const before = previousOf({ turn, previous });
     sink.append({
       ...call,
       previous: before === null ? null : numbers.get(before),
       world: world && worldOf(world),
-      input: { messages: resolve(input), tools: input.tools ?? tools.get(input.toolsFrom), params: input.params },
+      input: inputOf(turn, input),
       http: http && exchangeOf(turn, http),
     });
     numbers.set(turn, numbers.size + 1);
