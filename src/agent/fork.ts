@@ -8,7 +8,7 @@ import type { Call } from "../model/chain.ts";
 import { formatLine, type Line, linesOf } from "../page/lines.ts";
 import { Snapshot } from "../page/snapshot.ts";
 import { UserError } from "../trace/errors.ts";
-import type { Turn } from "../trace/events.ts";
+import type { Turn, World } from "../trace/events.ts";
 import { traceDir } from "../trace/files.ts";
 import type { ToolCall } from "../trace/message.ts";
 import type { StoredRun } from "../trace/run.ts";
@@ -60,9 +60,9 @@ export function prepareFork(source: StoredRun, from: number, given: ForkOptions)
   }
 
   const turns = Array.from({ length: from }, (_, at) => source.turn(at + 1));
-  const pages = turns.map((turn) => pageOf(source, turn));
+  const pages = turns.map(({ turn, world }) => pageOf(source, turn, world));
   const options = { ...inherited, system, ...definedIn(given), task, url };
-  const adapt = (agent: Agent) => following(turns, pages, agent);
+  const adapt = (agent: Agent) => following(source, turns, pages, agent);
   return {
     url,
     signal: options.signal,
@@ -75,7 +75,7 @@ function definedIn(options: ForkOptions): ForkOptions {
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
 }
 
-function pageOf(source: StoredRun, { turn, world }: Turn): Snapshot {
+function pageOf(source: StoredRun, turn: number, world: World | undefined): Snapshot {
   try {
     return Snapshot.parse(JSON.parse(String(source.blob(world?.blob ?? ""))));
   } catch {
@@ -86,36 +86,61 @@ function pageOf(source: StoredRun, { turn, world }: Turn): Snapshot {
   }
 }
 
-/** The agent, with its answers and the guard's rulings taken from the recording until the last of `turns`. */
-function following(turns: Turn[], pages: Snapshot[], agent: Agent): Agent {
+/** Before a reply's calls were run in order, this was the result of all but the first. */
+const ONLY_THE_FIRST = "Only the first call of a reply is run, since it may change the page.";
+
+/** The agent, with its answers and its rulings on each call taken from the recording until the last of `turns`. */
+function following(source: StoredRun, turns: Turn[], pages: Snapshot[], agent: Agent): Agent {
   const restless = restlessIn(turns, pages);
   let redoing: Turn | undefined;
+  let strayed: Ending | undefined;
+  const resultAt = (place: number) => redoing?.outcome?.results[place];
+  const wasRun = (place: number) => {
+    const result = resultAt(place);
+    return result !== undefined && !result.skipped && result.text !== ONLY_THE_FIRST;
+  };
+
+  /** The live refs, by the recorded ones. A page that differs ends the run at its next turn. */
+  function follow(recorded: Snapshot, live: Snapshot, where: string): Map<string, string> | undefined {
+    const match = matchPage(recorded, live, restless);
+    if ("refs" in match) return match.refs;
+    strayed ??= { status: "failed", reason: `The page does not match the recording ${where}: ${match.difference}.` };
+    return undefined;
+  }
 
   async function ask(...[input, number, page]: Parameters<Agent["ask"]>): Promise<Call | Ending> {
     const recorded = pages[number - 1];
-    const match = recorded && matchPage(recorded, page, restless);
-    if (match && "difference" in match) {
-      return {
-        status: "failed",
-        reason: `The page does not match the recording at turn ${number}: ${match.difference}.`,
-      };
-    }
+    const refs = recorded && follow(recorded, page, `at turn ${number}`);
+    if (strayed) return strayed;
     redoing = number < turns.length ? turns[number - 1] : undefined;
-    if (!redoing || !match) return agent.ask(input, number, page);
+    if (!redoing || !refs) return agent.ask(input, number, page);
     const { reply, error } = redoing;
-    const toolCalls = reply?.toolCalls.map((call) => withLiveRefs(call, match.refs)) ?? [];
+    const toolCalls = reply?.toolCalls.map((call) => withLiveRefs(call, refs)) ?? [];
     return { provider: "recording", reply: reply && { ...reply, toolCalls }, error, attempts: [] };
   }
 
-  const guard: Guard = {
-    check(call) {
-      if (!redoing) return agent.guard?.check(call) ?? { verdict: "allow" };
-      const refusal = redoing.outcome?.results.find(({ refused }) => refused);
-      return refusal ? { verdict: "refuse", message: refusal.text } : { verdict: "allow" };
-    },
-    record: (call, outcome) => (redoing ? redoing.outcome?.warning : agent.guard?.record(call, outcome)),
+  const whyStale: Agent["whyStale"] = (action, earlier, seen, now) => {
+    if (!redoing) return agent.whyStale(action, earlier, seen, now);
+    const place = earlier.length;
+    if (!wasRun(place)) return "the run that this one follows stopped there";
+    const recorded = pageOf(source, redoing.turn, resultAt(place - 1)?.world);
+    return follow(recorded, now, `after call ${place} of turn ${redoing.turn}`)
+      ? undefined
+      : "the page left the recording";
   };
-  return { ...agent, ask, guard };
+
+  const guard: Guard = {
+    check(call, place = 0) {
+      if (!redoing) return agent.guard?.check(call, place) ?? { verdict: "allow" };
+      const { refused, text = "" } = resultAt(place) ?? {};
+      return refused ? { verdict: "refuse", message: text } : { verdict: "allow" };
+    },
+    record(call, outcome, place = 0) {
+      if (!redoing) return agent.guard?.record(call, outcome, place);
+      return wasRun(place + 1) ? undefined : redoing.outcome?.warning;
+    },
+  };
+  return { ...agent, ask, whyStale, guard };
 }
 
 /** The elements whose words changed from one turn to the next, but not by the action. */

@@ -1,26 +1,22 @@
 /** The agent: look at the page, ask the model, record its answer, act, and go round again. */
 
-import type { Guard } from "../analysis/repetition/guard.ts";
-import type { Session } from "../browser/session.ts";
 import type { Call } from "../model/chain.ts";
 import { explainFailure } from "../model/failure.ts";
 import { tokensOf } from "../model/shrink.ts";
-import { quoteTarget } from "../page/quote.ts";
 import type { Snapshot } from "../page/snapshot.ts";
-import { describeRef } from "../page/tree.ts";
 import { layOut } from "../prompt/layout.ts";
 import type { Draft } from "../trace/draft.ts";
 import { UserError } from "../trace/errors.ts";
 import type { EndEvent } from "../trace/events.ts";
-import type { Input, Reply, Tool } from "../trace/message.ts";
+import type { Input, Tool } from "../trace/message.ts";
 import { counted } from "../trace/text.ts";
-import { carryOut, resultsFor, SKIPPED } from "./act.ts";
+import { type Actor, carryOut, intentionOf, worldOf } from "./act.ts";
 import { NO_MEMORY, remember } from "./memory.ts";
-import { type Decision, decisionOf, refOf, unusable } from "./tools.ts";
+import { type Decision, decisionsOf, unusable } from "./tools.ts";
 
 export type Ending = Pick<EndEvent, "status" | "answer" | "reason">;
 
-export type Agent = {
+export type Agent = Actor & {
   task: string;
   system: string;
   tools: Tool[];
@@ -28,10 +24,7 @@ export type Agent = {
   /** Whether the model is told what its last action changed. */
   signal: boolean;
   vision: boolean;
-  guard?: Guard;
   limits: Limits;
-  session: Session;
-  abort: AbortSignal;
   /** The model call. It may end the run instead, as a fork does when the page has left the recording. */
   ask(input: Input, turn: number, page: Snapshot): Promise<Call | Ending>;
   record(draft: Draft): void;
@@ -61,53 +54,40 @@ export async function runLoop(agent: Agent): Promise<Ending> {
     const call = await agent.ask(input, turn, page);
     if ("status" in call) return call;
     const failure = explainFailure(call);
-    const decision = call.reply ? decisionOf(call.reply) : unusable(`That was no valid call: ${failure?.message}`);
-    const ref = decision.type === "act" ? refOf(decision.action) : undefined;
-    const target = ref && describeRef(page, ref);
+    const decisions = call.reply ? decisionsOf(call.reply) : [unusable(`That was no valid call: ${failure?.message}`)];
+    const intentions = decisions.map((decision, at) => intentionOf(decision, call.reply?.toolCalls[at], page, view));
     spent = spend(spent, call, input);
 
     // Record, before anything is done about it.
-    const reply = call.reply && withTarget(call.reply, target);
-    const world = { url: page.url, pruner: pruner.name, content: JSON.stringify(page), screenshot };
-    record({ type: "turn", timestamp, ...call, reply, world: { kind: "snapshot", ...world }, input });
+    const reply = call.reply && { ...call.reply, toolCalls: intentions.flatMap((each) => each.call ?? []) };
+    record({ type: "turn", timestamp, ...call, reply, world: worldOf(page, screenshot, pruner.name), input });
     abort.throwIfAborted();
     if (failure?.type === "setup") throw new UserError(failure.message, failure.cure);
     if (failure?.type === "outage") return failed(failure.message, failure.cure);
-    if (decision.type === "done") return endingOf(decision);
+    const [first] = decisions;
+    if (first?.type === "done") return endingOf(first);
 
     // Act.
-    const calls = reply?.toolCalls ?? [];
-    const { result, effect, warning, stuck } = await carryOut(decision, target, agent);
+    const { results, effect, warning, stuck } = await carryOut(intentions, page, agent);
     record({
       type: "outcome",
       timestamp: new Date().toISOString(),
-      results: resultsFor(calls, result),
+      // What a lone call did is the turn's own effect.
+      results: results.length > 1 ? results : results.map(({ effect: _, ...result }) => result),
       effect,
       warning,
     });
     if (stuck) return { status: "stuck", reason: stuck };
-    unusableInARow = decision.type === "unusable" ? unusableInARow + 1 : 0;
+    unusableInARow = first?.type === "unusable" ? unusableInARow + 1 : 0;
     if (unusableInARow === MOST_UNUSABLE)
-      return failed(`No usable call in ${MOST_UNUSABLE} turns running.`, result.text);
+      return failed(`No usable call in ${MOST_UNUSABLE} turns running.`, results[0]?.text);
 
-    memory = remember(memory, {
-      turn,
-      decision,
-      before: ref && quoteTarget(view, ref),
-      result,
-      remarks: [warning, calls.length > 1 ? SKIPPED : undefined],
-      change: agent.signal ? (effect?.summary ?? "UNCHANGED") : undefined,
-    });
+    memory = remember(memory, { turn, intentions, results, effect, warning }, agent.signal);
   }
 }
 
 function failed(...sentences: (string | undefined)[]): Ending {
   return { status: "failed", reason: sentences.join(" ").trim() };
-}
-
-/** Refs mean nothing outside their page, so the trace also names the element. */
-function withTarget(reply: Reply, target: string | undefined): Reply {
-  return { ...reply, toolCalls: reply.toolCalls.map((call, at) => (at === 0 && target ? { ...call, target } : call)) };
 }
 
 function endingOf({ answer, success }: Extract<Decision, { type: "done" }>): Ending {

@@ -6,6 +6,7 @@ import { BrowserGone, type BrowserOptions, openBrowser, type Session } from "../
 import { createChain } from "../model/chain.ts";
 import { resolveModels } from "../model/models.ts";
 import { DEFAULT_BUDGET } from "../page/pruners.ts";
+import { whyStale } from "../page/stale.ts";
 import { SYSTEM_PROMPT } from "../prompt/system.ts";
 import type { Draft, RunDraft } from "../trace/draft.ts";
 import { messageOf, UserError } from "../trace/errors.ts";
@@ -77,6 +78,7 @@ export async function startRun(options: AgentOptions, lineage?: Lineage): Promis
     limits: { maxTurns, maxTokens },
     session,
     abort,
+    whyStale,
     ask: (input) => chain.ask(input, { abort, onAttempt: options.onAttempt }),
     record,
   };

@@ -35,8 +35,13 @@ function dropNoise({ jsonSchema }: { jsonSchema: { maximum?: number } }): void {
   if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
 }
 
-export function decisionOf({ toolCalls: [call], text }: Reply): Decision {
-  if (!call) return unusable(`You called no tool, and said: ${excerpt(text, 200)} Call one; to answer, call done.`);
+/** One for each call, and at least one. */
+export function decisionsOf({ toolCalls, text }: Reply): Decision[] {
+  if (toolCalls.length > 0) return toolCalls.map(decisionOf);
+  return [unusable(`You called no tool, and said: ${excerpt(text, 200)} Call one; to answer, call done.`)];
+}
+
+function decisionOf(call: ToolCall): Decision {
   const schema = SCHEMAS.get(call.name);
   if (!schema) return unusable(`There is no tool named ${JSON.stringify(excerpt(call.name, 60))}.`);
 
@@ -64,9 +69,4 @@ function tidyArguments({ args = {} }: ToolCall): unknown {
   return Object.fromEntries(
     given.map(([name, value]) => [name, isText(name) && typeof value === "number" ? String(value) : value]),
   );
-}
-
-/** The ref that an action is aimed at. */
-export function refOf({ args }: PageAction): string | undefined {
-  return "ref" in args ? args.ref : undefined;
 }

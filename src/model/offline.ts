@@ -5,7 +5,7 @@
  */
 import { quoteTarget } from "../page/quote.ts";
 import { type Context, readContext } from "../prompt/layout.ts";
-import { oneLine, type Step } from "../prompt/steps.ts";
+import { oneLine, type RecentStep } from "../prompt/steps.ts";
 import type { Input, Reply, ToolCall } from "../trace/message.ts";
 import { counted } from "../trace/text.ts";
 import { findRef } from "./offline/elements.ts";
@@ -56,11 +56,11 @@ function nextPlace(instructions: Instruction[], context: Context, variant?: stri
   return tookEffect(last, context, instructions[at + 1], variant) ? at + 1 : at;
 }
 
-function wasAttempt(instruction: Instruction, { call, before = "" }: Step): boolean {
+function wasAttempt(instruction: Instruction, { call, before = "" }: RecentStep): boolean {
   return call?.name === instruction.tool && callFor(instruction, before) !== undefined;
 }
 
-function tookEffect(last: Step, context: Context, following?: Instruction, variant?: string): boolean {
+function tookEffect(last: RecentStep, context: Context, following?: Instruction, variant?: string): boolean {
   if (variant === "hasty") return true;
   if (last.isError || !last.call) return false;
   if (ALWAYS_DONE.has(last.call.name)) return true;

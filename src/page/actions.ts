@@ -45,3 +45,8 @@ export type PageAction = { [Name in ActionName]: { name: Name; args: ArgumentsOf
 export function isActionName(name: string): name is ActionName {
   return Object.hasOwn(ACTIONS, name);
 }
+
+/** The refs that an action is aimed at, its main target first. */
+export function refsOf({ args }: PageAction): string[] {
+  return ["ref" in args ? args.ref : undefined, "to" in args ? args.to : undefined].filter((ref) => ref !== undefined);
+}

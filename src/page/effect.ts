@@ -34,7 +34,8 @@ export function joinEffects(steps: (Effect | undefined)[]): Effect | undefined {
     return last && !steps.includes(undefined)
       ? { ...last, reason: [...reasons].join(", and ") || undefined }
       : undefined;
-  return { ...first, changes: changing.flatMap(({ changes }) => changes), state: last?.state };
+  const summary = `CHANGED: ${changing.map((step) => step.summary.replace(/^CHANGED: /, "")).join("; then ")}`;
+  return { changed: true, summary, changes: changing.flatMap(({ changes }) => changes), state: last?.state };
 }
 
 /** `pages` are those that the changes were seen in, which say where an element is. */

@@ -29,6 +29,8 @@ export type PageElement = {
   style: number;
   /** Laid out, but not for the eye: transparent, clipped to nothing or moved off the page. */
   hidden?: boolean;
+  /** A modal dialog keeps the pointer from it. */
+  isBehindModal?: boolean;
   /** Elements and text, in order. */
   children: (PageElement | string)[];
 };
@@ -45,6 +47,7 @@ export const PageElement: z.ZodType<PageElement> = z.object({
   textOffset: z.tuple([z.number(), z.number()]).optional(),
   style: z.number(),
   hidden: z.boolean().optional(),
+  isBehindModal: z.boolean().optional(),
   children: z.array(z.union([z.string(), z.lazy(() => PageElement)])),
 });
 

@@ -1,14 +1,14 @@
 /** Our agent's request. Each stands alone, and what is stable comes first, where a provider can cache it. */
 import type { Input, Message, Section, Tool } from "../trace/message.ts";
 import { fenced, unfenced } from "./fence.ts";
-import { oneLine, readSteps, type Step, writeSteps } from "./steps.ts";
+import { oneLine, type RecentStep, readSteps, writeSteps } from "./steps.ts";
 
 /** All that the model is told in one turn. */
 export type Context = {
   task: string;
   plan?: string;
   notes: string[];
-  steps: Step[];
+  steps: RecentStep[];
   /** `CHANGED: …` or `UNCHANGED`. Absent on the first turn, and when the signal is off. */
   change?: string;
   /** Page text that the last step asked for. */

@@ -63,8 +63,8 @@ test("it prints a line a turn, keeps the plan and notes past the step window, an
 test("a call that cannot be run is fed back to the model", async () => {
   const two = {
     calls: [
-      { name: "wait", args: { seconds: 0 } },
       { name: "back", args: {} },
+      { name: "wait", args: { seconds: 0 } },
     ],
   };
   const { json, args, sent } = await withGroq([
@@ -76,7 +76,13 @@ test("a call that cannot be run is fed back to the model", async () => {
     DONE,
   ]);
   expect((await json(args)).json).toMatchObject({ status: "done", turns: 6 });
-  for (const told of ['no tool named "explode"', "ref: Invalid input", "called no tool", "e999", "Only the first call"])
+  for (const told of [
+    'no tool named "explode"',
+    "ref: Invalid input",
+    "called no tool",
+    "e999",
+    "Not run: the call before",
+  ])
     expect(sent(6)).toContain(told);
 });
 

@@ -71,6 +71,14 @@ describe("the guard", () => {
     expect(drive(40, play)).toBe("..wrr...wrrrrS");
   });
 
+  it("blames stale refs on the error, and not on the page", () => {
+    const guard = createGuard();
+    const warnings = ["e1", "e2", "e3"].map((ref) =>
+      guard.record(click(ref), { ...still(), result: `There is no element ${ref} on the page now.`, isError: true }),
+    );
+    expect(warnings[2]).toMatch(/^3 calls to click failed with the error "There is no element e3 .*Do as that error/);
+  });
+
   it("says why, to the model and to the person", () => {
     const guard = createGuard();
     const call = { ...click("e7"), target: 'button "Go"' };

@@ -18,8 +18,10 @@ export type Follower = {
   /** Throws a `Stop` unless the page is the log's. `isConfirmed`: the log shows enough of it to tell. */
   check(shown: Shown): Promise<{ page: Snapshot; isConfirmed: boolean }>;
   /** `nextPage` is the next that the log shows. */
-  redo(part: Part, page: Snapshot, nextPage: string | undefined): Promise<Pick<Recovered, "effect" | "names">>;
+  redo(part: Part, page: Snapshot, nextPage: string | undefined): Promise<Redone>;
 };
+
+type Redone = Pick<Recovered, "effect" | "names" | "parts">;
 
 type Options = { viewport?: Size; allowScripts?: boolean; secrets?: Record<string, string> };
 
@@ -79,11 +81,7 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
     };
   }
 
-  async function redo(
-    { deeds, isArrival }: Part,
-    first: Snapshot,
-    nextPage: string | undefined,
-  ): Promise<Pick<Recovered, "effect" | "names">> {
+  async function redo({ deeds, isArrival }: Part, first: Snapshot, nextPage: string | undefined): Promise<Redone> {
     const wordsOf = (listing: Listed[] = []) =>
       JSON.stringify(listing.map(({ words, attributes }) => [words, attributes]));
     const didLand = nextPage !== undefined && wordsOf(listingOf(nextPage)) !== wordsOf(listings[0]);
@@ -99,7 +97,10 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
     };
     const effects: Effect[] = [];
     const names: (string | undefined)[] = [];
+    const parts: Recovered["parts"] = [];
+    const hasSeveral = deeds.filter((intents) => intents.length > 0).length > 1;
     for (const [at, intents] of deeds.entries()) {
+      const before = effects.length;
       for (const intent of intents) {
         let page = effects.length === 0 ? first : await session.snapshot();
         // An agent that has no call to answer a dialog with accepts it.
@@ -108,11 +109,13 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
         effects.push(...performed.effects);
         names[at] ??= performed.target;
       }
+      const effect = hasSeveral ? joinEffects(effects.slice(before)) : undefined;
+      if (effect) parts[at] = { effect, page: await session.snapshot() };
     }
     for (const { changes } of effects)
       passing += changes.flatMap(({ isNotice, element, after = "" }) => (isNotice ? [element, after] : [])).join(" ");
     state = effects.findLast((each) => each.state)?.state ?? state;
-    return { effect: isArrival ? undefined : { ...(joinEffects(effects) ?? UNCHANGED), state }, names };
+    return { effect: isArrival ? undefined : { ...(joinEffects(effects) ?? UNCHANGED), state }, names, parts };
   }
 
   async function accept(): Promise<Snapshot> {

@@ -12,7 +12,7 @@ import { openSession } from "../run-agent.ts";
 import { type Addresses, mapAddresses } from "./addresses.ts";
 import { createFollower } from "./follow.ts";
 import { Stop } from "./locate.ts";
-import { deedsAt, type Part, shownAt } from "./script.ts";
+import { deedsAt, type Part, resultsAt, shownAt } from "./script.ts";
 import { copyTurn, type Recovered, withNames } from "./store.ts";
 
 export type ReenactOptions = Pick<AgentSettings, "dir" | "headed" | "storageState" | "allowHosts" | "secrets"> & {
@@ -48,8 +48,8 @@ export function prepareReenactment(source: StoredRun, options: ReenactOptions): 
   const turns = Array.from({ length: source.turnCount }, (_, at) => source.turn(at + 1));
   const following = new Map(turns.map((turn) => [turn.previous, turn]));
   const parts = turns.map((turn): Part => {
-    const next = following.get(turn.turn);
-    return { turn, shown: shownAt(turn), deeds: deedsAt(source, turn, next) };
+    const results = resultsAt(turn, following.get(turn.turn));
+    return { turn, shown: shownAt(turn), results, deeds: deedsAt(source, turn, results) };
   });
   const intents = parts.flatMap(({ deeds }) => deeds.flat());
   if (source.header.source === "replay" || intents.every(({ to }) => to === "wait" || to === "refuse")) {
@@ -120,7 +120,7 @@ async function reenact(
         if (options.abort?.aborted) throw new Stop("it was interrupted");
         const { page, isConfirmed } = await follow.check(part.shown);
         if (isConfirmed) confirm();
-        const recovered: Recovered = { page, screenshot: await session.screenshot() };
+        const recovered: Recovered = { page, screenshot: await session.screenshot(), results: part.results };
         unconfirmed.push([part.turn, recovered]);
         const nextPage = parts.slice(at + 1).find(({ shown }) => shown.page)?.shown.page;
         Object.assign(recovered, await follow.redo(part, page, nextPage));

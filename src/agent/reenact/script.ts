@@ -3,8 +3,8 @@
 import { actionOf } from "../../analysis/steps/action.ts";
 import { failureOf } from "../../analysis/steps/failure.ts";
 import { isPageText } from "../../analysis/steps/views.ts";
-import type { Turn } from "../../trace/events.ts";
-import type { Image, Message } from "../../trace/message.ts";
+import type { ToolResult, Turn } from "../../trace/events.ts";
+import type { Image } from "../../trace/message.ts";
 import type { StoredRun } from "../../trace/run.ts";
 import { type Intent, intentsOf } from "./vocabulary.ts";
 
@@ -29,18 +29,27 @@ export function shownAt({ input: { messages }, world }: Turn): Shown {
   return { page: page?.text, url: world?.url ?? stated, picture: fresh.flatMap(({ images = [] }) => images).at(-1) };
 }
 
-/** For each call, what it did to the page. One that the log shows to have failed, or never to have run, did nothing. */
-export function deedsAt(run: StoredRun, turn: Turn, next: Turn | undefined): Intent[][] {
-  const { reply, outcome } = turn;
-  if (!reply) return [];
+/** What each call got, in the order of the calls, as far as the log says. */
+export function resultsAt({ reply, outcome }: Turn, next: Turn | undefined): ToolResult[] {
   const answers = (next?.input.messages ?? [])
     .slice(next?.input.messages.findLastIndex(({ role }) => role === "assistant"))
-    .filter(({ role }) => role === "tool");
-  const results: Pick<Message, "text" | "isError" | "callId">[] = outcome?.results.length ? outcome.results : answers;
+    .filter(({ role }) => role === "tool")
+    .map(({ callId, toolName, text, isError }) => ({ callId, name: toolName, text, isError }));
+  const results: ToolResult[] = outcome?.results.length ? outcome.results : answers;
+  return results.map((result, at) => {
+    const id = reply?.toolCalls[at]?.id;
+    const [match, rival] = results.filter(({ callId }) => callId !== undefined && callId === id);
+    return match && !rival ? match : result;
+  });
+}
+
+/** For each call, what it did to the page. One that the log shows to have failed, or never to have run, did nothing. */
+export function deedsAt(run: StoredRun, { reply }: Turn, results: ToolResult[]): Intent[][] {
+  if (!reply) return [];
   return intentsOf(reply).map((intents, at) => {
     const call = reply.toolCalls[at];
     if (!call) return intents;
-    const result = results.find(({ callId }) => callId !== undefined && callId === call.id) ?? results[at];
+    const result = results[at];
     // browser-use drops the rest of a step once the page has changed.
     if (!result) return results.length > 0 && run.header.format === "browser-use" ? [] : intents;
     const hasFailed = failureOf(actionOf(call), result.text, result.isError) === "shown";
@@ -50,4 +59,4 @@ export function deedsAt(run: StoredRun, turn: Turn, next: Turn | undefined): Int
 }
 
 /** One turn of the source. `isArrival`: it went to the app, which the re-enactment starts on. */
-export type Part = { turn: Turn; shown: Shown; deeds: Intent[][]; isArrival?: boolean };
+export type Part = { turn: Turn; shown: Shown; results: ToolResult[]; deeds: Intent[][]; isArrival?: boolean };

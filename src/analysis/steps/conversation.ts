@@ -1,5 +1,5 @@
 /** Follows one conversation of a run, and works out for each of its turns all that the rules are shown. */
-import type { Effect, RunEvent } from "../../trace/events.ts";
+import type { RunEvent } from "../../trace/events.ts";
 import { compareWorlds, isPrunedWorld, type ReadBlob, type WorldDiff } from "../diff/world.ts";
 import type { StoredContext } from "../inputs/contexts.ts";
 import { levelBetween } from "../inputs/identical.ts";
@@ -8,6 +8,7 @@ import { createRepetitions, type Moment, TIMES_FOR_A_LOOP } from "../repetition/
 import type { IdenticalLevel, TurnMark } from "../report.ts";
 import type { RuleTurn } from "../rule.ts";
 import { answerIn } from "./action.ts";
+import { partsOf } from "./parts.ts";
 import { feedbackOn, type ReadTurn } from "./results.ts";
 import { type Deed, followSight, type Sight } from "./sight.ts";
 import { type Step, stepOf } from "./step.ts";
@@ -51,23 +52,40 @@ export function createConversation(run: RunEvent, readBlob: ReadBlob): Conversat
     opening ??= turn.context;
     const identical = next && levelBetween(turn.context, next.context, turn.reply);
     const feedback = feedbackOn(turn, next, opening);
-    const stepsWith = (effect: Effect | undefined) =>
-      turn.actions.map((action, at) => stepOf(turn.turn, action, { ...feedback[at], reply: turn.reply, effect }));
-    const watched = stepsWith(turn.outcome?.effect);
+    const { results = [], effect } = turn.outcome ?? {};
+    const stepsWith = (isWatched: boolean) =>
+      turn.actions.flatMap((action, at) => {
+        const own = isWatched ? (results[at]?.effect ?? effect) : undefined;
+        return results[at]?.skipped
+          ? []
+          : stepOf(turn.turn, action, { ...feedback[at], reply: turn.reply, effect: own });
+      });
+    const watched = stepsWith(true);
     const world = worldAfter(turn, next, readBlob);
     // Inputs that stand in for missing ones say nothing of what the model saw.
     const seen =
       next && !run.notReplayable
-        ? followSight(sight, { turn, steps: watched, world }, next, Boolean(identical))
+        ? followSight(
+            sight,
+            { turn, steps: watched, world, parts: partsOf(turn, watched, next, readBlob) },
+            next,
+            Boolean(identical),
+          )
         : { sight, unseen: [] };
     const isBlind = seen.unseen.some((each) => each.turn === turn.turn && each.verdict === "blind-spot");
     // The model cannot learn from a change that it is not shown, so a blind turn is judged by what it was shown.
     const isInTheDark = next ? isBlind && identical : before?.mark === "blind";
-    const taken = isInTheDark ? stepsWith(undefined) : watched;
-    const isRefused = turn.outcome?.results.some(({ refused }) => refused) ?? false;
+    const taken = isInTheDark ? stepsWith(false) : watched;
+    const isRefused = results.some(({ refused }) => refused);
     const told = taken.map((step) => withEarlier(step, next));
-    const judgement = repetitions.judge(turn.turn, isRefused ? [] : told, turn.tokens);
-    const steps = isRefused ? told : judgement.steps;
+    const ran = isRefused
+      ? told.slice(
+          0,
+          results.findIndex(({ refused }) => refused),
+        )
+      : told;
+    const judgement = repetitions.judge(turn.turn, ran, turn.tokens);
+    const steps = [...judgement.steps, ...told.slice(ran.length)];
     const loops = followLoop(loop, judgement, { steps, since: moments[0], isRefused, isStuck });
 
     function markOf(): TurnMark {
@@ -83,7 +101,7 @@ export function createConversation(run: RunEvent, readBlob: ReadBlob): Conversat
       turn: {
         run,
         steps,
-        answer: turn.reply && answerIn(turn.actions),
+        answer: turn.reply && answerIn(watched.map(({ action }) => action)),
         earlier: judgement.recent,
         previous: before?.turn,
         next,

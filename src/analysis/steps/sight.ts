@@ -7,10 +7,11 @@ import { isAttention, isUnseen } from "../diff/unseen.ts";
 import type { WorldDiff } from "../diff/world.ts";
 import { newsIn, promptOf } from "../inputs/prompt-news.ts";
 import type { Action } from "./action.ts";
+import type { Part } from "./parts.ts";
 import { spelledOut } from "./purpose.ts";
 import type { ReadTurn } from "./results.ts";
 import type { Step } from "./step.ts";
-import { isPageText, leftOut, MOST_OTHER_LINES, type View, viewIn } from "./views.ts";
+import { isPageText, leftOut, MOST_OTHER_LINES, type View, viewIn, withoutLinesOf } from "./views.ts";
 
 /** A turn whose actions made no difference to what the model saw. */
 export type Unseen = {
@@ -32,8 +33,8 @@ export type Unseen = {
   reach: number;
 };
 
-/** A turn with what came of it. */
-export type Deed = { turn: ReadTurn; steps: Step[]; world(): WorldDiff | undefined };
+/** A turn with what came of it. It has `parts` when the world was watched after each of several actions. */
+export type Deed = { turn: ReadTurn; steps: Step[]; world(): WorldDiff | undefined; parts?: Part[] };
 
 /** `view` is the latest that the model was shown, `state` the world's at that time, and `pending` what it did since. */
 export type Sight = { view?: View; state?: string; pending: Deed[]; verdict?: Unseen["verdict"] };
@@ -67,8 +68,8 @@ export function followSight(
   const isUndone = after !== undefined && state !== undefined && state === sight.state;
   let lines: string[] | undefined = isSame ? [] : undefined;
   const news = () => (lines ??= linesBetween(before, after, deed, next));
-  const unseen = pending.flatMap((each): Unseen | [] => {
-    const found = isSame ? judgeSame(each, next, page, isIdentical) : judgeChanged(each, news);
+  const unseen = pending.flatMap(byAction).flatMap((each): Unseen | [] => {
+    const found = isSame ? judgeSame(each, next, page, isIdentical) : judgeChanged(each, () => newsOf(each, news()));
     const isBlind = found?.verdict === "blind-spot";
     if (
       !found ||
@@ -91,10 +92,23 @@ export function followSight(
   return { sight: { ...seen, verdict: unseen.at(-1)?.verdict ?? sight.verdict }, unseen };
 }
 
+/** A deed, or one action of it. `beside` is what the reply's other actions changed. */
+type Judged = Deed & { beside?: WorldChange[] };
+
+function byAction(deed: Deed): Judged[] {
+  return deed.parts?.map((part) => ({ turn: deed.turn, ...part })) ?? [deed];
+}
+
+/** That the view shows what one action did says nothing for the next. */
+function newsOf({ beside, world }: Judged, lines: string[] | undefined): string[] | undefined {
+  return beside && lines ? withoutLinesOf(beside, world()?.changes ?? [], lines) : lines;
+}
+
 type Verdict = Pick<Unseen, "verdict" | "lost" | "reason">;
 
-function judgeSame(deed: Deed, next: ReadTurn, page: string | undefined, isIdentical: boolean): Verdict | undefined {
+function judgeSame(deed: Judged, next: ReadTurn, page: string | undefined, isIdentical: boolean): Verdict | undefined {
   const world = deed.world();
+  if (!world && deed.beside) return undefined;
   // A passing message that goes, or that the page was showing already, hides nothing.
   const lost = lostIn(deed, world).filter(({ isNotice, after }) => !isNotice || (after && !page?.includes(after)));
   if (world?.changed && deed.turn.reply && (lost.length > 0 || world.changes.length === 0))

@@ -52,6 +52,14 @@ export function leftOut(changes: WorldChange[], lines: string[]): WorldChange[] 
   return isShown || others.some((line) => isRestated(line, others)) ? [] : lasting;
 }
 
+/** The lines that are left once those about `others` are taken out. A line that is about `own` too stays. */
+export function withoutLinesOf(others: WorldChange[], own: WorldChange[], lines: string[]): string[] {
+  const isAbout = (line: string) => (change: WorldChange) =>
+    [nameIn(change.element), change.ref && `[${change.ref}]`].some((sign) => sign && line.includes(sign)) ||
+    (CONTENT.test(change.attribute) && mentions(change, line));
+  return lines.filter((line) => own.some(isAbout(line)) || !others.some(isAbout(line)));
+}
+
 function showsWordsOf({ element, before, after }: WorldChange, line: string): boolean {
   const own = wordsOf(`${nameIn(element)} ${before ?? ""} ${after ?? ""}`);
   const words = [...wordsOf(line.replace(/^\(gone\) |<[^>]*>|\[[^\]]*\]/g, ""))];
