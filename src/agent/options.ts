@@ -1,3 +1,4 @@
+import type { CallStatus } from "../model/chain.ts";
 import type { Pruner } from "../page/pruners.ts";
 import type { Attempt, EndEvent, TraceEvent } from "../trace/events.ts";
 
@@ -53,6 +54,8 @@ export type AgentHooks = {
   onStart?(started: { run: string; path: string }): void;
   /** Each event as it was stored, and so with secrets removed. */
   onEvent?(event: TraceEvent): void;
+  /** What a model call has just begun to do: an attempt, or a wait before one. */
+  onStatus?(status: CallStatus): void;
   /** Each try at a model call, before any wait that follows it. */
   onAttempt?(attempt: Attempt): void;
   /** The browser's picture, as it changes. */

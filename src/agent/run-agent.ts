@@ -55,8 +55,6 @@ export async function startRun(options: AgentOptions, lineage?: Lineage): Promis
     options: { pruner, budget, signal, guard, vision, maxTurns, maxTokens, maxSeconds, allowHosts },
   };
   const writer = createRun(options.name ?? task, header, { dir, secrets: Object.values(secrets) });
-  const session = await openSession(options, writer);
-  const { abort, release } = stopSignal(options);
   const chain = createChain(models);
   let turns = 0;
 
@@ -67,6 +65,18 @@ export async function startRun(options: AgentOptions, lineage?: Lineage): Promis
     return event;
   }
 
+  function end(ending: Ending): AgentResult {
+    const { status, answer = null, reason } = record({ type: "end", timestamp: new Date().toISOString(), ...ending });
+    return { run: writer.id, path: writer.path, status, turns, answer, reason };
+  }
+
+  const session = await openUnlessStopped(options, writer);
+  if (!session) {
+    const result = end(endingOnAbort(options));
+    writer.close();
+    return result;
+  }
+  const { abort, release } = stopSignal(options);
   const agent: Agent = {
     task: task + offersOf(options),
     system: options.system ?? SYSTEM_PROMPT,
@@ -79,10 +89,9 @@ export async function startRun(options: AgentOptions, lineage?: Lineage): Promis
     session,
     abort,
     whyStale,
-    ask: (input) => chain.ask(input, { abort, onAttempt: options.onAttempt }),
+    ask: (input) => chain.ask(input, { abort, onStatus: options.onStatus, onAttempt: options.onAttempt }),
     record,
   };
-  const end = (ending: Ending) => record({ type: "end", timestamp: new Date().toISOString(), ...ending });
 
   try {
     options.onStart?.({ run: writer.id, path: writer.path });
@@ -95,8 +104,7 @@ export async function startRun(options: AgentOptions, lineage?: Lineage): Promis
         throw error;
       },
     );
-    const { status, answer = null, reason } = end(ending);
-    return { run: writer.id, path: writer.path, status, turns, answer, reason };
+    return end(ending);
   } finally {
     release();
     writer.close();
@@ -104,26 +112,22 @@ export async function startRun(options: AgentOptions, lineage?: Lineage): Promis
   }
 }
 
-/** A run whose page never opened has nothing to show, so it is not kept. */
+/** Undefined when the caller cancels first. A browser that is still being installed is not waited for. */
+function openUnlessStopped(options: AgentOptions, writer: RunWriter): Promise<Session | undefined> {
+  const { abort = new AbortController().signal } = options;
+  if (abort.aborted) return Promise.resolve(undefined);
+  return Promise.race([openSession(options, writer), stopped(abort)]).catch((error: unknown) =>
+    abort.aborted ? undefined : Promise.reject(error),
+  );
+}
+
+/** A run whose page failed to open has nothing to show, so it is not kept. */
 export async function openSession(options: BrowserOptions, writer: RunWriter): Promise<Session> {
-  const { url, headed, storageState, cdp, allowHosts, uploads, secrets, viewport, onNote } = options;
   const downloadDir = join(dirname(writer.path), "downloads");
   try {
-    return await openBrowser({
-      url,
-      headed,
-      storageState,
-      cdp,
-      allowHosts,
-      uploads,
-      secrets,
-      viewport,
-      onNote,
-      downloadDir,
-      onSecret: writer.addSecret,
-    });
+    return await openBrowser({ ...options, downloadDir, onSecret: writer.addSecret });
   } catch (error) {
-    writer.discard();
+    if (!options.abort?.aborted) writer.discard();
     throw error;
   }
 }

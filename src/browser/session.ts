@@ -34,6 +34,8 @@ export type BrowserOptions = LaunchOptions & {
   /** Values by name, which are typed for `{{NAME}}` and never read back. */
   secrets?: Record<string, string>;
   downloadDir?: string;
+  /** Gives up on opening the first page. It does nothing to a session that is open. */
+  abort?: AbortSignal;
   /** Told each value that is read from a password field, before anything that could hold it is returned. */
   onSecret?(value: string): void;
 };
@@ -73,16 +75,22 @@ export async function openBrowser(options: BrowserOptions): Promise<Session> {
     await browser.close();
   }
 
+  const giveUp = () => void close().catch(ignore);
+  options.abort?.addEventListener("abort", giveUp);
   try {
+    options.abort?.throwIfAborted();
     if (options.allowHosts?.length || url.startsWith("file:")) {
       await enforce(browser, fence, tabs.watched().main.frameId, (blocked, frameId) =>
         tabs.refuse(frameId, `${quoted(secrets.conceal(blocked), 200)} was blocked: ${fence(blocked)}.`),
       );
     }
     await arrive(url, setting);
+    options.abort?.throwIfAborted();
   } catch (error) {
     await close();
     throw error;
+  } finally {
+    options.abort?.removeEventListener("abort", giveUp);
   }
 
   return {

@@ -116,7 +116,7 @@ function pageChanges(before: Snapshot, after: Snapshot, { causes, gesture }: Evi
     .map((name) => ({ element: after.root, place: "", attribute: name, before: old[name], after: now[name] }));
 
   const focused = after.focus !== before.focus && pathTo(after.root, after.focus ?? "").at(-1);
-  if (!focused || isAnotherPage(before, after)) return changes;
+  if (!focused || gesture === "fill" || isAnotherPage(before, after)) return changes;
   // A click takes the focus wherever it lands. It is news when a script sends it on to a field.
   const isSentOn = causes.get(focused.ref)?.get("focus") === "action" && isTextField(focused) && !focused.hidden;
   if (gesture !== "keys" && !isSentOn) return changes;

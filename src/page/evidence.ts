@@ -23,8 +23,8 @@ export type Evidence = {
   restyles: Map<string, Declarations>;
   /** The style sheets themselves changed. */
   isRestyled: boolean;
-  /** For these, what would otherwise be a side effect is the point. */
-  gesture?: "hover" | "keys" | "wait";
+  /** For the first three, what would otherwise be a side effect is the point. To `fill` a field is to focus it too. */
+  gesture?: "hover" | "keys" | "wait" | "fill";
 };
 
 export function noEvidence(): Evidence {

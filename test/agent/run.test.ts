@@ -2,6 +2,8 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { runAgent } from "../../src/index.ts";
+import { serveSite } from "../browser/site.ts";
 import { workspace } from "../support/cli.ts";
 import { calls, type Script, startProvider } from "../support/providers.ts";
 import { servePage } from "../support/site.ts";
@@ -211,4 +213,14 @@ describe("bad set-up exits 2, with the cause and the cure", () => {
     ]);
     expect(await run([...args, "--model", "groq:old-model"])).toMatchObject(short(/retired[\s\S]*--model groq:/));
   });
+});
+
+test("a run can be stopped while its first page is still on its way", async () => {
+  const stop = new AbortController();
+  const site = await serveSite({ "/": () => stop.abort() });
+  const { dir, json } = workspace();
+  const result = await runAgent({ task: "Look.", url: site.url, model: "offline", dir, abort: stop.signal });
+  site.close();
+  expect(result).toMatchObject({ status: "cancelled", turns: 0 });
+  expect((await json(["ls"])).json.runs).toMatchObject([{ status: "cancelled" }]);
 });

@@ -8,7 +8,7 @@ import { click, scripted, type } from "./scripted.ts";
 const FIELDS = ["Name", "Street", "City", "Zip", "Phone"];
 const FORM = `<form onsubmit="out.textContent = [...new FormData(this).values()].join('/'); return false">
   ${FIELDS.map((name) => `<p><label>${name} <input name="${name}"></label>`).join("")}<button>Send</button></form><p id="out">`;
-const PANEL = `<button onclick="n.textContent++">Add</button><p>Mugs: <b id="n">0</b></p>
+const PANEL = `<button onclick="n.textContent++">Add</button><p id="n">0</p>
   <button aria-expanded="false" onclick="this.ariaExpanded = this.ariaExpanded !== 'true'">Options</button>`;
 
 async function play(html: string, replies, options = {}) {
@@ -37,7 +37,7 @@ test("a five-field form takes one reply, and the trace has the world after each 
     "v0/v1/v2/v3/v4",
   ]);
   expect(new Set(outcome.results.map(({ world }) => world.blob)).size).toBe(6);
-  expect(outcome.effect.summary).toMatch(/^CHANGED: .*"v0"; then .*v0\/v1/);
+  expect(outcome.effect.summary).toMatch(/^CHANGED: textbox "Name" value "" → "v0"; then .*v0\/v1/);
 });
 
 const IN_PLACE = `<ul id="list"><li><b>Milk</b> <button>Delete</button><li><b>Eggs</b> <button>Remove</button><li><b>Tea</b> <button>Drop</button></ul>
@@ -110,17 +110,16 @@ test("the guard cuts a reply of dead clicks short, and the model still gets its 
 
 test("a fork runs the calls that its source ran, and checks the page between them", async () => {
   let step = 1;
-  const page = () =>
-    `<button onclick="n.textContent = +n.textContent + ${step}">Add</button><p>Mugs: <b id="n">0</b></p>`;
+  const page = () => `<button onclick="n.textContent = +n.textContent + ${step}">Add</button><p id="n">0</p>`;
   const { result, json } = await play(page as never, [[click('button "Add"'), click('button "Add"')]]);
   async function fork(source: string) {
     const { env, sent } = await scripted([]);
     return { ...(await json(["fork", source, "--from", "2", "--model", "groq"], { env })).json, sent };
   }
-  expect((await fork(result.run)).sent(1)).toContain("Mugs: 2");
+  expect((await fork(result.run)).sent(1)).toContain(`paragraph "2"`);
 
   step = 5;
-  expect((await fork(result.run)).reason).toMatch(/after call 1 of turn 1.*Mugs: 1.*Mugs: 5/);
+  expect((await fork(result.run)).reason).toMatch(/after call 1 of turn 1.*"1".*"5"/);
 });
 
 test("a fork of a run from when only the first call was run does the same", async () => {
@@ -138,7 +137,7 @@ test("a fork of a run from when only the first call was run does the same", asyn
   writeFileSync(old, [header, turn, outcome, ...rest].map((event) => `${JSON.stringify(event)}\n`).join(""));
   const { env, sent } = await scripted([]);
   expect((await json(["fork", old, "--from", "2", "--model", "groq"], { env })).json.status).toBe("done");
-  expect(sent(1)).toContain("Mugs: 1");
+  expect(sent(1)).toContain(`paragraph "1"`);
 });
 
 test("a step says which row its target was in and what came of it, and the guard sees dead actions on one row", async () => {

@@ -74,7 +74,11 @@ describe("the guard", () => {
   it("blames stale refs on the error, and not on the page", () => {
     const guard = createGuard();
     const warnings = ["e1", "e2", "e3"].map((ref) =>
-      guard.record(click(ref), { ...still(), result: `There is no element ${ref} on the page now.`, isError: true }),
+      guard.record(click(ref), {
+        ...still(),
+        result: `There is no element ${ref} on the page now. Use a ref from the latest view.`,
+        isError: true,
+      }),
     );
     expect(warnings[2]).toMatch(/^3 calls to click failed with the error "There is no element e3 .*Do as that error/);
   });

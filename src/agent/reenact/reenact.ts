@@ -98,7 +98,7 @@ async function reenact(
     { dir, secrets: Object.values(secrets), bulk: true },
   );
   const session = await openSession(
-    { ...options, viewport, url: addresses.start, allowHosts: addresses.allowHosts },
+    { ...options, abort: undefined, viewport, url: addresses.start, allowHosts: addresses.allowHosts },
     writer,
   );
   const follow = createFollower(source, session, addresses, options);

@@ -1,7 +1,7 @@
 /** Joins the world that a re-enactment recovered to a log's own turn. */
 import type { Snapshot } from "../../page/snapshot.ts";
 import type { Draft, ResultDraft, WorldDraft } from "../../trace/draft.ts";
-import type { Effect, ToolResult, Turn, World } from "../../trace/events.ts";
+import type { Effect, StoredResult, ToolResult, Turn, World } from "../../trace/events.ts";
 import type { Reply } from "../../trace/message.ts";
 import { type StoredRun, withPictures } from "../../trace/run.ts";
 import { worldOf } from "../act.ts";
@@ -23,7 +23,7 @@ export function copyTurn(source: StoredRun, turn: Turn, recovered?: Recovered): 
   const { turn: _, outcome, http: __, world, input, reply, ...call } = turn;
   const effect = recovered ? recovered.effect : outcome?.effect;
   const parts = (recovered?.effect && recovered.parts) || [];
-  const logged = (parts.length > 0 && recovered?.results) || outcome?.results || [];
+  const logged: StoredResult[] = (parts.length > 0 && recovered?.results) || outcome?.results || [];
   const results = logged.map((result, at): ResultDraft => {
     if (!recovered) return { ...result, world: copyOf(source, result.world) };
     const part = parts[at];

@@ -50,7 +50,7 @@ export async function type(stage: Stage, { ref, text, submit }: ArgumentsOf<"typ
     else await keyboard.type(value);
     if (submit) await keyboard.press("Enter");
   }
-  return { text: `Typed into ${field.name}${submit ? " and pressed Enter" : ""}.`, run };
+  return { text: `Typed into ${field.name}${submit ? " and pressed Enter" : ""}.`, gesture: "fill", run };
 }
 
 function focusAndSelect(element: HTMLElement): boolean {
