@@ -36,8 +36,9 @@ test("a spent Gemini quota falls back to Groq for the rest of the run, and every
   };
   const gemini = await startProvider("gemini", [calls("wait", { seconds: 0 }), { status: 429, body: { error } }]);
   const { json, args } = await withGroq((request, count) => (count === 0 ? clickAdd(request) : DONE), gemini.env);
-  const { code, json: result } = await json(args);
+  const { code, json: result, stderr } = await json(args);
   expect([code, result.status, result.answer]).toEqual([0, "done", "Two mugs."]);
+  expect(stderr.match(/Falling back to groq/g)).toHaveLength(1);
 
   const turns = eventsIn(result.path).filter(({ type }) => type === "turn");
   expect(turns.map(({ attempts }) => attempts.map(({ provider }) => provider))).toEqual([
@@ -223,4 +224,13 @@ test("a run can be stopped while its first page is still on its way", async () =
   site.close();
   expect(result).toMatchObject({ status: "cancelled", turns: 0 });
   expect((await json(["ls"])).json.runs).toMatchObject([{ status: "cancelled" }]);
+});
+
+test("the terminal shows a wait and the attempt after it, and then a line for each call of the reply", async () => {
+  const busy = { status: 429, headers: { "retry-after": "1" }, body: { error: { message: "Slow down" } } };
+  const twice = (request) => ({ calls: [...clickAdd(request).calls, ...clickAdd(request).calls] });
+  const { run, args } = await withGroq((request, count) => [busy, twice(request)][count] ?? DONE);
+  const { stdout, stderr } = await run(args);
+  expect(stderr).toMatch(/Slow down.*\n +Waiting \d s for groq.*\n +Asking groq\S+ again, attempt 2/);
+  expect(stdout).toMatch(/ 1 {2}click button "Add" +CHANGED.*0 → 1\n {5}click button "Add" +CHANGED.*1 → 2\n/);
 });

@@ -1,13 +1,13 @@
 /** How a run of our agent looks in a terminal: one line a turn, then how it ended. */
 import type { AgentOptions, AgentResult } from "../../agent/options.ts";
-import { describeFailed } from "../../model/failure.ts";
+import { describeFailed, describeStatus } from "../../model/failure.ts";
 import { labelOf } from "../../model/label.ts";
-import type { OutcomeEvent, TurnEvent } from "../../trace/events.ts";
+import type { Effect, OutcomeEvent, TurnEvent } from "../../trace/events.ts";
 import type { ToolCall } from "../../trace/message.ts";
 import { counted, excerpt } from "../../trace/text.ts";
 import { note, print, type Styled, styled } from "../output.ts";
 
-export type AgentPrinter = Required<Pick<AgentOptions, "onEvent" | "onAttempt" | "onNote">>;
+export type AgentPrinter = Required<Pick<AgentOptions, "onEvent" | "onStatus" | "onAttempt" | "onNote">>;
 
 const ACTION_WIDTH = 46;
 const OUTCOME_WIDTH = 110;
@@ -17,15 +17,19 @@ export function createAgentPrinter(say: (...pieces: Styled[]) => void, signal = 
   let pending: TurnEvent | undefined;
   let model: string | undefined;
 
+  /** A line for each call, the first of which has the turn's number. */
   function sayTurn(outcome?: OutcomeEvent): void {
     if (!pending) return;
-    const [call] = pending.reply?.toolCalls ?? [];
-    const action = excerpt(call ? describeAction(call) : "(no call)", ACTION_WIDTH);
-    say(
-      styled("dim", String(pending.turn).padStart(3)),
-      "  ",
-      ...(outcome ? [action.padEnd(ACTION_WIDTH + 2), describeOutcome(outcome, signal)] : [action]),
-    );
+    const actions = pending.reply?.toolCalls.map(describeAction) ?? [];
+    for (const [at, words] of (actions.length > 0 ? actions : ["(no call)"]).entries()) {
+      const [action, result] = [excerpt(words, ACTION_WIDTH), outcome?.results[at]];
+      const effect = actions.length > 1 ? result?.effect : outcome?.effect;
+      say(
+        styled("dim", String(at === 0 ? pending.turn : "").padStart(3)),
+        "  ",
+        ...(result ? [action.padEnd(ACTION_WIDTH + 2), describeResult(result, effect, signal)] : [action]),
+      );
+    }
     pending = undefined;
   }
 
@@ -38,10 +42,12 @@ export function createAgentPrinter(say: (...pieces: Styled[]) => void, signal = 
       }
       pending = event;
     },
-    onAttempt({ error, waitMs, ...attempt }) {
-      if (!error || error.kind === "cancelled") return;
-      const wait = waitMs ? ` Trying again in ${(waitMs / 1000).toFixed(1)} s.` : "";
-      note(styled("yellow", `     ${describeFailed({ ...attempt, error })}${wait}`));
+    onStatus(status) {
+      // The usual first attempt is no news, and what failed before has been said by `onAttempt`.
+      if (status.after || status.waitMs) note(styled("dim", `     ${describeStatus({ ...status, after: undefined })}`));
+    },
+    onAttempt({ error, ...attempt }) {
+      if (error && error.kind !== "cancelled") note(styled("yellow", `     ${describeFailed({ ...attempt, error })}`));
     },
     onNote: (line) => note(line),
   };
@@ -54,8 +60,9 @@ function describeAction({ name, args, target }: ToolCall): string {
   return [name, ...(name === "done" ? [] : shown), ...(target ? [target] : [])].join(" ");
 }
 
-function describeOutcome({ results: [result], effect }: OutcomeEvent, signal: boolean): Styled {
-  if (result?.isError)
+function describeResult(result: OutcomeEvent["results"][number], effect: Effect | undefined, signal: boolean): Styled {
+  if (result.skipped) return styled("dim", excerpt(result.text, OUTCOME_WIDTH));
+  if (result.isError)
     return styled("red", excerpt(result.refused ? "refused by the guard" : `error: ${result.text}`, OUTCOME_WIDTH));
   if (effect && !signal) return styled("dim", excerpt(`(not told) ${effect.summary}`, OUTCOME_WIDTH));
   return styled(effect?.changed ? "green" : "yellow", excerpt(effect?.summary ?? "", OUTCOME_WIDTH));

@@ -62,7 +62,11 @@ export async function drive(
   const page = watch ? await (await import("../view/serve.ts")).startWatching(stop) : undefined;
   try {
     const printer = createAgentPrinter(json ? note : print, signal);
-    const result = await start({ ...printer, ...page?.hooks, abort: stop.signal });
+    const onStatus: AgentHooks["onStatus"] = (status) => {
+      printer.onStatus(status);
+      page?.hooks.onStatus?.(status);
+    };
+    const result = await start({ ...printer, ...page?.hooks, onStatus, abort: stop.signal });
     if (json) printJson(result);
     else printResult(result);
     process.exitCode = result.status === "done" ? 0 : 1;
