@@ -31,6 +31,8 @@ export type Ledger = {
   reconcile(value: unknown, read: () => Message[], where?: string): void;
   /** The same for one thing that the importer knows it could not read. */
   miss(kind: Kind, where?: string): void;
+  /** For what the importer knows, and leaves out on purpose. `why` follows the counts: `of sub-agents`. */
+  setAside(value: unknown, why: string, where?: string): void;
   /** A sentence with no full stop, given once at the end with the places that it applies to. */
   note(text: string, where?: string): void;
 };
@@ -46,6 +48,7 @@ const MOST_PLACES = 3;
 export function openLedger(emit: (warning: string) => void, placeInHand: () => string): Ledger & Account {
   const unread = takeCensus([]);
   const unreadPlaces: Places = { first: [], count: 0 };
+  const aside = new Map<string, { census: Census; places: Places }>();
   const notes = new Map<string, Places>();
   let warnings = 0;
   let first: string | undefined;
@@ -91,6 +94,13 @@ export function openLedger(emit: (warning: string) => void, placeInHand: () => s
       if (sightings.length > 0) leaveOut(missingFrom(read(), sightings), where);
     },
     miss: (kind, where) => leaveOut([{ kind }], where),
+    setAside(value, why, where) {
+      const sightings = sightingsIn(value);
+      if (sightings.length === 0) return;
+      const { census = takeCensus([]), places = { first: [], count: 0 } } = aside.get(why) ?? {};
+      aside.set(why, { census: takeCensus(sightings, census), places });
+      addPlace(places, placeOf(where));
+    },
     note(text, where) {
       const places = notes.get(text) ?? { first: [], count: 0 };
       notes.set(text, places);
@@ -100,6 +110,8 @@ export function openLedger(emit: (warning: string) => void, placeInHand: () => s
     describeUnread,
     first: () => describeUnread() || first,
     close() {
+      for (const [why, { census, places }] of aside)
+        warn(`Left out ${describeCensus(census)} ${why}, at ${listPlaces(places)}.`);
       for (const [text, places] of notes) warn(`${text}, at ${listPlaces(places)}.`);
       if (warnings > MOST_WARNINGS) emit(`Left out ${counted(warnings - MOST_WARNINGS, "more warning")}.`);
       if (unreadPlaces.count > 0) emit(describeUnread());

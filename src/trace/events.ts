@@ -121,6 +121,15 @@ export const Exchange = z.object({
 });
 export type Exchange = z.infer<typeof Exchange>;
 
+/** A call of which a log holds the counts, and too little else to make it a turn. */
+export const BilledCall = z.object({
+  timestamp: z.string().optional(),
+  model: z.string().optional(),
+  responseId: z.string().optional(),
+  usage: Usage,
+});
+export type BilledCall = z.infer<typeof BilledCall>;
+
 /** One model call, written before its action runs. */
 export const TurnEvent = z.object({
   type: z.literal("turn"),
@@ -136,6 +145,8 @@ export const TurnEvent = z.object({
   reply: Reply.optional(),
   error: CallError.optional(),
   usage: Usage.optional(),
+  /** Made between this turn and the next, as by a sub-agent or to compact the history. */
+  alsoBilled: z.array(BilledCall).optional(),
   latencyMs: z.number().optional(),
   attempts: z.array(Attempt).optional(),
   /** In a replay: which turn of the source this resends, and how. */
@@ -213,6 +224,8 @@ export const EndEvent = z.object({
   reason: z.string().optional(),
   /** What a grader said of the run, when the log holds that. */
   passed: z.boolean().optional(),
+  /** The totals that a log states for the whole run, where its turns have no counts or only part of them. */
+  usage: Usage.optional(),
   /** In a replay: what the experiment found. */
   result: z.unknown().optional(),
 });

@@ -213,7 +213,9 @@ export function readUsage(raw: unknown): Usage | undefined {
     output: asNumber(usage.completion_tokens ?? usage.output_tokens),
     // The last is DeepSeek's name for it.
     cached: asNumber(cached ?? usage.prompt_cache_hit_tokens),
-    cacheWrite: asNumber(usage.cache_creation_input_tokens ?? inputDetails.cache_write_tokens),
+    cacheWrite: asNumber(
+      usage.cache_creation_input_tokens ?? inputDetails.cache_write_tokens ?? usage.cache_write_input_tokens,
+    ),
     cacheWriteHour: asNumber(asObject(usage.cache_creation).ephemeral_1h_input_tokens),
     reasoning: asNumber(outputDetails.reasoning_tokens ?? usage.reasoning_output_tokens),
     // OpenRouter gives a number, and Perplexity its parts too.

@@ -28,7 +28,6 @@ const Result = z.object({
   long_term_memory: maybe.text,
   is_done: maybe.boolean,
   success: maybe.boolean,
-  judgement: maybe.object({ verdict: maybe.boolean }),
 });
 
 const Output = z.looseObject({ action: maybe.list(z.looseObject({})), current_state: maybe.record });
@@ -180,10 +179,5 @@ function readScreenshot(path: string, source: string): Buffer | undefined {
 
 function endingOf(last: z.infer<typeof Result> | undefined): Ending | undefined {
   if (!last?.is_done) return undefined;
-  const { success, extracted_content, judgement } = last;
-  return {
-    status: success === false ? "failed" : "done",
-    answer: extracted_content || undefined,
-    passed: judgement.verdict,
-  };
+  return { status: last.success === false ? "failed" : "done", answer: last.extracted_content || undefined };
 }

@@ -41,7 +41,9 @@ function sight(object: JsonObject, holder: JsonObject): Sighting | undefined {
   const speaker = firstString(object, ["role", "from", "source", "type"]) ?? "";
   if (/^\W*(?:assistant|model|ai|gpt|gemini)\W*$/i.test(speaker) || (object.source === "agent" && object.message))
     return { kind: "reply", key: firstString(object, ["content"])?.trim() };
-  return /^(?:user|human|system|developer)$/.test(speaker) && object.content ? { kind: "prompt" } : undefined;
+  // A record of the type `system` is a notice as a rule, and no prompt.
+  const isPrompt = /^(?:user|human|developer)$/.test(speaker) || object.role === "system";
+  return isPrompt && object.content ? { kind: "prompt" } : undefined;
 }
 
 export function sightingsIn(value: unknown): Sighting[] {

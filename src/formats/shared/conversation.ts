@@ -116,7 +116,9 @@ export function createConversation(run: ImportedRun, { verbatim, remembers }: Op
     },
     extend({ reply, ...call }) {
       if (!latest || !unwritten) return false;
-      latest.call = { ...latest.call, ...defined(call), reply: joinReplies(latest.call.reply, reply) };
+      const { call: before } = latest;
+      latest.call = { ...before, ...defined(call), reply: reply ? joinReplies(before.reply, reply) : before.reply };
+      if (before.alsoBilled && call.alsoBilled) latest.call.alsoBilled = [...before.alsoBilled, ...call.alsoBilled];
       return true;
     },
     settle,

@@ -59,7 +59,11 @@ export function gradedAs(passed: boolean | undefined): Ending | undefined {
 // Harnesses put their own context, and examples, in user messages before the user's.
 const INJECTED = /^\s*(?:<[\w -]+>|# AGENTS\.md|Caveat:|Here is a demonstration)/;
 
+export function isUsersOwn({ role, text }: Message): boolean {
+  return role === "user" && !INJECTED.test(text);
+}
+
 function taskIn(messages: Message[]): string {
   const said = messages.filter(({ role, text }) => role === "user" && text !== "");
-  return (said.find(({ text }) => !INJECTED.test(text)) ?? said.at(-1))?.text ?? "";
+  return (said.find(isUsersOwn) ?? said.at(-1))?.text ?? "";
 }

@@ -1,12 +1,12 @@
 /** What `codex exec --json` prints: the things that the agent did, with no prompt and no mark between model calls. */
 import * as z from "zod";
-import type { Message, Reply } from "../../trace/message.ts";
-import { defined } from "../../wire/json.ts";
-import type { LogReader, ReadContext } from "../format.ts";
-import { rebuildRun } from "../shared/conversation.ts";
-import * as maybe from "../shared/maybe.ts";
-import { textOf } from "../shared/messages.ts";
-import type { Ending } from "../shared/run.ts";
+import type { Message, Reply } from "../../../trace/message.ts";
+import { defined } from "../../../wire/json.ts";
+import type { LogReader, ReadContext } from "../../format.ts";
+import { rebuildRun } from "../../shared/conversation.ts";
+import * as maybe from "../../shared/maybe.ts";
+import { readUsage, textOf } from "../../shared/messages.ts";
+import type { Ending } from "../../shared/run.ts";
 
 export const ExecStart = z.union([
   z.object({ type: z.literal("thread.started"), thread_id: z.string() }),
@@ -16,6 +16,7 @@ export const ExecStart = z.union([
 const Event = z.object({
   type: z.string(),
   item: maybe.anything,
+  usage: maybe.via(readUsage),
   error: maybe.object({ message: maybe.string }),
 });
 
@@ -74,7 +75,7 @@ export function readExecEvents(context: ReadContext): LogReader {
 
   return {
     add(record) {
-      const { type, item: raw, error } = context.parse(Event, record) ?? {};
+      const { type, item: raw, error, usage } = context.parse(Event, record) ?? {};
       if (raw !== undefined) {
         const item = context.parse(Item, raw);
         if (item) addItem(item, type !== "item.started" && type !== "item.updated");
@@ -82,7 +83,7 @@ export function readExecEvents(context: ReadContext): LogReader {
         conversation.close(ending);
         [conversation, ending, isReplying] = [start(), undefined, false];
         begun.clear();
-      } else if (type === "turn.completed") [ending, isReplying] = [{ status: "done" }, false];
+      } else if (type === "turn.completed") [ending, isReplying] = [{ status: "done", usage }, false];
       else if (type === "turn.failed") [ending, isReplying] = [{ status: "failed", reason: error?.message }, false];
       else if (type) context.passOver(record);
     },

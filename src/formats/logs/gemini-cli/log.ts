@@ -1,14 +1,14 @@
 /** Gemini CLI sessions: one document of `messages`, or lines that append, rewrite (`$set`, `$patch`) and rewind them. */
 import * as z from "zod";
-import type { Message, Reply } from "../../trace/message.ts";
-import { readCall } from "../../wire/content.ts";
-import { DECODERS, replyAsMessage } from "../../wire/decode.ts";
-import { asText, defined, nonEmpty, sumOf } from "../../wire/json.ts";
-import { anyRecord, type Format, type LogReader, type ReadContext } from "../format.ts";
-import { type Call, rebuildRun } from "../shared/conversation.ts";
-import * as maybe from "../shared/maybe.ts";
-import { replyOfMessages, usageOf } from "../shared/messages.ts";
-import { readStreamEvents, StreamStart } from "./gemini-stream.ts";
+import type { Message, Reply } from "../../../trace/message.ts";
+import { readCall } from "../../../wire/content.ts";
+import { DECODERS, replyAsMessage } from "../../../wire/decode.ts";
+import { asText, defined, nonEmpty, sumOf } from "../../../wire/json.ts";
+import { anyRecord, type Format, type LogReader, type ReadContext } from "../../format.ts";
+import { type Call, rebuildRun } from "../../shared/conversation.ts";
+import * as maybe from "../../shared/maybe.ts";
+import { replyOfMessages, usageOf } from "../../shared/messages.ts";
+import { readStreamEvents, StreamStart } from "./stream.ts";
 
 const ToolUse = z.looseObject({ id: maybe.string, name: maybe.string, status: maybe.string });
 
@@ -180,7 +180,9 @@ function toldBy({ type, content, toolCalls = [] }: Entry): Message[] {
   return toolCalls.flatMap(({ id: callId, name: toolName, result, resultDisplay, status }) => {
     const isOver = status === "error" || status === "cancelled";
     if (!result && !isOver) return [];
-    const [told] = DECODERS.gemini.message({ role: "user", parts: result ?? asText(resultDisplay ?? status) });
+    const all = DECODERS.gemini.message({ role: "user", parts: result ?? asText(resultDisplay ?? status) });
+    // Once a session is resumed, each call of a reply holds the results of them all.
+    const told = all.find((one) => callId !== undefined && one.callId === callId) ?? all[0];
     const isError = isOver || told?.isError;
     return defined<Message>({ ...told, role: "tool", text: told?.text ?? "", callId, toolName, isError });
   });

@@ -1,12 +1,12 @@
 /** What `gemini --output-format stream-json` prints: a reply in fragments, and results as the user was shown them. */
 import * as z from "zod";
-import { type Message, type Reply, STAND_INS } from "../../trace/message.ts";
-import { defined } from "../../wire/json.ts";
-import type { LogReader, ReadContext } from "../format.ts";
-import { rebuildRun } from "../shared/conversation.ts";
-import * as maybe from "../shared/maybe.ts";
-import { said } from "../shared/messages.ts";
-import type { Ending } from "../shared/run.ts";
+import { type Message, type Reply, STAND_INS } from "../../../trace/message.ts";
+import { defined } from "../../../wire/json.ts";
+import type { LogReader, ReadContext } from "../../format.ts";
+import { rebuildRun } from "../../shared/conversation.ts";
+import * as maybe from "../../shared/maybe.ts";
+import { said, usageOf } from "../../shared/messages.ts";
+import type { Ending } from "../../shared/run.ts";
 
 export const StreamStart = z.union([
   z.object({ type: z.literal("init"), session_id: z.string(), model: z.string() }),
@@ -15,6 +15,13 @@ export const StreamStart = z.union([
 
 const timestamp = maybe.time;
 const error = maybe.object({ message: maybe.string });
+
+const Totals = maybe
+  .object({ input_tokens: maybe.number, output_tokens: maybe.number, total_tokens: maybe.number, cached: maybe.number })
+  .transform(({ input_tokens: input, output_tokens, total_tokens: total, cached }) =>
+    // Only the total includes the thinking.
+    usageOf({ input, output: input && total ? Math.max(total - input, output_tokens ?? 0) : output_tokens, cached }),
+  );
 
 const Event = z.discriminatedUnion("type", [
   z.object({ type: z.literal("init"), model: maybe.string }),
@@ -27,7 +34,7 @@ const Event = z.discriminatedUnion("type", [
     parameters: maybe.record,
   }),
   z.object({ type: z.literal("tool_result"), tool_id: maybe.string, status: maybe.string, output: maybe.text, error }),
-  z.object({ type: z.literal("result"), status: maybe.string, error }),
+  z.object({ type: z.literal("result"), status: maybe.string, error, stats: Totals }),
   z.object({ type: z.literal("error") }),
 ]);
 
@@ -74,7 +81,11 @@ export function readStreamEvents(context: ReadContext): LogReader {
         const isError = event.status === "error" || undefined;
         endReply([defined<Message>({ role: "tool", text, callId: event.tool_id, isError })]);
       } else if (event?.type === "result")
-        ending = { status: event.status === "success" ? "done" : "failed", reason: event.error.message };
+        ending = {
+          status: event.status === "success" ? "done" : "failed",
+          reason: event.error.message,
+          usage: event.stats,
+        };
     },
     finish,
   };

@@ -1,15 +1,17 @@
 /** Codex CLI sessions: Responses API items, wrapped as `{timestamp, type, payload}` or, in early versions, bare. */
 import * as z from "zod";
-import type { Message } from "../../trace/message.ts";
-import { readTools } from "../../wire/content.ts";
-import { DECODERS } from "../../wire/decode.ts";
-import type { JsonObject } from "../../wire/json.ts";
-import { joinAssistantItems } from "../../wire/responses.ts";
-import { anyRecord, type Format, type LogReader, type ReadContext } from "../format.ts";
-import { rebuildRun } from "../shared/conversation.ts";
-import * as maybe from "../shared/maybe.ts";
-import { replyOfMessages, said } from "../shared/messages.ts";
-import { ExecStart, readExecEvents } from "./codex-exec.ts";
+import type { Message } from "../../../trace/message.ts";
+import { readTools } from "../../../wire/content.ts";
+import { DECODERS } from "../../../wire/decode.ts";
+import type { JsonObject } from "../../../wire/json.ts";
+import { joinAssistantItems } from "../../../wire/responses.ts";
+import { anyRecord, type Format, type LogReader, type ReadContext } from "../../format.ts";
+import { rebuildRun } from "../../shared/conversation.ts";
+import * as maybe from "../../shared/maybe.ts";
+import { replyOfMessages, said } from "../../shared/messages.ts";
+import { isUsersOwn } from "../../shared/run.ts";
+import { createCounter } from "./counts.ts";
+import { ExecStart, readExecEvents } from "./exec.ts";
 
 const Line = z.object({ type: maybe.string, timestamp: maybe.time, payload: maybe.of(z.looseObject({})) });
 
@@ -20,10 +22,6 @@ const Session = z.object({
 });
 
 const Compaction = z.object({ message: maybe.text, replacement_history: maybe.of(z.array(z.unknown())) });
-
-const TokenCount = z.object({ info: maybe.object({ last_token_usage: maybe.via(DECODERS.responses.usage) }) });
-
-const UsageRecord = z.object({ response_id: maybe.string, usage: maybe.via(DECODERS.responses.usage) });
 
 const Said = z.object({ role: z.enum(["system", "developer", "user", "assistant"]) });
 
@@ -50,7 +48,10 @@ function open(context: ReadContext): LogReader {
   const conversation = rebuildRun(context, {
     fidelityNote: "Reasoning is encrypted, and older versions leave out the tool schemas.",
   });
+  const counter = createCounter(conversation);
   let instructions: Message[] = [];
+  /** Where in the history each of the user's own messages stands. */
+  let asked: number[] = [];
   /** What the user and the harness have said, which a compaction keeps. */
   let prompts: Message[] = [];
   let provider: string | undefined;
@@ -68,6 +69,15 @@ function open(context: ReadContext): LogReader {
   /** Newer versions have them both in the header and as a message. */
   const isNotInstructions = ({ role, text }: Message) => role !== "system" || text !== instructions[0]?.text;
 
+  function tell(messages: Message[]): void {
+    for (const message of messages) {
+      if (isUsersOwn(message)) asked.push(conversation.length());
+      if (message.role === "user" || message.role === "system") prompts.push(message);
+      conversation.tell([message]);
+    }
+    isReplying = false;
+  }
+
   function addItem(item: JsonObject, timestamp?: string): void {
     const type = maybe.text.parse(item.type);
     if (type === "message" && !context.parse(Said, item)) return;
@@ -75,12 +85,10 @@ function open(context: ReadContext): LogReader {
     if (type === "reasoning" || type.endsWith("_call") || item.role === "assistant") {
       const reply = replyOfMessages(messages);
       if (isReplying) conversation.extend({ reply });
-      else conversation.reply({ timestamp, provider, model, reply });
+      else conversation.reply({ timestamp, provider, model, reply, usage: counter.open() });
       isReplying = true;
     } else if (type === "message" || type.endsWith("_output")) {
-      conversation.tell(messages);
-      if (type === "message") prompts.push(...messages);
-      isReplying = false;
+      tell(messages);
     } else if (type === "additional_tools") conversation.offer(readTools(item.tools));
     else context.passOver(item);
   }
@@ -91,8 +99,14 @@ function open(context: ReadContext): LogReader {
       ...said("user", message),
     ];
     conversation.rewind(instructions.length);
-    conversation.tell(joinAssistantItems(kept));
-    prompts = kept.filter(({ role }) => role === "user" || role === "system");
+    [prompts, asked] = [[], []];
+    tell(joinAssistantItems(kept));
+  }
+
+  /** The user takes back their latest messages, and all that followed. */
+  function rollBack(count: number): void {
+    const [length] = count > 0 ? asked.splice(-count) : [];
+    if (length !== undefined) conversation.rewind(length);
     isReplying = false;
   }
 
@@ -104,12 +118,12 @@ function open(context: ReadContext): LogReader {
       else if (type === "turn_context") model = maybe.string.parse(payload.model) ?? model;
       else if (type === "compacted") compact(Compaction.parse(payload));
       else if (type === "token_usage_record") {
-        const { response_id: responseId, usage } = UsageRecord.parse(payload);
-        conversation.extend({ responseId, usage });
+        counter.addRecord(payload);
+        isReplying = false;
       } else if (type !== "event_msg") context.passOver(payload);
-      // The other events repeat what the items say. This one repeats too, and the last word stands.
-      else if (payload.type === "token_count")
-        conversation.extend({ usage: TokenCount.parse(payload).info.last_token_usage });
+      // The other events repeat what the items say.
+      else if (payload.type === "token_count") counter.addEvent(payload, model);
+      else if (payload.type === "thread_rolled_back") rollBack(maybe.number.parse(payload.num_turns) ?? 0);
     },
     finish: () => conversation.close(),
   };
