@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { partsOf, without } from "../../src/replay/why/parts.ts";
+import { taskLines } from "../../src/replay/why/task.ts";
 import { toChat } from "../../src/wire/to-chat.ts";
 import { say } from "../support/traces.ts";
 import { history, TASK } from "./planted.ts";
@@ -47,9 +48,22 @@ test("a line goes with its indentation and its line end, and tags that frame it 
   expect([others.length, without(input, [one]).messages[0].text]).toEqual([1, "<page>\r\n  two\r\n</page>"]);
 });
 
-test("of a long first message, only what looks like the task is kept", () => {
-  const lines = ["Read this.", ...numbered(5), "Task: sum it", ...numbered(10).slice(5), "What is the sum?"];
-  expect(textsOf([say("user", lines.join("\n"))])).toEqual(numbered(10));
+const material = numbered(10).join("\n");
+
+test.each([
+  ["a short message", "Sum it.\nUse euros.", ["Sum it.", "Use euros."]],
+  ["the first line of a long one, and a last question", `Read.\n${material}\nThe sum?`, ["Read.", "The sum?"]],
+  ["a last line that stands apart", `Read.\n${material}\n\nSum it.`, ["Read.", "Sum it."]],
+  ["a labelled line, even in a short one", "Be kind.\nTask: sum it\n4 and 5", ["Task: sum it"]],
+  ["a label that may mean something else", `Read.\n**Goal:** sum it\n${material}`, ["Read.", "**Goal:** sum it"]],
+  [
+    "a paragraph under a heading",
+    `${material}\n## Task\r\n\r\nSum it.\r\nIn euros.\r\n\r\n4`,
+    ["## Task", "Sum it.", "In euros."],
+  ],
+  ["what a tag holds", `${material}\n<user_request>\nSum it.\nIn euros.\n</user_request>\n4`, ["Sum it.", "In euros."]],
+])("the task in a one-string prompt: %s", (_, text, task) => {
+  expect([...taskLines([say("user", text)])]).toEqual(task);
 });
 
 test("the task is the one that the run names, and the latest thing that the person said", () => {

@@ -6,6 +6,7 @@ import type { Explanation } from "./explain.ts";
 import type { WhyPlan } from "./plan.ts";
 import type { ModelSearch } from "./result.ts";
 import { LARGEST_GROUP } from "./search.ts";
+import { taskLines } from "./task.ts";
 
 /** Why no more samples could be had, if it came to that. */
 export type Stop = "limit" | "cancelled" | NonNullable<ModelSearch["failure"]>;
@@ -31,7 +32,7 @@ export function conclusionOf(explanation: Explanation, plan: WhyPlan, stop: Stop
     }
     case "no-cause":
       return {
-        summary: `${back}, and stays when everything but the task is taken out. No line is blamed.`,
+        summary: `${back}, and stays when everything is taken out but the task${quotedTask(plan)}. No line is blamed.`,
         advice:
           "It comes from the task, from the model, or from something that the input lacks. `turnscope replay` tries other models, and its --edit tests a line of your own.",
       };
@@ -48,6 +49,12 @@ export function conclusionOf(explanation: Explanation, plan: WhyPlan, stop: Stop
     case "stopped":
       return stopped(stop, plan);
   }
+}
+
+/** Which lines are the task is a guess, and the cause may be among them. */
+function quotedTask({ input, source }: WhyPlan): string {
+  const lines = [...taskLines(input.messages, source.header.task)];
+  return lines.length > 0 ? `, "${excerpt(lines.join(" "), 300)}"` : "";
 }
 
 function found({ causes, leftOff }: Explanation, back: string): Conclusion {
