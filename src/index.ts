@@ -11,12 +11,23 @@ export type { Cause, Finding } from "./analysis/report.ts";
 export type { Rule } from "./analysis/rule.ts";
 export { isFault } from "./analysis/rules/table.ts";
 export { type PageWatcher, watchPage } from "./browser/watch.ts";
+export {
+  assertCases,
+  type CaseOptions,
+  type ExplainOptions,
+  explainTurn,
+  pinTurn,
+  testCases,
+} from "./library/regression.ts";
 export { importRuns, listRuns, removeRun, runAgent, searchRuns } from "./library/runs.ts";
 export { openTrace, type ReplayOptions, type Trace, type TraceOptions } from "./library/trace.ts";
 export type { Pruner } from "./page/pruners.ts";
 export type { Snapshot } from "./page/snapshot.ts";
 export { type Recording, type RecordingOptions, startRecording, type WorldState } from "./record/in-process.ts";
+export type { Pinned, PinOptions } from "./replay/cases/pin.ts";
+export type { TestResult } from "./replay/cases/test.ts";
 export type { ReplayResult } from "./replay/result.ts";
+export type { WhyResult } from "./replay/why/result.ts";
 export type { CheckResult } from "./runs/queries.ts";
 export type { RunSummary } from "./runs/run.ts";
 export type { Match } from "./runs/search.ts";

@@ -24,15 +24,19 @@ async function inNewProcess(script: string) {
 test("the exports are exactly those that were promised", () => {
   expect(Object.keys(library).sort()).toEqual([
     "UserError",
+    "assertCases",
     "createGuard",
+    "explainTurn",
     "importRuns",
     "isFault",
     "listRuns",
     "openTrace",
+    "pinTurn",
     "removeRun",
     "runAgent",
     "searchRuns",
     "startRecording",
+    "testCases",
     "watchPage",
   ]);
 });

@@ -10,7 +10,7 @@ import type { StoredRun } from "../trace/run.ts";
 import { compact, counted } from "../trace/text.ts";
 import { designExperiment, type Experiment, type ExperimentOptions } from "./experiment.ts";
 import { findUnfinished, keyOf, type Slot } from "./journal.ts";
-import { isCostly } from "./sampler.ts";
+import { type Cost, isCostly } from "./sampler.ts";
 
 export type ReplayOptions = ExperimentOptions & {
   /** The trace folder, where the replay is stored. */
@@ -19,21 +19,15 @@ export type ReplayOptions = ExperimentOptions & {
   recorded?: string;
 };
 
-export type ReplayPlan = Experiment & {
-  options: ReplayOptions;
-  /** Every sample of the experiment, in the order of sending. */
-  slots: Slot[];
-  /** Equal for two plans that send the same requests to the same models. */
-  fingerprint: string;
-  /** Still to be made: what an interrupted replay already has is left out. */
-  calls: number;
-  /** An estimate of those calls' input. */
-  tokens: number;
-  /** It costs enough that a person should be asked first. */
-  needsConsent: boolean;
-  /** The calls and tokens, in a sentence. */
-  summary: string;
-};
+/** Its cost leaves out what an interrupted replay already has. */
+export type ReplayPlan = Experiment &
+  Cost & {
+    options: ReplayOptions;
+    /** Every sample of the experiment, in the order of sending. */
+    slots: Slot[];
+    /** Equal for two plans that send the same requests to the same models. */
+    fingerprint: string;
+  };
 
 const MOST_CALLS = 1_000_000;
 

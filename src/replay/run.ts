@@ -7,7 +7,7 @@ import type { RunWriter } from "../trace/writer.ts";
 import { findUnfinished, headerFor, keyOf, openJournal, type Sample, type Slot, sampleOf } from "./journal.ts";
 import type { ReplayPlan } from "./plan.ts";
 import type { ReplayResult } from "./result.ts";
-import { createSampler } from "./sampler.ts";
+import { CALLS_AT_ONCE, createSampler } from "./sampler.ts";
 import { summarise } from "./summarise.ts";
 
 export type ReplayHooks = AskOptions & {
@@ -16,8 +16,6 @@ export type ReplayHooks = AskOptions & {
 };
 
 type Session = ReplayHooks & { plan: ReplayPlan; writer: RunWriter; samples: Map<string, Sample>; abort: AbortSignal };
-
-const CALLS_AT_ONCE = 3;
 
 /** Resolves when cancelled too, and when a provider fails: the result says what was left unsent. */
 export async function runReplay(plan: ReplayPlan, hooks: ReplayHooks = {}): Promise<ReplayResult> {

@@ -15,6 +15,18 @@ export type Sampler = {
   take(input: Input, recorded?: Usage): Promise<Call | undefined>;
 };
 
+/** What a plan would send, for asking a person first. */
+export type Cost = {
+  calls: number;
+  /** An estimate of those calls' input. */
+  tokens: number;
+  needsConsent: boolean;
+  /** The calls and tokens, in a sentence. */
+  summary: string;
+};
+
+export const CALLS_AT_ONCE = 3;
+
 /** A model that fails this often running is left for another day. */
 const MOST_FAILURES = 5;
 const PROVIDER_FAULTS = ["rate-limit", "server", "network", "timeout", "unreachable"];

@@ -18,11 +18,16 @@ export function wilson(hits: number, samples: number): [number, number] {
 export type Observation = { action: string; isRepeat: boolean };
 
 export function countOf(observed: Observation[], errors = 0): Count {
-  const others = new Map<string, number>();
-  for (const { action, isRepeat } of observed) if (!isRepeat) others.set(action, (others.get(action) ?? 0) + 1);
   const repeated = observed.filter(({ isRepeat }) => isRepeat).length;
-  const instead = [...others].map(([action, count]) => ({ action, count })).sort((a, b) => b.count - a.count);
+  const instead = tally(observed.filter(({ isRepeat }) => !isRepeat).map(({ action }) => action));
   return { samples: observed.length, repeated, errors, interval: wilson(repeated, observed.length), instead };
+}
+
+/** The commonest first. */
+export function tally(actions: string[]): Count["instead"] {
+  const counts = new Map<string, number>();
+  for (const action of actions) counts.set(action, (counts.get(action) ?? 0) + 1);
+  return [...counts].map(([action, count]) => ({ action, count })).sort((a, b) => b.count - a.count);
 }
 
 export function hasEnough({ samples }: Count): boolean {

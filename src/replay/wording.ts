@@ -41,6 +41,6 @@ export function describeReplies({ replies }: ReplayedTurn, model: string, varian
   return [...new Set(said)].map((text) => times(text, said.filter((each) => each === text).length)).join(", ");
 }
 
-function times(text: string, count: number): string {
+export function times(text: string, count: number): string {
   return count === 1 ? text : `${text} ×${count}`;
 }

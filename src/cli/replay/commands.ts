@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { commandOnRun, wholeNumber } from "../arguments.ts";
+import { command, commandOnRun, wholeNumber } from "../arguments.ts";
 
 const MODELS = "comma list of gemini[:ID], groq[:ID], openai:ID, offline[:VARIANT] (default: by keys)";
 
@@ -37,4 +37,33 @@ export function addReplayCommands(program: Command): void {
     .option("--max-calls <n>", "stop after this many calls (default: 200 for each model)", wholeNumber)
     .option("-y, --yes", "send without asking")
     .action(async (ref, turn, flags) => (await import("./why.ts")).why(ref, turn, flags));
+
+  commandOnRun(
+    program,
+    "pin <run>",
+    "keep a turn as a regression test: its input, and the decision to avoid or to make",
+    "pin last 12 --out cases/delivery.yaml",
+    `pin last 12 --out cases/delivery.yaml --expect 'click {"ref":"e9"}'`,
+  )
+    .argument("<turn>", "the turn to keep", wholeNumber)
+    .requiredOption("-o, --out <file>", "the case to write: YAML if it ends in .yaml or .yml, else JSON")
+    .option("--expect <call>", "the call to make: a tool's name, then in JSON any arguments that matter")
+    .option("--expect-text <text>", "text that the reply must hold")
+    .option("--match <text>", "avoid any reply that holds this text")
+    .action(async (ref, turn, flags) => (await import("./cases.ts")).pin(ref, turn, flags));
+
+  command(
+    program,
+    "test <file...>",
+    "sample pinned cases, and exit 1 if one fails",
+    "test cases/*.yaml --model gemini --system prompt.txt --yes",
+  )
+    .option("--model <models>", MODELS)
+    .option("--system <file>", "send this system prompt in place of each case's own")
+    .option("--samples <n>", "how often to send each case to each model (default: 5)", wholeNumber)
+    .option("--tolerate <n>", "how many samples may be wrong (default: one in five)", (n) =>
+      n === "0" ? 0 : wholeNumber(n),
+    )
+    .option("-y, --yes", "send without asking")
+    .action(async (files, flags) => (await import("./cases.ts")).test(files, flags));
 }

@@ -15,7 +15,7 @@ import type { RunFlags } from "../arguments.ts";
 import { openRun } from "../open.ts";
 import { print, printJson, styled } from "../output.ts";
 import { printReplay } from "./print-replay.ts";
-import { maySend, setupFault, withProgress } from "./sending.ts";
+import { maySend, readSystem, setupFault, withProgress } from "./sending.ts";
 
 type Flags = RunFlags &
   Partial<Record<"model" | "turns" | "pruner" | "system" | "recorded", string>> &
@@ -46,7 +46,7 @@ async function optionsOf({ model, turns, samples, dryRun, ...flags }: Flags): Pr
     samples,
     repair: flags.repair || name !== undefined,
     pruner: name ? { name, prune: await (await import("../../browser/load-pruner.ts")).loadPruner(name) } : undefined,
-    system: flags.system && readUserText(flags.system, "the system prompt").trimEnd(),
+    system: readSystem(flags.system),
     edit: flags.edit ? editInput : undefined,
     recorded: flags.recorded && nameAmong(models, flags.recorded),
   };

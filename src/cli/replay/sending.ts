@@ -2,11 +2,11 @@
 import { describeStatus } from "../../model/failure.ts";
 import type { ModelResult } from "../../replay/result.ts";
 import type { ReplayHooks } from "../../replay/run.ts";
+import type { Cost } from "../../replay/sampler.ts";
 import { UserError } from "../../trace/errors.ts";
+import { readUserText } from "../../trace/files.ts";
 import { canConfirm, confirm, onInterrupt } from "../keyboard.ts";
 import { note, progressBar, styled } from "../output.ts";
-
-type Cost = { summary: string; calls: number; tokens: number; needsConsent: boolean };
 
 // Shorter waits pass unnoticed behind the progress bar.
 const WAIT_WORTH_A_LINE_MS = 3000;
@@ -49,6 +49,11 @@ export async function withProgress<T>(label: string, send: (hooks: ReplayHooks) 
     stopListening();
     if (stop.signal.aborted) process.exitCode = 1;
   }
+}
+
+/** The text of `--system`, if that is given. */
+export function readSystem(path: string | undefined): string | undefined {
+  return path === undefined ? undefined : readUserText(path, "the system prompt").trimEnd();
 }
 
 /** A failure that only the user can mend. A server that cannot be reached while others answer is taken to be down. */

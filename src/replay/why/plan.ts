@@ -11,7 +11,7 @@ import { compact, counted } from "../../trace/text.ts";
 import { sendableTurn } from "../inputs.ts";
 import { findUnfinished } from "../journal.ts";
 import { describeReply, isLike, says } from "../likeness.ts";
-import { isCostly } from "../sampler.ts";
+import { type Cost, isCostly } from "../sampler.ts";
 import { type Part, partsOf } from "./parts.ts";
 
 export type WhyOptions = {
@@ -24,7 +24,8 @@ export type WhyOptions = {
   maxCalls?: number;
 };
 
-export type WhyPlan = {
+/** Its cost is the most that it may come to. */
+export type WhyPlan = Cost & {
   source: StoredRun;
   turn: number;
   options: WhyOptions;
@@ -36,12 +37,6 @@ export type WhyPlan = {
   isSame(reply: Reply): boolean;
   /** Equal for two plans that would ask the same of the same models, whatever their limit on calls. */
   fingerprint: string;
-  /** The most that it makes, and an upper estimate of their input. */
-  calls: number;
-  tokens: number;
-  needsConsent: boolean;
-  /** The calls and tokens, in a sentence. */
-  summary: string;
   notes: string[];
 };
 

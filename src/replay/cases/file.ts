@@ -1,0 +1,76 @@
+/** A case: one input, and what the model must or must not decide on it. People read and edit its file. */
+import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { parse, stringify } from "yaml";
+import * as z from "zod";
+import { messageOf, UserError } from "../../trace/errors.ts";
+import { readUserText } from "../../trace/files.ts";
+import { Message, Params, Tool } from "../../trace/message.ts";
+import { isObject } from "../../wire/json.ts";
+import { describePattern, Pattern } from "./pattern.ts";
+
+export const CASE_VERSION = 1;
+
+/** Strict, since a misspelt `avoid` would let everything pass. */
+export const Case = z
+  .strictObject({
+    turnscopeCase: z.literal(CASE_VERSION),
+    /** Where it came from, for people. */
+    about: z.string().optional(),
+    /** A good reply matches none of `avoid`, and all of `expect`. */
+    avoid: z.array(Pattern).optional(),
+    expect: z.array(Pattern).optional(),
+    messages: z.array(Message).min(1),
+    tools: z.array(Tool).optional(),
+    params: Params.optional(),
+  })
+  .refine(({ avoid = [], expect = [] }) => avoid.length + expect.length > 0, "it needs `avoid` or `expect`");
+export type Case = z.infer<typeof Case>;
+
+/** `expects done; avoids click {"ref":"e7"}`. */
+export function describeCase({ avoid = [], expect = [] }: Case): string {
+  const list = (verb: string, patterns: Pattern[]) =>
+    patterns.length > 0 ? [`${verb} ${patterns.map(describePattern).join(" and ")}`] : [];
+  return [...list("expects", expect), ...list("avoids", avoid)].join("; ");
+}
+
+export function readCase(path: string): Case {
+  const written = parsed(readUserText(path, "the case"), path);
+  if (!isObject(written) || !("turnscopeCase" in written)) {
+    throw new UserError(`${path} is not a case.`, "Make one with `turnscope pin RUN TURN --out FILE`.");
+  }
+  if (Number(written.turnscopeCase) > CASE_VERSION) {
+    throw new UserError(`${path} was written by a later Turnscope.`, "Upgrade to test it.");
+  }
+  const { data, error } = Case.safeParse(written);
+  if (data) return data;
+  const faults = error.issues.slice(0, 3).map(({ path: at, message }) => `${z.core.toDotPath(at)} ${message}`.trim());
+  throw new UserError(`The case ${path} is not valid: ${faults.join("; ")}.`, "Mend it, or pin the turn again.");
+}
+
+/** JSON is YAML too. */
+function parsed(text: string, path: string): unknown {
+  try {
+    return parse(text, { logLevel: "error" });
+  } catch (error) {
+    const [reason] = messageOf(error).split(/:?\n/);
+    throw new UserError(`${path} is not a case in JSON or YAML: ${reason}.`, "Mend it, or pin the turn again.");
+  }
+}
+
+/** As YAML if `path` ends so, which keeps a prompt's lines as lines; otherwise as JSON. It replaces only a case. */
+export function writeCase(path: string, pinned: Case): void {
+  const isTaken = existsSync(path) && statSync(path).isFile() && statSync(path).size > 0;
+  if (isTaken && !/^\s*"?turnscopeCase"?:/m.test(readUserText(path, "the file"))) {
+    throw new UserError(`${path} exists, and is not a case.`, "Give --out another path.");
+  }
+  const text = /\.ya?ml$/i.test(path)
+    ? stringify(pinned, { lineWidth: 0, aliasDuplicateObjects: false })
+    : `${JSON.stringify(pinned, null, 2)}\n`;
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { mode: 0o600 });
+  } catch (error) {
+    throw new UserError(`Cannot write the case to ${path}: ${messageOf(error)}.`, "Give --out another path.");
+  }
+}
