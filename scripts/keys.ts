@@ -38,8 +38,16 @@ export const keysPage = `<!-- Made by scripts/keys.ts from src/tui/keys.ts. -->
 
 # The terminal UI and its keys
 
-\`turnscope\` opens the **list** of runs, and \`turnscope view RUN\` opens one **run** on its first fault. Help, findings and
-comparisons are **sheets** laid over either. Without a terminal, the two commands print what \`ls\` and \`check\` print.
+| Command | Opens on |
+| --- | --- |
+| \`turnscope\` | The **list** of stored runs. \`S\` scans them |
+| \`turnscope view RUN\` | One **run**, at its first fault |
+| \`turnscope view FOLDER\` | The **problems** of all the runs in it |
+
+Help, findings and comparisons are **sheets** laid over these. Without a terminal, the three commands print what \`ls\`,
+\`check\` and \`scan\` print.
+
+## A run
 
 ![A run, open on its blind spot](tui.svg)
 
@@ -47,6 +55,29 @@ A run's screen has the diagnosis at the top, then a map of the whole run and of 
 beside the selected turn. The turn has these tabs:
 
 ${table(["Key", "Tab", "What it shows"], tabs)}
+
+An input is called identical "to the model" only when the log holds all of it. Otherwise it is identical "in the log".
+
+## Problems
+
+The table ranks the problems, worst first, and the selected one's example and advice are under it. \`↑\` beside a share
+of failures means that the problem goes with failure, \`↓\` that it goes with passing, and \`~\` marks an estimate.
+
+\`Enter\` lists the **problem's runs**, and \`Enter\` again opens one at the turn where the problem shows. \`Esc\` goes back a
+step. The last row of the table lists every run.
+
+\`view\` takes the paths that \`scan\` takes, and its \`--local\`, \`--since\`, \`--outcomes\`, \`--against\` and \`--prices\`.
+\`w\` shows the whole report, with any comparison and the files that could not be read.
+
+## Asking why
+
+\`W\` runs \`turnscope why\` on the selected turn. It asks for the models, and for an answer in prose, for the words that
+make it the same answer. Like a replay, it asks before it sends much, and after \`X\` the same request goes on from
+where it stopped.
+
+Each line that the decision rests on is then marked \`▶\` in the Input tab, over its counts and what the model does
+without it. \`n\` goes to the next mark, and the Replay tab has the report. A search made on the command line is shown
+in the same way.
 
 ${keyTables.join("\n\n")}
 

@@ -4,7 +4,7 @@ import { type ReactNode, useSyncExternalStore } from "react";
 import { Footer, Message, messageRows } from "./components/footer.tsx";
 import { PaletteContext, paletteFor } from "./components/rows.tsx";
 import type { Library } from "./effects/library.ts";
-import { useFreshList, useGrowingRun, useKeys, useWindowSize } from "./hooks.ts";
+import { useCost, useFreshList, useGrowingRun, useKeys, useWindowSize } from "./hooks.ts";
 import { screenOf, update } from "./screens/table.ts";
 import { roomOf, SMALLEST } from "./state/layout.ts";
 import type { Session } from "./state/session.ts";
@@ -39,7 +39,8 @@ function App({ session, library }: { session: Session; library: Library }): Reac
   useKeys(session, update);
   useWindowSize(session);
   useGrowingRun(session, state.view?.run);
-  useFreshList(session, library, state.view === undefined);
+  useCost(session, state.view);
+  useFreshList(session, library, !state.view && !state.scan);
   return <Frame state={state} />;
 }
 

@@ -7,7 +7,7 @@ import { freshList, type Library } from "./effects/library.ts";
 import type { Keystroke } from "./keys.ts";
 import { grown } from "./state/run-view.ts";
 import type { Session } from "./state/session.ts";
-import type { Change, State } from "./state/state.ts";
+import type { Change, RunView, State } from "./state/state.ts";
 import { sizeOfTerminal } from "./terminal.ts";
 
 const FLAGGED: [keyof Key, string][] = [
@@ -74,6 +74,13 @@ export function useGrowingRun(session: Session, run: Run | undefined): void {
     () => run && followRun(run, () => session.apply(({ view }) => ({ view: view && grown(view) }))),
     [session, run],
   );
+}
+
+export function useCost(session: Session, view: RunView | undefined): void {
+  const run = view?.tab === "Cost" && view.cost?.turns !== view.run.turnCount ? view.run : undefined;
+  useEffect(() => {
+    if (run) session.enqueue(() => ({ effect: { type: "cost", run } }));
+  }, [session, run]);
 }
 
 const LIST_POLL_MS = 1000;

@@ -2,13 +2,12 @@
 import { constants } from "node:os";
 import { providersWithKeys } from "../model/models.ts";
 import type { Run } from "../runs/run.ts";
-import type { Store } from "../runs/store.ts";
 import { createJobs } from "./effects/jobs.ts";
-import { createLibrary, freshList } from "./effects/library.ts";
+import { freshList, type Library } from "./effects/library.ts";
 import { perform, type Services } from "./effects/perform.ts";
 import { openView } from "./state/run-view.ts";
 import { createSession } from "./state/session.ts";
-import { initialState } from "./state/state.ts";
+import { initialState, type ScanView } from "./state/state.ts";
 import { createTerminal, sizeOfTerminal } from "./terminal.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -28,13 +27,13 @@ async function loadApp(): Promise<typeof import("./app.tsx")> {
   return app;
 }
 
-/** One run is opened, several are listed, and with none the trace folder is. */
-export async function runTui(store: Store, runs: Run[]): Promise<void> {
-  const library = createLibrary(store, runs);
+/** Opens on the problems of a scan, or on a run, or else on the library's list. */
+export async function runTui(library: Library, { run, scan }: { run?: Run; scan?: ScanView }): Promise<void> {
   const start = initialState({
     ...sizeOfTerminal(),
     list: { origin: library.origin, filter: "" },
-    view: runs.length === 1 && runs[0] ? openView(runs[0]) : undefined,
+    scan,
+    view: run && openView(run),
     defaults: { models: providersWithKeys().join(",") || "offline" },
   });
   const session = createSession({ ...start, ...freshList(start, library) }, (effect) => perform(effect, services));

@@ -4,7 +4,10 @@ import { renderToString } from "ink";
 import { createElement } from "react";
 import stringWidth from "string-width";
 import { beforeAll, describe, expect, it } from "vitest";
+import type { CostProfile } from "../../src/analysis/cost/profile.ts";
 import type { Run, RunSummary } from "../../src/runs/run.ts";
+import { costOf } from "../../src/runs/scan/cost.ts";
+import { scan } from "../../src/runs/scan/scan.ts";
 import { openStore } from "../../src/runs/store.ts";
 import { Frame } from "../../src/tui/app.tsx";
 import { KEY_TABLE } from "../../src/tui/keys.ts";
@@ -12,13 +15,14 @@ import { update } from "../../src/tui/screens/table.ts";
 import { tabRows } from "../../src/tui/state/layout.ts";
 import { listed } from "../../src/tui/state/run-list.ts";
 import { openView } from "../../src/tui/state/run-view.ts";
-import { type Change, initialState } from "../../src/tui/state/state.ts";
+import { type Change, initialState, type ScanView } from "../../src/tui/state/state.ts";
 import { plain } from "../../src/tui/text/cells.ts";
 import { tempFolder } from "../support/folders.ts";
 import { BROKEN, progress, writeRun } from "./runs.ts";
 
 const store = openStore(tempFolder());
 const runs = {} as Record<"broken" | "empty" | "single" | "noisy" | "long", Run>;
+const costs = new Map<Run, CostProfile>();
 
 beforeAll(async () => {
   const noisy = ["12:00:01", "12:00:09"].map((clock) => ({
@@ -31,12 +35,14 @@ beforeAll(async () => {
   for (const [name, steps] of Object.entries({ broken: BROKEN, empty: [], single: [progress("a")], noisy, long })) {
     runs[name as keyof typeof runs] = await store.open(writeRun(store.dir, name, steps).id);
   }
+  for (const run of [runs.broken, runs.single, runs.noisy]) costs.set(run, costOf(run));
 });
 
 /** The state and the screen after some keys, and the effect that the last one asked for. */
-function after(run: Run, keys: Iterable<string>, size = { columns: 120, rows: 40 }) {
+function after(opened: Run | ScanView, keys: Iterable<string>, size = { columns: 120, rows: 40 }) {
   const list = { origin: "traces", runs: store.list(), filter: "" };
-  let state = initialState({ ...size, list, view: openView(run), defaults: { models: "offline" } });
+  const start = "result" in opened ? { scan: opened } : { view: { ...openView(opened), cost: costs.get(opened) } };
+  let state = initialState({ ...size, list, ...start, defaults: { models: "offline" } });
   let effect: Change["effect"];
   for (const key of keys) {
     const { effect: asked, ...changes } = update(state, { key });
@@ -46,15 +52,17 @@ function after(run: Run, keys: Iterable<string>, size = { columns: 120, rows: 40
   return { state, effect, screen };
 }
 
-it("draws a screen that fits after any keys, at any size", () => {
+it("draws a screen that fits after any keys, at any size", async () => {
   const known = Object.values(KEY_TABLE).flatMap((entries) =>
     entries.flatMap(({ keys }) => Object.values(keys).flat()),
   );
-  const anyRun = fc.constantFrom("broken", "empty", "single", "noisy");
+  const scanned = { result: await scan([], { dir: store.dir }), origin: "traces", hasList: true, cursor: 0 };
+  const starts = { ...runs, scanned };
+  const anyStart = fc.constantFrom("broken", "empty", "single", "noisy", "scanned");
   const anySize = fc.record({ columns: fc.integer({ min: 10, max: 220 }), rows: fc.integer({ min: 3, max: 60 }) });
   fc.assert(
-    fc.property(anyRun, fc.array(fc.constantFrom(...known), { maxLength: 25 }), anySize, (name, keys, size) => {
-      const { screen } = after(runs[name], keys, size);
+    fc.property(anyStart, fc.array(fc.constantFrom(...known), { maxLength: 25 }), anySize, (name, keys, size) => {
+      const { screen } = after(starts[name], keys, size);
       const rows = screen.split("\n");
       expect(rows).toHaveLength(size.rows - 1);
       expect(Math.max(...rows.map((row) => stringWidth(row)))).toBeLessThanOrEqual(size.columns);

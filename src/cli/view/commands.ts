@@ -1,15 +1,19 @@
 import type { Command } from "commander";
-import { commandOnRun, type RunFlags, wholeNumber } from "../arguments.ts";
+import { commandOnRun, wholeNumber } from "../arguments.ts";
+import { withScanFlags } from "../diagnose/commands.ts";
 import type { ServeFlags } from "./serve.ts";
 
 export function addViewCommands(program: Command): void {
-  commandOnRun(
-    program,
-    "view [run]",
-    "open a run, or the list of runs, in the terminal UI (the default)",
-    "view last",
-    "view logs/agent.jsonl",
-  ).action(async (ref: string | undefined, flags: RunFlags) => (await import("./view.ts")).view(ref, flags));
+  withScanFlags(
+    commandOnRun(
+      program,
+      "view [run...]",
+      "open a run, the problems of many, or the list of runs, in the terminal UI (the default)",
+      "view last",
+      "view logs/agent.jsonl",
+      "view results/ --outcomes results.csv",
+    ),
+  ).action(async (paths: string[], flags) => (await import("./view.ts")).view(paths, flags));
 
   commandOnRun(
     program,

@@ -1,5 +1,6 @@
 /** Carries out what the reducer asks for. */
 import { setImmediate } from "node:timers/promises";
+import { percent } from "../../analysis/cost/wording.ts";
 import { compareRuns } from "../../analysis/diff/compare.ts";
 import type { Run } from "../../runs/run.ts";
 import { counted } from "../../trace/text.ts";
@@ -11,7 +12,7 @@ import type { Terminal } from "../terminal.ts";
 import { faint } from "../text/cells.ts";
 import { compareSheet } from "../views/compare.ts";
 import type { Jobs } from "./jobs.ts";
-import { freshList, type Library } from "./library.ts";
+import { freshList, type Library, scanView } from "./library.ts";
 import { copy, openPicture, openText, suspend } from "./programs.ts";
 
 export type Services = { session: Session; library: Library; terminal: Terminal; jobs: Jobs };
@@ -43,6 +44,21 @@ async function compare([first, second]: [string, string], { session, library }: 
   await session.apply(() => ({ sheet: { title: "Compare", rows, top: 0 }, notice: undefined }));
 }
 
+function startScan({ library, jobs }: Services): void {
+  jobs.start({ label: "Scanning" }, async (signal, report) => {
+    const onProgress = (done: number, total: number) => report({ label: `Scanning ${percent(done / (total || 1))}` });
+    const scan = scanView(await library.scan({ signal, onProgress }), library);
+    return () => ({ scan });
+  });
+}
+
+async function countCost(run: Run, { session, library }: Services): Promise<void> {
+  const cost = await library.cost(run);
+  await session.apply(({ view }) =>
+    view?.run === run ? { view: { ...view, cost, revision: view.revision + 1 } } : {},
+  );
+}
+
 function remove(id: string, { session, library }: Services): Promise<void> {
   library.remove(id);
   return session.apply((state) => {
@@ -56,9 +72,13 @@ export async function perform(effect: Effect, services: Services): Promise<void>
   const { session, library, terminal, jobs } = services;
   switch (effect.type) {
     case "open": {
-      const view = openView(await library.open(effect.id));
+      const view = openView(await library.open(effect.id, effect.run), effect.at);
       return session.apply(() => ({ view }));
     }
+    case "scan":
+      return startScan(services);
+    case "cost":
+      return countCost(effect.run, services);
     case "list":
       return session.apply((state) => freshList(state, library));
     case "remove":
@@ -71,6 +91,8 @@ export async function perform(effect: Effect, services: Services): Promise<void>
       return (await import("./model-calls.ts")).startTask(effect, services);
     case "replay":
       return (await import("./model-calls.ts")).startReplay(effect, services);
+    case "why":
+      return (await import("./model-calls.ts")).startWhy(effect, services);
     case "cancel":
       return void jobs.cancel();
     case "copy":

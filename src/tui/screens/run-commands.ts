@@ -1,9 +1,20 @@
 /** What each key does in an open run. */
 import type { TurnRow } from "../../analysis/report.ts";
+import { actionsOf, answerIn } from "../../analysis/steps/action.ts";
 import { counted } from "../../trace/text.ts";
 import { blank, form } from "../state/forms.ts";
 import { runLayout } from "../state/layout.ts";
-import { atTurn, type Direction, findingFrom, grown, hitFrom, moveIn, rowFrom, showHit } from "../state/run-view.ts";
+import {
+  atTurn,
+  type Direction,
+  findingFrom,
+  grown,
+  hitFrom,
+  moveIn,
+  rowFrom,
+  showBlamed,
+  showHit,
+} from "../state/run-view.ts";
 import type { Change, InRun, RunView, State } from "../state/state.ts";
 import { TAB_NAMES } from "../tabs/table.ts";
 import { bad } from "../text/cells.ts";
@@ -26,7 +37,7 @@ const otherPane = ({ focus }: RunView) => (focus === "turn" ? "timeline" : "turn
 
 function toMatch(state: InRun, by: Direction): Change {
   const hit = hitFrom(state.view, by);
-  return hit ? showHit(hit, state) : say("Press / to search first.");
+  return hit ? showHit(hit, state) : (showBlamed(state, by) ?? say("Press / to search first."));
 }
 
 function toTab(view: RunView, index: number): Change {
@@ -58,6 +69,7 @@ function screenshot({ run, turn }: RunView, when: "before" | "after"): Change {
   return path ? { effect: { type: "screenshot", path } } : say("The screenshot's file is missing.");
 }
 
+const SEVERAL_MODELS = `With commas between: ${MODELS}.`;
 const REPLAY_TURNS = `7, 3-9 or all: set the decisions side by side, turn by turn.
 loop: sample the looping turn, for a verdict.
 repair: the same, and also with what the model missed put back.`;
@@ -77,11 +89,31 @@ function replay(state: InRun): Change {
   if (run.header.notReplayable) return say(`This run cannot be replayed: ${run.header.notReplayable}`);
   const fields = [
     blank("Replay turns", REPLAY_TURNS, turnsToReplay(view)),
-    blank("On models", `With commas between: ${MODELS}.`, defaults.models),
+    blank("On models", SEVERAL_MODELS, defaults.models),
   ];
   const start = ([turns = "", models = ""]: string[]): Change => ({
     defaults: { ...defaults, models },
     effect: { type: "replay", run, turns, models },
+  });
+  return unlessBusy(state, form(fields, start));
+}
+
+const SAME_ANSWER = "A few words that make it the same answer. If you give none, only the very same words count.";
+
+function why(state: InRun): Change {
+  const { view, defaults } = state;
+  const { run, turn } = view;
+  if (run.header.notReplayable) return say(`This run cannot be replayed: ${run.header.notReplayable}`);
+  const reply = run.turnCount > 0 && run.turn(turn).reply;
+  if (!reply) return say(`Turn ${turn} has no reply, so there is no decision to explain.`);
+  const purpose = `Finds the lines of turn ${turn}'s input that its decision rests on, by sending it with parts taken out.`;
+  const fields = [
+    blank("Ask why, on models", `${purpose}\n${SEVERAL_MODELS}`, defaults.models),
+    ...(answerIn(actionsOf(reply)) === undefined ? [] : [blank("The answer holds", SAME_ANSWER, "")]),
+  ];
+  const start = ([models = "", match]: string[]): Change => ({
+    defaults: { ...defaults, models },
+    effect: { type: "why", run, turn, models, match: match || undefined },
   });
   return unlessBusy(state, form(fields, start));
 }
@@ -133,6 +165,7 @@ export const runCommands: Commands<InRun> = {
   fold: ({ areLoopsFolded }) => ({ areLoopsFolded: !areLoopsFolded }),
 
   replay,
+  why,
   task: askForTask,
   follow: ({ view }) => ({ view: grown({ ...view, isFollowing: !view.isFollowing }) }),
   screenshot: ({ view }) => screenshot(view, "before"),

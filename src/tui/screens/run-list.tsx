@@ -14,7 +14,7 @@ import type { Change, State } from "../state/state.ts";
 import { accent, clip, faint, joined, type Line, line, spread, strong } from "../text/cells.ts";
 import { wrap } from "../text/flow.ts";
 import { kindLabel, statusLabel } from "../views/marks.ts";
-import { ask, askForTask, compareWith, moving, type Screen, say } from "./screen.ts";
+import { ask, askForTask, compareWith, moving, type Screen, say, unlessBusy } from "./screen.ts";
 
 function findingsOf({ findings }: RunSummary): Line {
   const kinds = oneOfEachKind(findings).map((kind) => [kindLabel(kind)]);
@@ -125,6 +125,7 @@ export const listScreen: Screen = {
       : [
           ["open", "open"],
           ["filter", "search"],
+          ["problems", "scan"],
           ["new task", "task"],
           ["compare", "compare"],
           ["delete", "remove"],
@@ -136,6 +137,7 @@ export const listScreen: Screen = {
     search: ({ list }) => form([{ ...blank("Filter"), before: list.filter }], () => ({}), narrow),
     mark: onSelected(mark),
     compare: onSelected(({ id, parent }, state) => compareWith(state, id, parent?.run)),
+    scan: (state) => unlessBusy(state, { effect: { type: "scan" } }),
     task: askForTask,
     copy: onSelected(({ id }) => ({ effect: { type: "copy", text: id } })),
     remove: onSelected(remove),

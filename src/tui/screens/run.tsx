@@ -39,7 +39,7 @@ type PaneProps = { state: InRun; layout: RunLayout };
 function Diagnosis({ state: { view }, layout: { width, diagnosisHeight, gap } }: PaneProps): ReactNode {
   return (
     <Box flexDirection="column" height={diagnosisHeight}>
-      <Rows>{diagnosis(view.run, view.turn, width, diagnosisHeight, gap > 0)}</Rows>
+      <Rows>{diagnosis(view.run, view, width, diagnosisHeight, gap > 0)}</Rows>
     </Box>
   );
 }
@@ -110,8 +110,9 @@ function hints({ view: { focus, tab, search } }: InRun): Hint[] {
     ["turn", "down", "up"],
     tabs,
     ["read", "open"],
-    ["why", "findings"],
+    ["evidence", "findings"],
     ["replay", "replay"],
+    ["why", "why"],
     ["finding", "nextFinding", "previousFinding"],
     ["search", "search"],
     ["mark", "mark"],

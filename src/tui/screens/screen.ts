@@ -21,6 +21,9 @@ export type Screen<Open extends State = State> = {
 export const say = (text: string): Change => ({ notice: faint(text) });
 export const ask = (text: string, onYes: Effect): Change => ({ dialog: { kind: "question", text, onYes } });
 
+/** The nearest place for a cursor among `count` items. */
+export const within = (wanted: number, count: number): number => Math.max(Math.min(wanted, count - 1), 0);
+
 /** The keys that move a cursor or scroll, in a window of `height` rows. */
 export function moving<Open extends State>(
   move: (state: Open, by: number) => Change,

@@ -3,6 +3,8 @@ import { commandFor, type Keystroke } from "../keys.ts";
 import { pressInForm, typeIn } from "../state/forms.ts";
 import type { Change, State } from "../state/state.ts";
 import { helpSheet } from "../views/help.ts";
+import { problemRunsScreen } from "./problem-runs.tsx";
+import { problemsScreen } from "./problems.tsx";
 import { runScreen } from "./run.tsx";
 import { listScreen } from "./run-list.tsx";
 import { ask, type Commands, type Screen, say } from "./screen.ts";
@@ -12,6 +14,8 @@ import { sheetScreen } from "./sheet.tsx";
 export const SCREENS = {
   sheet: sheetScreen,
   run: runScreen,
+  "problem's runs": problemRunsScreen,
+  problems: problemsScreen,
   list: listScreen,
 };
 

@@ -46,7 +46,7 @@ export function pressInForm(form: Form, state: State, key: string): Change {
   if (key === "Esc") return { dialog: undefined, ...form.onEdit?.("", state) };
   if (key === "↑") return { dialog: { ...form, at: Math.max(form.at - 1, 0) } };
   if (key === "Enter" || key === "↓") {
-    const isEmpty = form.fields.slice(0, form.at + 1).some((field) => answerOf(field) === "");
+    const isEmpty = form.fields.slice(0, form.at + 1).some((field) => !answerOf(field) && field.fallback !== "");
     if (form.at < form.fields.length - 1 || key === "↓") {
       return isEmpty ? {} : { dialog: { ...form, at: Math.min(form.at + 1, form.fields.length - 1) } };
     }

@@ -81,10 +81,10 @@ function tabSettings({ tab, turn, marked, search, revision }: RunView) {
 const optionsAt = (width: number, state: State) => ({ ...state.diff, width, isSideBySide: isSideBySide(state, width) });
 
 export function tabRows(state: InRun): Scrollable {
-  const { run } = state.view;
+  const { run, cost } = state.view;
   const { turnWidth, width } = runLayout(state);
   const settings = { ...optionsAt(turnWidth || width, state), ...tabSettings(state.view) };
-  return kept(run, settings, () => rowsOfTab({ ...settings, run }));
+  return kept(run, settings, () => rowsOfTab({ ...settings, run, cost }));
 }
 
 export function sheetRows(state: InSheet): Scrollable {
@@ -95,6 +95,7 @@ export function sheetRows(state: InSheet): Scrollable {
 /** The open sheet or tab, whole and unwrapped, for another program. */
 export function shownText({ sheet, view, diff }: State): string {
   const whole = { ...diff, width: Number.POSITIVE_INFINITY, isSideBySide: false };
-  const rows = sheet?.rows(whole) ?? (view && rowsOfTab({ ...whole, ...tabSettings(view), run: view.run }));
+  const rows =
+    sheet?.rows(whole) ?? (view && rowsOfTab({ ...whole, ...tabSettings(view), run: view.run, cost: view.cost }));
   return `${Array.from(rows ?? [], plain).join("\n")}\n`;
 }

@@ -5,12 +5,17 @@ import type { RunList } from "./state.ts";
 /** `depth` is 1 for a replay or a fork of a listed run, 2 for one of those, and so on. */
 export type Listed = { run: RunSummary; depth: number };
 
-function matches({ id, status, task, model, format, source, findings }: RunSummary, filter: string): boolean {
-  const text = [id, status, task, model, format, source, ...findings.map(({ kind }) => kind)].join(" ").toLowerCase();
+/** Whether every word of the filter is somewhere among the facts, in any case. */
+export function holdsWords(facts: (string | undefined)[], filter: string): boolean {
+  const text = facts.join(" ").toLowerCase();
   return filter
     .toLowerCase()
     .split(" ")
     .every((word) => text.includes(word));
+}
+
+function matches({ id, status, task, model, format, source, findings }: RunSummary, filter: string): boolean {
+  return holdsWords([id, status, task, model, format, source, ...findings.map(({ kind }) => kind)], filter);
 }
 
 /** The runs that pass the filter, each followed by its replays and forks. */

@@ -3,17 +3,21 @@ import { isFault, type TurnRow } from "../../analysis/report.ts";
 import type { Run } from "../../runs/run.ts";
 import type { Match } from "../../runs/search.ts";
 import type { TabName } from "../tabs/table.ts";
+import { isBlamed } from "../tabs/why.ts";
 import { runLayout, tabRows } from "./layout.ts";
-import type { Change, Hit, InRun, RunView } from "./state.ts";
+import type { Change, Hit, InRun, RunView, Sighting } from "./state.ts";
 
 export type Direction = 1 | -1;
 
-/** A run opens on its first fault; without one, a run in progress opens on its newest turn. */
-export function openView(run: Run): RunView {
+const TAB_OF_KIND: Record<string, TabName> = { "cache-break": "Cost", ending: "Reply", "false-success": "Reply" };
+
+/** A run opens where it is asked to, or else on its first fault; without one, a run in progress on its newest turn. */
+export function openView(run: Run, at?: Sighting): RunView {
   const faults = run.findings().filter(isFault);
   const firstFault = faults.reduce((first, { firstTurn }) => Math.min(first, firstTurn), Number.POSITIVE_INFINITY);
   const isFollowing = run.status === "running" && faults.length === 0;
   const view: RunView = { run, revision: 0, turn: 1, tab: "Input diff", focus: "timeline", top: 0, isFollowing };
+  if (at) return { ...atTurn(view, at.firstTurn), tab: TAB_OF_KIND[at.kind] ?? view.tab, signature: at.signature };
   if (run.header.source === "replay") return { ...view, tab: "Replay" };
   return faults.length > 0 ? atTurn(view, firstFault) : grown(view);
 }
@@ -81,4 +85,16 @@ const ROWS_ABOVE_MATCH = 3;
 export function showHit({ turn, tab }: Hit, from: InRun): Change {
   const state = { ...from, view: { ...atTurn(from.view, turn), tab, top: 0 } };
   return moveIn("turn", state, (tabRows(state).find(state.view.search?.query ?? "") ?? 0) - ROWS_ABOVE_MATCH);
+}
+
+/** Scrolls the Input tab to the next part that `why` blames, going round at either end. Undefined if it blames none. */
+export function showBlamed(from: InRun, direction: Direction): Change | undefined {
+  const state: InRun = { ...from, view: { ...from.view, tab: "Input", top: 0 } };
+  const rows = tabRows(state);
+  const height = runLayout(state).paneHeight;
+  const tops = rows.where(isBlamed).map((row) => rows.window(row - ROWS_ABOVE_MATCH, height).top);
+  const now = from.view.tab === "Input" ? from.view.top : -1;
+  const top =
+    direction > 0 ? (tops.find((top) => top > now) ?? tops[0]) : (tops.findLast((top) => top < now) ?? tops.at(-1));
+  return top === undefined ? undefined : { view: { ...state.view, top } };
 }

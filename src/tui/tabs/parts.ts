@@ -1,5 +1,5 @@
 /** What a tab is, and what several draw in the same way. */
-
+import type { CostProfile } from "../../analysis/cost/profile.ts";
 import { diffTurns, type TurnDiff } from "../../analysis/diff/turn-diff.ts";
 import { worldBetween } from "../../analysis/diff/world.ts";
 import type { Run } from "../../runs/run.ts";
@@ -31,8 +31,17 @@ export type DiffOptions = {
   context: number;
 };
 
-/** `query` is what is being searched for. */
-export type TabProps = DiffOptions & { run: Run; turn: number; marked?: number; query?: string; width: number };
+export type TabProps = DiffOptions & {
+  run: Run;
+  /** Changes whenever the run, or what is known of it, does. */
+  revision?: number;
+  turn: number;
+  marked?: number;
+  /** What is being searched for. */
+  query?: string;
+  cost?: CostProfile;
+  width: number;
+};
 
 /** `about` goes into docs/keys.md, and `hints` into the footer. */
 export type Tab = { about: string; hints: Hint[]; rows(props: TabProps): Rows };

@@ -13,6 +13,7 @@ import { counted } from "../../trace/text.ts";
 import { accent, bad, faint, good, type Line, line, type Phrase, strong, warn } from "../text/cells.ts";
 import { beside, columnWidth, type Rows, wrap } from "../text/flow.ts";
 import { heading, type Tab, type TabProps, WIDEST } from "./parts.ts";
+import { searchesOf, whyReport } from "./why.ts";
 
 const NARROWEST_COLUMN = 20;
 const WIDEST_COLUMN = 60;
@@ -98,18 +99,35 @@ function* resultRows(result: ReplayResult, turn: number, width: number): Rows {
 function invitation({ header }: Run, width: number): Line[] {
   if (header.source === "replay") return [...wrap(faint("This replay has not ended, so it has no result yet."), width)];
   if (header.notReplayable) return [...wrap(faint(`This run cannot be replayed: ${header.notReplayable}`), width)];
-  const purpose =
-    " to send this turn, a range or the whole run to other models. If they all repeat it, the context is at fault, not the model.";
-  return [line("Not replayed yet."), [], ...wrap([faint("Press "), accent("r"), faint(purpose)], width)];
+  const offer = (key: string, purpose: string) => [[], ...wrap([faint("Press "), accent(key), faint(purpose)], width)];
+  return [
+    line("Not replayed yet."),
+    ...offer(
+      "r",
+      " to send this turn, a range or the whole run to other models. If they all repeat it, the context is at fault, not the model.",
+    ),
+    ...offer("W", " to find the lines of this turn's input that its decision rests on."),
+  ];
 }
 
-/** Shows the newest replay of the selected turn, or else the newest of all. */
-function rows({ run, turn: number, width: room }: TabProps): Rows {
-  const width = Math.min(room, WIDEST);
+/** Shows the newest search of the selected turn, and its newest replay, or else the newest replay of all. */
+function* rows(props: TabProps): Rows {
+  const { run, turn: number } = props;
+  const width = Math.min(props.width, WIDEST);
   const turn = run.turn(number).replayOf?.turn ?? number;
+  const searches = searchesOf(props);
+  const search = searches.find((each) => each.turn === turn);
   const results = run.replays().flatMap((end) => resultOf(end) ?? []);
   const result = results.find(({ decisions }) => decisions.some((decision) => decision.turn === turn)) ?? results[0];
-  return result ? resultRows(result, turn, width) : invitation(run, width);
+  const elsewhere = [...new Set(searches.map((each) => each.turn))].toSorted((a, b) => a - b);
+  if (search) yield* [...whyReport(search, width), []];
+  else if (elsewhere.length > 0) yield* [...wrap(faint(`Why was asked at turn ${elsewhere.join(", ")}.`), width), []];
+  if (result) yield* resultRows(result, turn, width);
+  else if (!search) yield* invitation(run, width);
 }
 
-export const replayTab: Tab = { about: "What other models did with the same input, and the verdict", hints: [], rows };
+export const replayTab: Tab = {
+  about: "What other models did with the same input, the verdict, and what `why` found",
+  hints: [],
+  rows,
+};

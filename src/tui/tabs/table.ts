@@ -1,4 +1,5 @@
 /** The tabs of a turn, in their order on the screen. */
+import { costTab } from "./cost.ts";
 import { diffTab } from "./diff.ts";
 import { inputTab } from "./input.ts";
 import { pageTab } from "./page.ts";
@@ -11,6 +12,7 @@ export const TABS = {
   Reply: replyTab,
   Page: pageTab,
   Replay: replayTab,
+  Cost: costTab,
 };
 
 export type TabName = keyof typeof TABS;

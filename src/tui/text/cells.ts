@@ -33,7 +33,7 @@ export function line(...phrases: Phrase[]): Line {
 }
 
 // ASCII, and the rules, arrows and blocks that we draw with.
-const NARROW = /^[ -~·–…←-↓─-▟▸○✓✗]*$/;
+const NARROW = /^[ -~·–…←-↓─-▟▶▸○✓✗]*$/;
 // Whatever can join its neighbour to make one character: accents, emoji sequences, flags, decomposed Hangul.
 const JOINING = /[\p{M}\p{Cf}\p{Emoji_Modifier}\p{Regional_Indicator}\u1100-\u11ff]/u;
 

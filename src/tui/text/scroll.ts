@@ -9,6 +9,8 @@ export type Scrollable = {
   window(top: number, height: number): Window;
   /** The first row that holds the text, in any case. */
   find(query: string): number | undefined;
+  /** The places of the rows that pass the test. It lays out all of them. */
+  where(isWanted: (row: Line) => boolean): number[];
 };
 
 // Enough for any reader, and few enough that a jump to the end is over in a moment.
@@ -31,6 +33,10 @@ export function scrollable(rows: Rows): Scrollable {
       reach(wanted + height + 1);
       const top = Math.max(Math.min(wanted, known.length - height), 0);
       return { top, rows: known.slice(top, top + height), hasMore: top + height < known.length };
+    },
+    where(isWanted) {
+      reach(MOST_ROWS);
+      return known.flatMap((row, at) => (isWanted(row) ? at : []));
     },
     find(query) {
       const wanted = query.toLowerCase();

@@ -2,14 +2,18 @@
 import { describeTurns, type Finding, headlineOf, isCauseIn, isFault } from "../../analysis/report.ts";
 import type { Run } from "../../runs/run.ts";
 import { counted } from "../../trace/text.ts";
-import { clip, faint, good, type Line, line, strong, warn } from "../text/cells.ts";
+import { faint, good, type Line, line, strong, warn } from "../text/cells.ts";
 import { atMost, type Rows, wrap } from "../text/flow.ts";
-import { kindLabel } from "./marks.ts";
+import { kindLabel, severitySign, warningRow } from "./marks.ts";
+
+/** `signature` is that of a finding to prefer. */
+type Place = { turn: number; signature?: string };
 
 /** The fault at a turn, or else the nearest. A loop comes before its cause, and a note only where no fault is. */
-function findingAt(findings: Finding[], turn: number): Finding | undefined {
+function findingAt(findings: Finding[], { turn, signature }: Place): Finding | undefined {
   const distance = ({ firstTurn, lastTurn }: Finding) => Math.max(firstTurn - turn, turn - lastTurn, 0);
-  const rank = (finding: Finding) => (finding.cause ? 0 : isFault(finding) ? 1 : 2);
+  const rank = (finding: Finding) =>
+    finding.signature === signature ? -1 : finding.cause ? 0 : isFault(finding) ? 1 : 2;
   const candidates = findings.filter((finding) => !isCauseIn(findings, finding));
   return candidates.toSorted((a, b) => distance(a) - distance(b) || rank(a) - rank(b) || b.firstTurn - a.firstTurn)[0];
 }
@@ -18,10 +22,11 @@ function sentence(finding: Finding, width: number, among: Finding[] = []): Rows 
   const { cause } = finding;
   const kind = kindLabel(finding);
   const title = { ...kind, text: kind.text.toUpperCase() };
-  const sign = { ...kind, text: isFault(finding) ? "✗ " : "· " };
   const place = faint(among.length > 1 ? ` (${among.indexOf(finding) + 1} of ${among.length})` : "");
   const why = cause ? ["  ", { ...kind, text: `${cause.kind.replaceAll("-", " ").toUpperCase()}:` }, " "] : ["  "];
-  return wrap([title, " ", strong(describeTurns(finding)), place, ...why, headlineOf(finding)], width, [sign]);
+  return wrap([title, " ", strong(describeTurns(finding)), place, ...why, headlineOf(finding)], width, [
+    severitySign(finding),
+  ]);
 }
 
 function withoutFaults(run: Run, width: number): Rows {
@@ -31,17 +36,12 @@ function withoutFaults(run: Run, width: number): Rows {
   return wrap([good(verdict), "  ", sentences.join(" ")], width, [good("✓ ")]);
 }
 
-function warningRow({ warnings }: Run, width: number): Line[] {
-  const more = warnings.length > 1 ? `${warnings.length} warnings (w). ` : "";
-  return warnings.slice(0, 1).map((first) => clip(line(warn(`! ${more}${first}`)), width));
-}
-
 /** At most `height` rows. A cause has first call on them. */
-export function diagnosis(run: Run, turn: number, width: number, height: number, withAdvice: boolean): Line[] {
+export function diagnosis(run: Run, place: Place, width: number, height: number, withAdvice: boolean): Line[] {
   const findings = run.findings();
-  const finding = findingAt(findings, turn);
+  const finding = findingAt(findings, place);
   const rows: Line[] = [];
-  const warning = warningRow(run, width);
+  const warning = warningRow(run.warnings, width);
   const add = (more: Rows, most: number) => {
     const room = Math.min(most, height - warning.length - rows.length);
     if (room > 0) rows.push(...atMost(more, room, width));
@@ -69,7 +69,7 @@ export function diagnosisHeight(run: Run, width: number, most: number, withAdvic
     .findings()
     .slice(0, FINDINGS_MEASURED)
     .map(({ firstTurn }) => firstTurn);
-  return Math.max(...[1, ...starts].map((turn) => diagnosis(run, turn, width, most, withAdvice).length));
+  return Math.max(...[1, ...starts].map((turn) => diagnosis(run, { turn }, width, most, withAdvice).length));
 }
 
 export function* findingsSheet(run: Run, width: number): Rows {

@@ -9,13 +9,13 @@ const BARS = "▁▂▃▄▅▆▇█";
 const WORST_FIRST: TurnMark[] = ["blind", "error", "refused", "unchanged", "identical", "changed", "none"];
 
 /** The slices shared evenly among at most `count` cells. */
-function cellsOf(map: RunMap, count: number): RunMap[] {
+export function cellsOf<Slice>(map: Slice[], count: number): Slice[][] {
   const cells = Math.min(Math.max(count, 1), map.length);
   const edge = (at: number) => Math.floor((at * map.length) / cells);
   return Array.from({ length: cells }, (_, at) => map.slice(edge(at), edge(at + 1)));
 }
 
-function holds(cell: RunMap, turn: number): boolean {
+export function holds(cell: { firstTurn: number; lastTurn: number }[], turn: number): boolean {
   return cell.some(({ firstTurn, lastTurn }) => firstTurn <= turn && turn <= lastTurn);
 }
 

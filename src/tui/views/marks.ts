@@ -1,7 +1,7 @@
 /** How marks, findings and statuses look. Each has a word or a sign, so that colour is never alone. */
 import { type Finding, isFault, type TurnMark } from "../../analysis/report.ts";
 import type { RunStatus } from "../../runs/run.ts";
-import type { Span, Tone } from "../text/cells.ts";
+import { bad, clip, type Line, line, type Span, type Tone, warn } from "../text/cells.ts";
 
 export const MARKS: Record<TurnMark, { sign: string; tone: Tone; meaning: string }> = {
   changed: { sign: "·", tone: "faint", meaning: "the action brought something new" },
@@ -37,4 +37,14 @@ export function statusLabel(status: RunStatus): Span {
 
 export function kindLabel(finding: Finding): Span {
   return { text: finding.kind.replaceAll("-", " "), tone: isFault(finding) ? "bad" : "warn" };
+}
+
+export function severitySign({ severity }: Pick<Finding, "severity">): Span {
+  return severity === "fault" ? bad("✗ ") : warn("· ");
+}
+
+/** The first warning, and where to find the others. */
+export function warningRow(warnings: string[], width: number): Line[] {
+  const more = warnings.length > 1 ? `${warnings.length} warnings (w). ` : "";
+  return warnings.slice(0, 1).map((first) => clip(line(warn(`! ${more}${first}`)), width));
 }
