@@ -115,7 +115,7 @@ function cacheFolder({ dir }: Index, source: string, map: ConvertOptions["map"])
 let scratch: string | undefined;
 
 /** For pipes, and for a trace folder that cannot be written to. It lasts as long as the process. */
-function temporaryFolder(): string {
+export function temporaryFolder(): string {
   if (scratch === undefined) {
     const made = fs.mkdtempSync(join(tmpdir(), "turnscope-"));
     process.once("exit", () => fs.rmSync(made, { recursive: true, force: true }));

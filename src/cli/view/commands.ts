@@ -25,4 +25,10 @@ export function addViewCommands(program: Command): void {
   )
     .option("--port <n>", "listen on this port of 127.0.0.1 (default: a free one)", wholeNumber)
     .action(async (ref: string | undefined, flags: ServeFlags) => (await import("./serve.ts")).serve(ref, flags));
+
+  program
+    .command("mcp [folders...]")
+    .description("serve the analysis of the logs in these folders to a coding assistant")
+    .addHelpText("after", "\nExample:\n  turnscope mcp logs traces")
+    .action(async (folders: string[]) => (await import("./mcp.ts")).mcp(folders));
 }
