@@ -4,6 +4,7 @@
  */
 export type { AgentOptions, AgentResult } from "./agent/options.ts";
 export type { Reenactment, ReenactOptions } from "./agent/reenact/reenact.ts";
+export type { CostProfile } from "./analysis/cost/profile.ts";
 export type { Comparison } from "./analysis/diff/compare.ts";
 export type { TurnDiff } from "./analysis/diff/turn-diff.ts";
 export { createGuard, type Guard, type GuardVerdict } from "./analysis/repetition/guard.ts";
@@ -19,7 +20,7 @@ export {
   pinTurn,
   testCases,
 } from "./library/regression.ts";
-export { importRuns, listRuns, removeRun, runAgent, searchRuns } from "./library/runs.ts";
+export { importRuns, listRuns, removeRun, runAgent, scanRuns, searchRuns } from "./library/runs.ts";
 export { openTrace, type ReplayOptions, type Trace, type TraceOptions } from "./library/trace.ts";
 export type { Pruner } from "./page/pruners.ts";
 export type { Snapshot } from "./page/snapshot.ts";
@@ -30,6 +31,7 @@ export type { ReplayResult } from "./replay/result.ts";
 export type { WhyResult } from "./replay/why/result.ts";
 export type { CheckResult } from "./runs/queries.ts";
 export type { RunSummary } from "./runs/run.ts";
+export type { ScanOptions, ScanResult } from "./runs/scan/result.ts";
 export type { Match } from "./runs/search.ts";
 export { UserError } from "./trace/errors.ts";
 export type { Effect, Turn } from "./trace/events.ts";

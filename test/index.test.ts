@@ -34,6 +34,7 @@ test("the exports are exactly those that were promised", () => {
     "pinTurn",
     "removeRun",
     "runAgent",
+    "scanRuns",
     "searchRuns",
     "startRecording",
     "testCases",
@@ -137,4 +138,13 @@ test("it offers what the commands do", async () => {
 
   expect(await library.removeRun("last", { dir })).toBe(broken.id);
   expect((await library.listRuns({ dir })).map(({ source }) => source)).toEqual(["replay"]);
+});
+
+test("scans many runs, and profiles one", async () => {
+  const [dir, samples] = [tempFolder(), join(import.meta.dirname, "../traces/sample-*")];
+  const { runs, groups } = await library.scanRuns(samples, { dir });
+  expect([runs.length, groups[0].kind]).toEqual([2, "blind-spot"]);
+  const trace = await library.openTrace(runs[0].path, { dir });
+  expect((await trace.cost()).tokens).toEqual(runs[0].tokens);
+  trace.close();
 });

@@ -6,6 +6,7 @@ import type { WhyOptions } from "../replay/why/plan.ts";
 import type { WhyResult } from "../replay/why/result.ts";
 import type { Run } from "../runs/run.ts";
 import { UserError } from "../trace/errors.ts";
+import { withStore } from "./runs.ts";
 import type { TraceOptions } from "./trace.ts";
 
 type RunOptions = Omit<TraceOptions, "rules">;
@@ -19,17 +20,8 @@ type Asking = {
 export type ExplainOptions = RunOptions & Asking & Pick<WhyOptions, "match" | "maxCalls">;
 export type CaseOptions = Asking & Omit<TestOptions, "models">;
 
-async function withRun<T>(
-  ref: string,
-  { dir, run, map }: RunOptions,
-  use: (run: Run, dir: string) => T | Promise<T>,
-): Promise<T> {
-  const store = (await import("../runs/store.ts")).openStore(dir);
-  try {
-    return await use(await store.open(ref, { run, map }), store.dir);
-  } finally {
-    store.close();
-  }
+function withRun<T>(ref: string, { dir, run, map }: RunOptions, use: (run: Run, dir: string) => T | Promise<T>) {
+  return withStore(dir, async (store) => use(await store.open(ref, { run, map }), store.dir));
 }
 
 /** Finds the lines of a turn's input without which the model decides otherwise. */

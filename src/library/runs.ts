@@ -2,13 +2,14 @@
 import type { AgentOptions, AgentResult } from "../agent/options.ts";
 import * as queries from "../runs/queries.ts";
 import type { RunSummary } from "../runs/run.ts";
+import type { ScanOptions, ScanResult } from "../runs/scan/result.ts";
 import type { Match } from "../runs/search.ts";
 import type { Store } from "../runs/store.ts";
 import type { TraceOptions } from "./trace.ts";
 
 type FolderOption = Pick<TraceOptions, "dir">;
 
-async function withStore<T>(dir: string | undefined, use: (store: Store) => T | Promise<T>): Promise<T> {
+export async function withStore<T>(dir: string | undefined, use: (store: Store) => T | Promise<T>): Promise<T> {
   const store = (await import("../runs/store.ts")).openStore(dir);
   try {
     return await use(store);
@@ -20,6 +21,11 @@ async function withStore<T>(dir: string | undefined, use: (store: Store) => T | 
 /** The stored runs, newest first. */
 export function listRuns({ dir }: FolderOption = {}): Promise<RunSummary[]> {
   return withStore(dir, (store) => store.list());
+}
+
+/** Ranks the problems of every run in some files, folders and globs, or else in the trace folder. */
+export async function scanRuns(paths: string | string[] = [], options?: ScanOptions): Promise<ScanResult> {
+  return (await import("../runs/scan/scan.ts")).scan([paths].flat(), options);
 }
 
 /** Finds text in every stored run. */

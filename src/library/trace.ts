@@ -2,6 +2,7 @@
 import type { ForkOptions } from "../agent/fork.ts";
 import type { AgentHooks, AgentResult } from "../agent/options.ts";
 import type { ReenactHooks, Reenactment, ReenactOptions } from "../agent/reenact/reenact.ts";
+import type { CostProfile } from "../analysis/cost/profile.ts";
 import type { Comparison } from "../analysis/diff/compare.ts";
 import type { TurnDiff } from "../analysis/diff/turn-diff.ts";
 import type { Rule } from "../analysis/rule.ts";
@@ -49,6 +50,8 @@ export type Trace = {
   diff(from: number, to?: number, options?: { masked?: boolean }): TurnDiff;
   compare(other: Trace): Comparison;
   search(text: string): Match[];
+  /** `prices` is the path of a file of your own prices. */
+  cost(options?: { prices?: string }): Promise<CostProfile>;
   /** A report, or the run in another tool's format. */
   export(format: ExportFormat, options?: { screenshots?: boolean }): Promise<string>;
   /** Calls the models without asking first. */
@@ -79,6 +82,10 @@ export async function openTrace(ref: string, { dir, run: number, map, rules = []
     diff: (from, to, options) => queries.diff(run, from, to, options),
     compare: (other) => queries.compare(run, runBehind(other)),
     search: (text) => queries.search(run, text),
+    async cost({ prices } = {}) {
+      const { costOf, readPrices } = await import("../runs/scan/cost.ts");
+      return costOf(run, prices === undefined ? undefined : readPrices(prices));
+    },
     async export(format, { screenshots = true } = {}) {
       const { exportText } = await import("../web/exports.ts");
       return [...(await exportText(run, format, { screenshots }))].join("");
