@@ -127,5 +127,7 @@ function causeAsFinding(loop: Finding, others: Finding[], rules: Rule[]): Findin
   const { cause, firstTurn, lastTurn, advice } = loop;
   const rule = rules.find(({ kind }) => kind === cause?.kind);
   if (!cause || !rule || others.some((other) => other.kind === rule.kind && overlap(other, loop))) return [];
-  return [findingOf({ rule, count: 1, firstTurn, lastTurn, summary: cause.summary, quotes: cause.quotes, advice })];
+  const { summary, quotes } = cause;
+  const signature = loop.signature.slice(`${loop.kind}: `.length);
+  return [{ ...findingOf({ rule, count: 1, firstTurn, lastTurn, summary, quotes, advice }), signature }];
 }

@@ -51,7 +51,9 @@ export function causeOf({ first, last }: Loop, own: Explanation[], others: Findi
   const found = others
     .filter((finding) => !BY_ACTION.has(finding.kind) && overlap(finding, turns))
     .filter(({ kind, lastTurn }) => lastTurn > first.turn || kind === "cut-reply")
-    .map(({ kind, summary, quotes = [], advice }): Explanation => ({ kind, summary, quotes, advice }));
+    .map(({ kind, signature, summary, quotes = [], advice }): Explanation => {
+      return { kind, summary, quotes, advice, problem: { name: signature.slice(`${kind}: `.length) } };
+    });
   const candidates = [...found, ...own];
   for (const kind of NEAREST_FIRST) {
     const cause = candidates.find((each) => each.kind === kind);

@@ -1,8 +1,9 @@
 /** A call that fails each time: the error, and why it comes, where the log shows that. */
 import * as z from "zod";
-import { isRecord, shorten } from "../digest.ts";
+import { shorten } from "../digest.ts";
 import { quote } from "../quote.ts";
 import type { RuleTurn } from "../rule.ts";
+import { GAP, generalised } from "../signature.ts";
 import { actionOf, describeAction, handleOf } from "../steps/action.ts";
 import type { Step } from "../steps/step.ts";
 import { isPageText, viewIn } from "../steps/views.ts";
@@ -11,7 +12,10 @@ import { staleEdit } from "./stale-edit.ts";
 
 // In long output, the line that names the error. In a traceback that is the last.
 const NAMES_ERROR = /^.{0,60}?(?:\w*(?:error|exception)\b(?!\()|\bfail(?:ed|ure)?\b|\bfatal\b).*$/gim;
+// What a shell tool puts above a command's own words, such as its exit code and its time.
+const SHELL_HEADER = /^(?:.{1,60}\n){1,5}Output:\s*\n(?=\S)/;
 const SHORT_ERROR = 200;
+const LONGEST_ERROR = 20_000;
 const MOST_NAMED = 8;
 
 export function refusal(step: Step, turn: RuleTurn): Explanation {
@@ -25,7 +29,7 @@ export function refusal(step: Step, turn: RuleTurn): Explanation {
   const subject = /…$|\{.{40}/.test(describeAction(action)) ? action.call.name : describeAction(action);
   return {
     kind: "error",
-    problem: { name: action.call.name, detail: withoutArguments(error, action.call.args) },
+    problem: { name: action.call.name, detail: gistOf(result, action.call.args) },
     summary: [`${subject} ${how}${error ? `: ${shown}` : "."}`, reason?.summary].filter(Boolean).join(" "),
     quotes: [...quotes, ...(reason?.quotes ?? [])],
     advice:
@@ -35,20 +39,38 @@ export function refusal(step: Step, turn: RuleTurn): Explanation {
 }
 
 function errorIn(result: string): string {
-  const text = result.trim();
+  const text = result.trim().replace(SHELL_HEADER, "");
   if (text.length <= SHORT_ERROR) return text;
-  const named = text.slice(0, 20_000).match(NAMES_ERROR) ?? [];
+  const named = text.slice(0, LONGEST_ERROR).match(NAMES_ERROR) ?? [];
   const [opening = ""] = text.split("\n", 1);
   if (text.includes("Traceback (most")) return named.at(-1) ?? opening;
-  return /^\W*(?:exit|return|command|output|process|chunk)/i.test(opening) ? (named[0] ?? text) : opening;
+  if (/^\W*(?:error\W*)?$/i.test(opening)) return text;
+  const isWrapped = /^\W*(?:exit|return|command|output|process|chunk|script)/i.test(result);
+  return isWrapped ? (named[0] ?? text) : opening;
 }
 
-/** An error often quotes its call, which differs from run to run. */
-function withoutArguments(error: string, args: unknown): string {
-  const values = (isRecord(args) ? Object.values(args) : []).filter((value) => typeof value === "string");
-  return values
-    .filter(({ length }) => length > 2)
-    .reduce((text, value) => text.replaceAll(value, "‹argument›"), error.replace(/`[^`]*(?:`|$)/g, "‹text›"));
+/**
+ * The error as it would read in any run. It often quotes its call, and what varies goes before a line is picked, so that
+ * a longer path does not change the pick.
+ */
+function gistOf(result: string, args: unknown): string {
+  const quoted = textsIn(args).filter(({ length }) => length > 2);
+  const bare = quoted
+    .sort((a, b) => b.length - a.length)
+    .reduce(withoutWord, result.slice(0, LONGEST_ERROR).replace(/`[^`\n]*`/g, GAP));
+  return errorIn(generalised(bare));
+}
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
+
+/** `read` is not taken out of `already`. */
+function withoutWord(text: string, word: string): string {
+  return text.replaceAll(word, (_, at: number) =>
+    /[a-z]/i.test(text.charAt(at - 1) + text.charAt(at + word.length)) ? word : GAP,
+  );
 }
 
 function unofferedTool({ action: { call }, reply }: Step, { context }: RuleTurn): Reason | undefined {

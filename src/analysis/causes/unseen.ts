@@ -3,7 +3,9 @@ import { type Digest, wordsOf } from "../digest.ts";
 import { quote } from "../quote.ts";
 import type { Loop } from "../repetition/loops.ts";
 import { describeChange } from "../report.ts";
-import { describeAction } from "../steps/action.ts";
+import type { Problem } from "../signature.ts";
+import { type Action, describeAction } from "../steps/action.ts";
+import { spelledOut } from "../steps/purpose.ts";
 import type { Unseen } from "../steps/sight.ts";
 import type { Explanation } from "./cause.ts";
 
@@ -15,6 +17,7 @@ export type Sighting = { turn: number; keys: Digest[]; explanation: Explanation 
 const MOST_SIGHTINGS = 24;
 // An action that worked once, and so does nothing from then on, comes this near before its loop.
 const LEAD_IN = 2;
+const LOOKS_THE_SAME_ANYWHERE = /\b(?:type|input|fill|scroll)\b/;
 
 export function sightingsAfter(sightings: Sighting[], unseen: Unseen[]): Sighting[] {
   const added = unseen.map((each) => {
@@ -50,8 +53,7 @@ export function describeUnseen(unseen: Unseen): Described {
   const shown = quote(next.turn, naming || (said.length > 0 ? "" : lines.at(-1)), name);
   const quotes = [...said, ...shown.filter(({ text }) => text !== said[0]?.text)];
   const subject = action.replace(/(?:, then| \{).*/, "");
-  const tool = actions[0]?.call.name ?? "";
-  const problem = { name: tool, detail: subject.slice(tool.length) };
+  const problem = actions[0] ? problemWith(actions[0]) : {};
   if (verdict === "blind-spot") return { ...describeBlind(unseen), quotes };
   if (verdict === "no-effect") {
     return {
@@ -72,6 +74,16 @@ export function describeUnseen(unseen: Unseen): Described {
     advice:
       "If it is a web page, find out which: `turnscope reenact RUN --url URL` redoes the actions, and watches it.",
   };
+}
+
+/** A view that shows no typed text, or no scrolling, shows none anywhere. What a click does is its element's affair. */
+function problemWith(action: Action): Problem {
+  const { name, label: target = action.call.target } = action.call;
+  if (LOOKS_THE_SAME_ANYWHERE.test(spelledOut(name))) return { name };
+  const [, element, path] = /^(\S+) at (\S+\/\S+)$/.exec(target ?? "") ?? [];
+  // An element with no name is known by the tags above it. Its place among its siblings differs from row to row.
+  if (path) return { name: `${name} ${element} at ${path.replace(/\[\d+\]|^\/?html\/body\//g, "")}` };
+  return { name, detail: describeAction(action).slice(name.length).replace(/ \{.*/, "") };
 }
 
 function describeBlind({ lost: [main], next }: Unseen): Omit<Described, "quotes"> {

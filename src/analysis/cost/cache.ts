@@ -1,6 +1,6 @@
 /** Whether a call paid again for a prefix that was in the provider's cache, and why. */
 import { describeCall, type Tool } from "../../trace/message.ts";
-import { counted } from "../../trace/text.ts";
+import { compact, counted } from "../../trace/text.ts";
 import { canonical, shorten } from "../digest.ts";
 import type { Entry, StoredContext } from "../inputs/contexts.ts";
 import type { PricedCall } from "./prices.ts";
@@ -18,6 +18,7 @@ const FEWEST_TOKENS = 1024;
 const UNEXPLAINED_SHARE = 0.2;
 const LIFE_MINUTES = { usual: 5, long: 60 };
 const COMPACTED_SHARE = 0.7;
+const SHRUNK_SHARE = 0.1;
 const SHOWN = { before: 24, after: 48 };
 
 /** `before` is the conversation's latest earlier call that has counts. */
@@ -76,7 +77,20 @@ function changedTools(before: Tool[], now: Tool[]): Explained | undefined {
 function explainBody(before: CachedCall, now: CachedCall): Explained {
   const changed = changedMessages(before.context, now.context, now.usage?.input ?? 0);
   const idle = changed?.cause === "compaction" ? undefined : idleBetween(before, now);
-  return idle ? { ...idle, resent: changed?.resent } : (changed ?? { cause: "unknown" });
+  return idle ? { ...idle, resent: changed?.resent } : (changed ?? explainByCounts(before, now));
+}
+
+/** A harness may change what it sends and not log that. The counts still show a history that shrank, and where it broke. */
+function explainByCounts({ usage: was = {} }: CachedCall, { usage = {} }: CachedCall): Explained {
+  const [sent, input, cached] = [was.input ?? 0, usage.input ?? 0, usage.cached ?? 0];
+  if (sent - input >= sent * SHRUNK_SHARE) {
+    const detail = `the input fell from ${compact(sent)} to ${compact(input)} tokens, though the log does not show what went`;
+    return { cause: "history-trimmed", detail };
+  }
+  return {
+    cause: "unknown",
+    detail: cached > 0 ? `only the first ${compact(cached)} tokens were still cached` : undefined,
+  };
 }
 
 function idleBetween(before: CachedCall, now: CachedCall): Explained | undefined {

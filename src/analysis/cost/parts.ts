@@ -14,12 +14,14 @@ export type Parts = {
   /** `scaleOf` is given the input's estimated size, and says how many tokens each estimated one stands for. */
   addInput(turn: number, context: StoredContext, asked: Reply | undefined, scaleOf: (size: number) => number): void;
   add(use: Use, tokens: number): void;
-  finish(): { parts: CostPart[]; largest: CostItem[] };
+  /** `total` is what the parts must add up to. */
+  finish(total: number): { parts: CostPart[]; largest: CostItem[] };
 };
 
 export const REPLIES: Use = { name: "replies", kind: "reply" };
 export const REASONING: Use = { name: "reasoning", kind: "reasoning" };
 export const UNLOGGED: Use = { name: "system prompt and tools (not in the log)", kind: "unlogged" };
+export const ASIDES: Use = { name: "sub-agents and other calls (not in the log)", kind: "unlogged" };
 const PICTURES: Use = { name: "pictures", kind: "picture" };
 
 const SECTIONS: Record<Section, string> = {
@@ -105,7 +107,7 @@ export function createParts(): Parts {
     totals.set(use.name, { ...use, tokens: (totals.get(use.name)?.tokens ?? 0) + tokens });
   }
 
-  function finish(): ReturnType<Parts["finish"]> {
+  function finish(total: number): ReturnType<Parts["finish"]> {
     let [times, weight] = [0, 0];
     for (const { item, ...step } of numbered) {
       times += step.times;
@@ -114,7 +116,11 @@ export function createParts(): Parts {
     }
     const sent = [...items.values()].filter((item) => item.times > 0);
     for (const item of sent) for (const [use, tokens] of item.shares) add(use, tokens * item.weight);
-    const parts = [...totals.values()].map((part) => ({ ...part, tokens: Math.round(part.tokens) }));
+    // The two differ when a log states only the run's totals.
+    const found = [...totals.values()].reduce((sum, { tokens }) => sum + tokens, 0);
+    add(UNLOGGED, Math.max(total - found, 0));
+    const scale = found > total ? total / found : 1;
+    const parts = [...totals.values()].map((part) => ({ ...part, tokens: Math.round(part.tokens * scale) }));
     const largest = sent.sort((a, b) => b.size * b.weight - a.size * a.weight).slice(0, MOST_ITEMS);
     return {
       parts: parts.filter(({ tokens }) => tokens > 0).sort((a, b) => b.tokens - a.tokens),

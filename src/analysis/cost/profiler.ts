@@ -1,15 +1,13 @@
 /** Reads a run's events once, and says where its tokens and money went. */
 import { previousOf, type RunEvent, type TraceEvent, type TurnEvent } from "../../trace/events.ts";
-import { describeCall, estimateTokens, type Reply, type Usage } from "../../trace/message.ts";
+import { estimateTokens, type Reply, type Usage } from "../../trace/message.ts";
 import { createContextReader } from "../inputs/contexts.ts";
 import { createRecent } from "../recent.ts";
+import { asidesOf, billOf, type Charge, chargeOf, reconciled } from "./bill.ts";
 import { type CachedCall, cacheBreakAt } from "./cache.ts";
-import { createParts, REASONING, REPLIES, UNLOGGED } from "./parts.ts";
-import { type PricedCall, type Prices, priceOf, surchargeOn, tokensOf } from "./prices.ts";
-import { addTokens, type CacheBreak, type CostProfile, type GrowthPoint, NO_TOKENS } from "./profile.ts";
-
-/** A call as it is charged for: with its reported counts, and estimates where it has none. */
-export type Charge = PricedCall & { turn: number; usage: Usage; estimated: boolean };
+import { ASIDES, createParts, REASONING, REPLIES, UNLOGGED } from "./parts.ts";
+import { type Prices, surchargeOn } from "./prices.ts";
+import { type CacheBreak, type CostProfile, type GrowthPoint, totalOf } from "./profile.ts";
 
 /** What a turn hands on to the one that continues it. */
 type Handed = { reply?: Reply; counted?: CachedCall; unlogged?: number };
@@ -17,25 +15,15 @@ type Handed = { reply?: Reply; counted?: CachedCall; unlogged?: number };
 const MOST_CONVERSATIONS = 128;
 const MOST_POINTS = 400;
 
-/** Undefined for a call that failed and reports no counts. `sent` is the estimated size of its input. */
-export function chargeOf(event: TurnEvent, run: RunEvent | undefined, sent: number): Charge | undefined {
-  const { turn, timestamp, provider, reply, usage = {} } = event;
-  if (!reply && usage.input === undefined) return undefined;
-  const written = reply && [reply.text, reply.reasoning, ...reply.toolCalls.map(describeCall)].join("");
-  const { input = sent, output = estimateTokens(written ?? "") } = usage;
-  const estimated = usage.input === undefined || (reply !== undefined && usage.output === undefined);
-  const model = event.modelVersion ?? event.model ?? run?.model;
-  return { turn, timestamp, provider, model, usage: { ...usage, input, output }, estimated };
-}
-
 export function profileCost(events: Iterable<TraceEvent>, prices?: Prices): CostProfile {
   const readContext = createContextReader();
   const parts = createParts();
   const handed = createRecent<number, Handed>(MOST_CONVERSATIONS);
   const [offered, called] = [new Set<string>(), new Set<string>()];
-  const charges: Charge[] = [];
+  const logged: Charge[] = [];
   const cacheBreaks: CacheBreak[] = [];
   let run: RunEvent | undefined;
+  let stated: Usage | undefined;
   let turns = 0;
 
   function addTurn(event: TurnEvent): void {
@@ -54,30 +42,33 @@ export function profileCost(events: Iterable<TraceEvent>, prices?: Prices): Cost
       return size > 0 ? (input - missing) / size : 0;
     });
     for (const { name } of event.input.tools ?? []) offered.add(name);
-    for (const { toolCalls = [] } of [
-      reply ?? {},
-      ...context.seams().map(({ message }) => message),
-    ] as Partial<Reply>[])
-      for (const { name } of toolCalls) called.add(name);
+    for (const said of [reply, ...context.seams().map(({ message }) => message)])
+      for (const { name } of said?.toolCalls ?? []) called.add(name);
 
     const now = usage?.input && charge ? { ...charge, context } : undefined;
     const found = counted && now && run?.source !== "replay" ? cacheBreakAt(counted, now) : undefined;
     if (found && now) cacheBreaks.push({ ...found, dollars: surchargeOn(now, found.tokens, prices) });
     handed.set(turn, { reply, counted: now ?? counted, unlogged });
     turns++;
+    logged.push(...asidesOf(event));
     if (!charge) return;
     const { output = 0, reasoning = estimateTokens(reply?.reasoning ?? "") } = charge.usage;
     parts.add(REASONING, Math.min(reasoning, output));
     parts.add(REPLIES, output - Math.min(reasoning, output));
-    charges.push(charge);
+    logged.push(charge);
   }
 
   for (const event of events) {
     if (event.type === "run") run = event;
     else if (event.type === "turn") addTurn(event);
+    else if (event.type === "end") stated = event.usage;
   }
 
-  const { parts: split, largest } = parts.finish();
+  const charges = reconciled(logged, stated);
+  const bill = billOf(charges, prices);
+  const [asides, ofTurns] = [charges.filter(({ isAside }) => isAside), charges.filter(({ isAside }) => !isAside)];
+  parts.add(ASIDES, totalOf(billOf(asides).tokens));
+  const { parts: split, largest } = parts.finish(totalOf(bill.tokens));
   const sizeOf = (name: string) => split.find(({ kind, tool }) => kind === "schema" && tool === name)?.tokens ?? 0;
   const names = [...new Set(charges.map(({ model }) => model))];
   const models = names.map((model) => {
@@ -87,23 +78,13 @@ export function profileCost(events: Iterable<TraceEvent>, prices?: Prices): Cost
   });
   return {
     turns,
-    ...billOf(charges, prices),
+    ...bill,
     models,
     parts: split,
     largest,
     unusedTools: [...offered].filter((name) => !called.has(name)).sort((a, b) => sizeOf(b) - sizeOf(a)),
     cacheBreaks,
-    growth: growthOf(charges, new Set(cacheBreaks.map(({ turn }) => turn))),
-  };
-}
-
-export function billOf(charges: Charge[], prices?: Prices): Pick<CostProfile, "tokens" | "estimated" | "dollars"> {
-  const each = charges.map((charge) => priceOf(charge, prices));
-  const isPriced = each.length > 0 && each.every((price) => price !== undefined);
-  return {
-    tokens: charges.map(({ usage }) => tokensOf(usage)).reduce(addTokens, NO_TOKENS),
-    estimated: charges.some(({ estimated }) => estimated),
-    dollars: isPriced ? each.reduce((sum, price) => sum + price, 0) : undefined,
+    growth: growthOf(ofTurns, new Set(cacheBreaks.map(({ turn }) => turn))),
   };
 }
 
@@ -111,7 +92,7 @@ function growthOf(charges: Charge[], broken: Set<number>): GrowthPoint[] {
   const size = Math.ceil(charges.length / MOST_POINTS);
   const points: GrowthPoint[] = [];
   for (const [at, { turn, usage }] of charges.entries()) {
-    const { input = 0, cached: cacheRead = 0 } = usage;
+    const [input, cacheRead] = [Math.round(usage.input ?? 0), Math.round(usage.cached ?? 0)];
     const index = Math.floor(at / size);
     const point = points[index] ?? { firstTurn: turn, lastTurn: turn, input, cacheRead };
     const isBreak = point.isBreak || broken.has(turn) || undefined;

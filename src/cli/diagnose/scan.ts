@@ -1,4 +1,5 @@
 import { isFault } from "../../analysis/report.ts";
+import { groupedBy } from "../../runs/scan/grouped.ts";
 import type { ProblemGroup, ScanComparison, ScanOptions, ScanResult } from "../../runs/scan/result.ts";
 import { scan as scanPaths, shownPath } from "../../runs/scan/scan.ts";
 import * as words from "../../runs/scan/wording.ts";
@@ -98,8 +99,15 @@ function printSkipped({ skipped, runs }: ScanResult, most: number): void {
   const lists = { "Not read": skipped, "Read with warnings": damaged };
   for (const [heading, files] of Object.entries(lists)) {
     if (files.length > 0) print(styled("yellow", `\n${heading}: ${counted(files.length, "file")}`));
-    for (const { path, reason } of files.slice(0, most))
-      print(`  ${shownPath(path)}: `, styled("dim", excerpt(reason, 160)));
-    if (files.length > most) print(styled("dim", `  and ${files.length - most} more, which --all lists`));
+    const reasons = groupedBy(files, ({ reason }) => reason);
+    const lines =
+      files.length <= most
+        ? files.map(({ path, reason }) => [shownPath(path), reason])
+        : [...reasons].map(([reason, [first, ...alike]]) => [
+            shownPath(first?.path ?? "") + (alike.length > 0 ? ` and ${alike.length} more` : ""),
+            reason,
+          ]);
+    for (const [name, reason = ""] of lines.slice(0, most)) print(`  ${name}: `, styled("dim", excerpt(reason, 160)));
+    if (lines.length > most) print(styled("dim", "  --all lists the rest."));
   }
 }

@@ -1,7 +1,8 @@
 /** Whether a change helped: the runs from before it against those from after it. */
 import { totalOf } from "../../analysis/cost/profile.ts";
+import { groupedBy } from "./grouped.ts";
 import type { Difference, ProblemDifference, ProblemGroup, ScanComparison } from "./result.ts";
-import { byKey, failureOf, type Side, type SideRun, taskOf } from "./side.ts";
+import { failureOf, type Side, type SideRun, taskOf } from "./side.ts";
 import { contrast } from "./statistics.ts";
 
 type Pair = { task: string; before: SideRun[]; after: SideRun[] };
@@ -71,8 +72,8 @@ export function compareSides(before: Grouped, after: Grouped): ScanComparison {
 /** By whichever key finds the most tasks. Undefined when that would leave out most of the smaller side. */
 function pairsOf(before: SideRun[], after: SideRun[]): Pair[] | undefined {
   const choices = TASK_KEYS.map((keyOf) => {
-    const earlier = byKey(before, keyOf);
-    return [...byKey(after, keyOf)].flatMap(([task, runs]) => {
+    const earlier = groupedBy(before, keyOf);
+    return [...groupedBy(after, keyOf)].flatMap(([task, runs]) => {
       const others = earlier.get(task);
       return others ? { task, before: others, after: runs } : [];
     });

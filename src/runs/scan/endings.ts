@@ -1,8 +1,8 @@
 /** How a failed run ended, for when no finding says why it failed. */
 import { signatureOf } from "../../analysis/signature.ts";
 import { excerpt } from "../../trace/text.ts";
-import type { ExaminedRun } from "./examine.ts";
 import type { ProblemGroup } from "./result.ts";
+import type { ExaminedRun } from "./summary.ts";
 
 const ENDINGS = {
   "claimed-success": {
@@ -27,26 +27,26 @@ const ENDINGS = {
   },
 };
 
-type Ended = Pick<ExaminedRun, "status" | "claimedSuccess" | "reason" | "closing">;
+type Ended = Pick<ExaminedRun, "claimedSuccess" | "ending">;
 
-function kindOf({ status, claimedSuccess, reason, closing }: Ended): keyof typeof ENDINGS {
+function kindOf({ claimedSuccess, ending: { status, reason, answer, lastError } }: Ended): keyof typeof ENDINGS {
   if (status === "limit" || status === "stuck") return status;
   if (status === "cancelled" || status === "interrupted") return "stopped";
   if (claimedSuccess) return "claimed-success";
-  if (status === "failed") return !closing.answer && (reason || closing.lastError) ? "error" : "gave-up";
-  if (closing.answer) return "answered";
-  return closing.lastError ? "error" : "silent";
+  if (status === "failed") return !answer && (reason || lastError) ? "error" : "gave-up";
+  if (answer) return "answered";
+  return lastError ? "error" : "silent";
 }
 
 export function endingOf(run: Ended): Pick<ProblemGroup, "signature" | "title" | "summary" | "advice"> {
-  const { reason, closing } = run;
+  const { reason, answer, lastError } = run.ending;
   const kind = kindOf(run);
   const { title, advice } = ENDINGS[kind];
-  const error = kind === "error" ? (reason ?? closing.lastError?.text) : undefined;
-  const words = error ?? reason ?? closing.answer;
+  const error = kind === "error" ? (reason ?? lastError?.text) : undefined;
+  const words = error ?? (kind === "claimed-success" ? (answer ?? reason) : (reason ?? answer));
   return {
     signature: signatureOf(["ending", kind], { detail: error }),
-    title: signatureOf([`failed with no cause in the log, and ${title}`], { detail: error }),
+    title: signatureOf([`failed with no finding, and ${title}`], { detail: error }),
     summary: words ? `It ended with "${excerpt(words, 160)}"` : `It ${title}.`,
     advice,
   };

@@ -10,12 +10,16 @@ export type Source = { path: string; bytes: number; modified: number; version: s
 
 export type Found = { sources: Source[]; skipped: ScanResult["skipped"] };
 
+/** Whether a path may be read, wherever its links lead. */
+export type Reach = (path: string) => boolean;
+
 /** The files in which harnesses put a run's outcome. They are read for that, and not as logs. */
 export const OUTCOME_FILE = /^(?:(?:.+[._-])?result\.json|(?:report|reward)\.json|reward\.txt)$/i;
 
 const LOG_FILE =
   /\.(?:json|jsonl|ndjson|traj|log|eval|ya?ml|history)(?:\.(?:gz|zst))?$|^opencode.*\.db$|^\.aider\.chat\.history\.md$/i;
-const NEVER_LOGS = new Set([".git", ".cache", ".venv", "node_modules", "__pycache__", "__MACOSX"]);
+const LEFT_OUT_FILE = /^\.|^index\.sqlite|\.(?:png|jpe?g|gif|webp|svg|webm|mp4|html|db-wal|db-shm)$/i;
+const LEFT_OUT_FOLDERS = new Set([".git", ".cache", ".venv", "node_modules", "__pycache__", "__MACOSX"]);
 // Beside the second, the first holds its blobs or tells the same story.
 const BELONGS_TO = new Map([
   ["blobs", TRACE_FILE],
@@ -26,7 +30,11 @@ const BELONGS_TO = new Map([
 const RECORD_FORMATS = new Set(["llm-calls", "openhands", "otlp"]);
 const PROBED = { files: 20, runs: 3 };
 
-export async function findLogs(paths: string[], mayRead?: ScanOptions["mayRead"]): Promise<Found> {
+export function reachOf(mayRead: ScanOptions["mayRead"]): Reach {
+  return (path) => !mayRead || (existsSync(path) && mayRead(realpathSync.native(path)));
+}
+
+export async function findLogs(paths: string[], mayRead: Reach = () => true): Promise<Found> {
   const sources = new Map<string, Source>();
   const skipped: Found["skipped"] = [];
   const seen = new Set<string>();
@@ -34,8 +42,15 @@ export async function findLogs(paths: string[], mayRead?: ScanOptions["mayRead"]
   /** Links can lead to one place twice, or round in a circle. */
   function isFresh(path: string): boolean {
     const real = realpathSync.native(path);
-    if (mayRead && !mayRead(real)) throw new Error("it is outside the folders that may be read");
     return !seen.has(real) && Boolean(seen.add(real));
+  }
+
+  /** A folder that is one log is read by its format, which may open anything in it. */
+  function mayReadAll(folder: string): boolean {
+    return readdirSync(folder, { withFileTypes: true }).every((entry) => {
+      const path = join(folder, entry.name);
+      return entry.isDirectory() ? mayReadAll(path) : !entry.isSymbolicLink() || (mayRead(path) && isFile(path));
+    });
   }
 
   function add(path: string, files = filesOf(path)): void {
@@ -50,25 +65,28 @@ export async function findLogs(paths: string[], mayRead?: ScanOptions["mayRead"]
     const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
     const hasEvents = entries.some((entry) => entry.name === "events" && entry.isDirectory());
     const events = hasEvents ? logsIn(join(folder, "events")) : [];
-    const mayProbe = (files: string[]) => !mayRead || files.every((file) => mayRead(realpathSync.native(file)));
-    const stored = isOpencodeStorage(folder) ? logsBelow(folder) : [];
-    if (stored.length > 0 && mayProbe(stored)) return add(folder, stored);
+    if (isOpencodeStorage(folder) && mayReadAll(folder)) return add(folder, logsBelow(folder));
     for (const files of [events, logsIn(folder, entries)]) {
-      if (mayBeRecords(files, isNamed) && mayProbe(files) && (await areRecords(files))) return add(folder, files);
+      if (mayBeRecords(files, isNamed) && mayReadAll(folder) && (await areRecords(files))) return add(folder, files);
     }
     const names = new Set(entries.map(({ name }) => name));
+    // Deep in a tree, a file with another name is a harness's. In the folder that was given, it may be a log.
+    const isWanted = (name: string) =>
+      isLogName(name) || (isNamed && !LEFT_OUT_FILE.test(name) && !OUTCOME_FILE.test(name));
     for (const entry of entries) {
-      const isLeftOut = NEVER_LOGS.has(entry.name) || names.has(BELONGS_TO.get(entry.name) ?? "");
-      if (!isLeftOut && (!entry.isFile() || isLogName(entry.name))) await visit(folder + sep + entry.name, false);
+      const path = folder + sep + entry.name;
+      if (LEFT_OUT_FOLDERS.has(entry.name) || names.has(BELONGS_TO.get(entry.name) ?? "")) continue;
+      if (isWanted(entry.name) || (!entry.isFile() && !isFile(path))) await visit(path, false);
     }
   }
 
   async function visit(path: string, isNamed: boolean): Promise<void> {
     try {
+      if (!mayRead(path)) throw new Error("it is not in the folders that may be read");
       const stats = statSync(path);
       if (stats.isDirectory()) return isFresh(path) ? await walk(path, isNamed) : undefined;
-      if (!isNamed && !isLogName(basename(path))) return;
       if (!stats.isFile()) throw new Error("it is not an ordinary file");
+      if (!filesOf(path).every(mayRead)) throw new Error("part of it is not in the folders that may be read");
       if (isFresh(path)) add(path);
     } catch (error) {
       skipped.push({ path, reason: `Cannot read it: ${messageOf(error)}.` });
@@ -76,8 +94,8 @@ export async function findLogs(paths: string[], mayRead?: ScanOptions["mayRead"]
   }
 
   for (const given of paths) {
-    const matches = await expand(given);
-    if (matches.length === 0) skipped.push({ path: given, reason: "There is no such file or folder." });
+    const matches = (await expand(given)).filter(mayRead);
+    if (matches.length === 0) skipped.push({ path: given, reason: "There is no such file or folder to read." });
     // A glob such as `runs/*/*.json` also catches the outcomes beside the logs.
     for (const path of matches) if (!isOutcomeAmong(path, paths.length + matches.length)) await visit(path, true);
   }
@@ -85,6 +103,8 @@ export async function findLogs(paths: string[], mayRead?: ScanOptions["mayRead"]
 }
 
 const isOutcomeAmong = (path: string, count: number): boolean => count > 2 && OUTCOME_FILE.test(basename(path));
+
+const isFile = (path: string): boolean => existsSync(path) && statSync(path).isFile();
 
 function isLogName(name: string): boolean {
   return LOG_FILE.test(name) && !OUTCOME_FILE.test(name) && !name.startsWith("._");

@@ -4,6 +4,7 @@ import { BREAK_CAUSES } from "../../analysis/cost/wording.ts";
 import { isFault } from "../../analysis/report.ts";
 import { excerpt } from "../../trace/text.ts";
 import { endingOf } from "./endings.ts";
+import { groupedBy } from "./grouped.ts";
 import type { ProblemGroup, Risk, ScanFinding, ScanTotals } from "./result.ts";
 import { failureOf, type Side, type SideRun } from "./side.ts";
 import { contrast, rateOf } from "./statistics.ts";
@@ -12,9 +13,10 @@ type Member = { run: SideRun; findings: ScanFinding[] };
 
 const FEWEST_FOR_A_VERDICT = 3;
 // A note on ten runs weighs as much as a fault on one.
-const NOTE_WEIGHT = 0.1;
+const WEIGHTS = { note: 0.1, ending: 0.5 };
 
-export function groupsOf({ runs, totals }: Side): ProblemGroup[] {
+/** Also gives the totals what only the groups show. */
+export function groupsOf({ runs, totals }: Side): { groups: ProblemGroup[]; totals: ScanTotals } {
   const judged = runs.filter((run) => failureOf(run, totals) !== undefined);
   const failures = judged.filter((run) => failureOf(run, totals)).length;
 
@@ -31,10 +33,10 @@ export function groupsOf({ runs, totals }: Side): ProblemGroup[] {
   }));
   const telling = problems.filter((group) => isFault(group) || group.risk?.verdict === "worse");
   const explained = new Set(telling.flatMap((group) => group.runs));
-  const endings = endingsOf(runs.filter(({ id, passed }) => passed === false && !explained.has(id)));
+  const unexplained = runs.filter(({ id, passed }) => passed === false && !explained.has(id));
 
   // A kind may go with failure although it is spread over too many signatures for any one to show that.
-  totals.riskyKinds = membersBy(runs, ({ kind }) => kind)
+  const riskyKinds = membersBy(runs, ({ kind }) => kind)
     .flatMap(([kind, members]) => {
       const risk = riskOf(members.map(({ run }) => run));
       const signatures = new Set(members.flatMap(({ findings }) => findings.map(({ group }) => group))).size;
@@ -42,8 +44,11 @@ export function groupsOf({ runs, totals }: Side): ProblemGroup[] {
     })
     .sort((a, b) => excessOf(b.risk) - excessOf(a.risk));
 
-  const ranked = [...problems, ...endings].map((group) => ({ group, rank: rankOf(group, totals) }));
-  return ranked.sort((a, b) => a.rank[0] - b.rank[0] || b.rank[1] - a.rank[1]).map(({ group }) => group);
+  const groups = [...problems, ...endingsOf(unexplained)]
+    .map((group) => ({ group, ...rankOf(group, totals) }))
+    .sort((a, b) => a.tier - b.tier || b.weight - a.weight)
+    .map(({ group }) => group);
+  return { groups, totals: { ...totals, riskyKinds, unexplained: unexplained.length } };
 }
 
 function membersBy(runs: SideRun[], keyOf: (finding: ScanFinding) => string): [string, Member[]][] {
@@ -77,18 +82,14 @@ function excessOf({ with: own, without }: Risk): number {
   return without.of > 0 ? own.hits - (own.of * without.hits) / without.of : 0;
 }
 
-/** A tier, lowest first, and a weight within it. */
-function rankOf(group: ProblemGroup, totals: ScanTotals): [number, number] {
-  const { kind, runs, risk, failed, tokensWasted, cost } = group;
+/** First what goes with failure, by the failures that it adds. Last what goes with passing, even by chance. */
+function rankOf(group: ProblemGroup, totals: ScanTotals): { tier: number; weight: number } {
+  const { kind, runs, risk, tokensWasted, cost } = group;
   const excess = risk ? excessOf(risk) : 0;
-  if (risk?.verdict === "worse") return [0, excess];
-  if (isFault(group) && failed > 1 && excess > 1) return [1, excess];
-  if (kind === "ending") return [2, runs.length];
+  if (risk?.verdict === "worse") return { tier: 0, weight: excess };
   const waste = cost && totals.dollars ? cost / totals.dollars : tokensWasted / (totalOf(totals.tokens) || 1);
-  const weight = (runs.length / totals.runs) * (isFault(group) ? 1 : NOTE_WEIGHT) + waste;
-  // Its runs fail less often than the others do.
-  const isHarmless = risk?.verdict === "better" || excess < 0;
-  return [isHarmless ? 4 : 3, weight];
+  const gravity = isFault(group) ? 1 : kind === "ending" ? WEIGHTS.ending : WEIGHTS.note;
+  return { tier: excess < 0 ? 2 : 1, weight: ((runs.length + Math.max(excess, 0)) * gravity) / totals.runs + waste };
 }
 
 function problemOf(signature: string, members: Member[]): ProblemGroup {
@@ -143,12 +144,11 @@ function titleOf(signature: string, kind: string): string {
 }
 
 function endingsOf(runs: SideRun[]): ProblemGroup[] {
-  const groups = new Map<string, SideRun[]>();
   // The shortest run is the quickest to read.
-  for (const run of runs.toSorted((a, b) => a.turns - b.turns)) {
-    const { signature } = endingOf(run);
-    groups.set(signature, [...(groups.get(signature) ?? []), run]);
-  }
+  const groups = groupedBy(
+    runs.toSorted((a, b) => a.turns - b.turns),
+    (run) => endingOf(run).signature,
+  );
   return [...groups.values()].map((own) => {
     const [run] = own as [SideRun];
     const { summary, ...ending } = endingOf(run);

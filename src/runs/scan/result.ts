@@ -91,6 +91,8 @@ export type ScanTotals = {
   failed: number;
   /** Failed runs that claimed success. */
   falseClaims: number;
+  /** Failed runs with no fault, and no note that goes with failure. They are in the groups of kind `ending`. */
+  unexplained?: number;
   /** Of the tasks that were graded more than once: how many, how many always failed, and how many only sometimes. */
   repeatedTasks?: { tasks: number; alwaysFailed: number; sometimesFailed: number };
   /** The kinds of finding that go with failure, each over all of its several signatures. */

@@ -9,76 +9,82 @@ import { hashOf } from "../../trace/hash.ts";
 import { BUILD } from "../build.ts";
 import { compareSides } from "./against.ts";
 import type { Examined } from "./examine.ts";
-import { findLogs, type Source } from "./files.ts";
+import { findLogs, type Reach, reachOf, type Source } from "./files.ts";
 import { groupsOf } from "./groups.ts";
 import { type Keepable, keep, recall } from "./kept.ts";
 import { localSessions } from "./local.ts";
-import { matchOutcomes, outcomesBeside, readOutcomes } from "./outcomes.ts";
+import { judgeByFiles, judgeByTables } from "./outcomes/judge.ts";
+import { readOutcomes } from "./outcomes/table.ts";
 import type { ScannedRun, ScanOptions, ScanResult } from "./result.ts";
 import { type SideRun, sideOf } from "./side.ts";
+import { timeOf } from "./since.ts";
 import { examineAll, type WorkOptions } from "./workers.ts";
 
 const FILES_A_COMMIT = 200;
 
 export async function scan(paths: string[], options: ScanOptions = {}): Promise<ScanResult> {
   const dir = resolve(options.dir ?? traceDir());
-  const since = options.since === undefined ? undefined : timeOf(options.since);
-  // Whatever the user may have got wrong is read before the long work starts.
-  const prices = options.prices === undefined ? undefined : (await import("./cost.ts")).readPrices(options.prices);
-  const [table, otherTable] = [options.outcomes, options.againstOutcomes].map((path) =>
-    path ? readOutcomes(path) : undefined,
-  );
-  if (options.rules) await (await import("./own-rules.ts")).loadRules(options.rules);
+  const mayRead = reachOf(options.mayRead);
+  const { since, tables, work, ownFiles } = await readSettings(options, mayRead);
   const given = [...paths.map((path) => storedOr(dir, path)), ...(options.local ? localSessions() : [])];
   const roots = [given.length > 0 ? given : [dir], ...(options.against ? [options.against] : [])];
-  const found = await Promise.all(roots.map((each) => findLogs(each, options.mayRead)));
+  const found = await Promise.all(roots.map((each) => findLogs(each, mayRead)));
+  const [all = [], others] = found.map(({ sources }) => sources.filter(({ path }) => !ownFiles.includes(path)));
   // A file cannot hold anything newer than itself.
-  const isRecent = (source: Source, side: number) => side > 0 || since === undefined || source.modified >= since;
-  const sources = found.map((each, side) => each.sources.filter((source) => isRecent(source, side)));
+  const recent = without(all, others).filter(({ modified }) => modified >= since);
 
   const index = openIndex(dir);
-  const work = { prices, rules: options.rules && resolve(options.rules), map: options.map };
-  const examined = await examineChanged(index, sources.flat(), work, options).finally(index.close);
+  const examined = await examineChanged(index, [...recent, ...(others ?? [])], work, options).finally(index.close);
 
   const warnings: string[] = [];
   const warn = (text: string) => void warnings.push(text);
-  const skipped = found.flatMap((each) => each.skipped);
-  const [after = [], before] = sources.map((own, side) => {
-    const runs = own.flatMap((source) => {
-      const { runs, reason } = examined.get(source.path) ?? { runs: [] };
-      if (reason) skipped.push({ path: source.path, reason });
-      return placed(source, runs, { dir, roots: roots[side] ?? [], map: options.map });
-    });
-    if (runs.length === 0 && own.length === found[side]?.sources.length) throw noRuns(roots[side] ?? [], dir, skipped);
-    outcomesBeside(runs, warn, options.mayRead).forEach((outcome, at) => {
-      const run = runs[at] as SideRun;
-      if (outcome) Object.assign(run, outcome, { taskId: run.taskId ?? outcome.taskId });
-    });
-    const modified = new Map(own.map((source) => [source.path, source.modified]));
-    const endOf = ({ lastTimestamp = "", path }: SideRun) => Date.parse(lastTimestamp) || (modified.get(path) ?? 0);
-    return side > 0 || since === undefined ? runs : runs.filter((run) => endOf(run) >= since);
+  const unread = [...examined].flatMap(([path, { reason }]) => (reason ? { path, reason } : []));
+  const skipped = [...found.flatMap((each) => each.skipped), ...unread.sort((a, b) => (a.path < b.path ? -1 : 1))];
+  const [unfiltered = [], before] = [recent, ...(others ? [others] : [])].map((sources, side) => {
+    const surroundings = { dir, roots: roots[side] ?? [], map: options.map };
+    const runs = sources.flatMap((source) => placed(source, examined.get(source.path)?.runs ?? [], surroundings));
+    const areAllOlder = side === 0 && since > 0 && all.length > 0;
+    if (runs.length === 0 && !areAllOlder) throw noRuns(surroundings, skipped);
+    judgeByFiles(runs, mayRead, warn);
+    return runs;
   });
-
-  if (table) {
-    const runs = otherTable ? after : [...after, ...(before ?? [])];
-    const outcomes = matchOutcomes(table, runs, warn);
-    const taken = new Set(outcomes.slice(0, after.length));
-    // A row that names only a task fits both sides, and cannot be true of both.
-    const isShared = (at: number) => at >= after.length && outcomes[at] !== undefined && taken.has(outcomes[at]);
-    for (const [at, run] of runs.entries()) if (!isShared(at)) Object.assign(run, outcomes[at]);
-    if (runs.some((_, at) => isShared(at)))
-      warn(`${table.path} does not tell the two sides apart. Give the other side's outcomes with --against-outcomes.`);
-  }
-  if (otherTable && before)
-    matchOutcomes(otherTable, before, warn).map((outcome, at) => Object.assign(before[at] ?? {}, outcome));
+  const after = unfiltered.filter(({ endedAt }) => endedAt >= since);
+  if (after.length === 0) warn(`No run is as recent as ${options.since}.`);
+  judgeByTables([after, before ?? []], tables, warn);
+  const [unused] = [...examined].find(([, { isOutcomes }]) => isOutcomes) ?? [];
+  if (unused && after.every(({ passed }) => passed === undefined))
+    warn(`${shownPath(unused)} seems to hold outcomes. Give it with --outcomes to see what goes with failure.`);
 
   const grouped = (runs: SideRun[]) => {
     const side = sideOf(runs);
-    return { ...side, groups: groupsOf(side) };
+    return { ...side, ...groupsOf(side) };
   };
   const own = grouped(after);
   const against = before && compareSides(grouped(before), own);
   return { totals: own.totals, groups: own.groups, runs: after.map(published), skipped, warnings, against };
+}
+
+/** Whatever the user may have got wrong is read before the long work starts. */
+async function readSettings(options: ScanOptions, mayRead: Reach) {
+  const { outcomes, againstOutcomes, rules, map } = options;
+  const ownFiles = [outcomes, againstOutcomes, options.prices, rules].flatMap((path) => (path ? resolve(path) : []));
+  const barred = ownFiles.find((path) => !mayRead(path));
+  if (barred) throw new UserError(`${barred} is not in the folders that may be read.`, "Check the path.");
+  if (againstOutcomes && !options.against)
+    throw new UserError("--against-outcomes has no runs to judge.", "Give their path with --against.");
+  const since = options.since === undefined ? -Infinity : timeOf(options.since);
+  const prices = options.prices === undefined ? undefined : (await import("./cost.ts")).readPrices(options.prices);
+  const tables = [outcomes, againstOutcomes].map((path) => (path === undefined ? undefined : readOutcomes(path)));
+  if (rules) await (await import("./own-rules.ts")).loadRules(rules);
+  const work: WorkOptions = { prices, rules: rules && resolve(rules), map };
+  return { since, tables, work, ownFiles };
+}
+
+/** In `scan . --against old/`, the old runs are not among the new. A folder against itself keeps its runs. */
+function without(sources: Source[], others: Source[] = []): Source[] {
+  const taken = new Set(others.map(({ path }) => path));
+  const rest = sources.filter(({ path }) => !taken.has(path));
+  return rest.length > 0 ? rest : sources;
 }
 
 async function examineChanged(index: Index, sources: Source[], work: WorkOptions, options: ScanOptions) {
@@ -108,7 +114,7 @@ async function examineChanged(index: Index, sources: Source[], work: WorkOptions
 
 type Surroundings = { dir: string; roots: string[]; map: ScanOptions["map"] };
 
-function placed({ path }: Source, runs: Examined["runs"], { dir, roots, map = {} }: Surroundings): SideRun[] {
+function placed({ path, modified }: Source, runs: Examined["runs"], { dir, roots, map = {} }: Surroundings): SideRun[] {
   const isStored = basename(path) === TRACE_FILE && dirname(dirname(path)) === dir;
   const name = isStored ? basename(dirname(path)) : shownPath(path);
   const root = roots.length === 1 ? resolve(roots[0] ?? "") : dirname(path);
@@ -123,6 +129,7 @@ function placed({ path }: Source, runs: Examined["runs"], { dir, roots, map = {}
       run,
       ...examined,
       opener,
+      endedAt: Date.parse(examined.lastTimestamp ?? "") || modified,
       place: path.slice(root.length) + suffix,
       copiedTurns: new Set(),
     };
@@ -136,7 +143,7 @@ export function shownPath(path: string): string {
 }
 
 function published(run: SideRun): ScannedRun {
-  const { name, lastTimestamp, reason, closing, calls, opener, place, copiedTurns, ...rest } = run;
+  const { lastTimestamp, endedAt, ending, calls, opener, place, copiedTurns, ...rest } = run;
   return rest;
 }
 
@@ -145,7 +152,7 @@ function storedOr(dir: string, path: string): string {
   return !existsSync(path) && existsSync(resolve(dir, path, TRACE_FILE)) ? resolve(dir, path) : path;
 }
 
-function noRuns(roots: string[], dir: string, skipped: ScanResult["skipped"]): UserError {
+function noRuns({ roots, dir }: Surroundings, skipped: ScanResult["skipped"]): UserError {
   const isDefault = roots.length === 1 && roots[0] === dir;
   const first = skipped.find(({ path }) => path !== dir);
   const where = roots.length > 3 ? `those ${roots.length} paths` : roots.join(", ");
@@ -155,19 +162,4 @@ function noRuns(roots: string[], dir: string, skipped: ScanResult["skipped"]): U
   return new UserError(`Found no run in ${where}.${first ? ` ${shownPath(first.path)}: ${first.reason}` : ""}`, cure, {
     skipped,
   });
-}
-
-const UNITS: Record<string, number> = { m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
-
-/** A date with no time is midnight where the user is. */
-function timeOf(text: string): number {
-  const [, count, unit = ""] =
-    /^(\d+(?:\.\d+)?) ?(m|h|d|w)(?:in(?:ute)?|our|ay|eek)?s?(?: ago)?$/i.exec(text.trim()) ?? [];
-  if (count) return Date.now() - Number(count) * (UNITS[unit.toLowerCase()] ?? 0);
-  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
-  if (!Number.isNaN(time)) return time;
-  throw new UserError(
-    `--since ${text} is neither an age nor a date.`,
-    "Give an age such as 90m, 12h, 7d or 2w, or a date such as 2026-01-31.",
-  );
 }

@@ -1,10 +1,13 @@
 /** The runs of a scan, or of the other side of a comparison, with their outcomes and their totals. */
 import { addTokens, NO_TOKENS, type Tokens } from "../../analysis/cost/profile.ts";
-import type { ExaminedRun } from "./examine.ts";
+import { groupedBy } from "./grouped.ts";
 import type { ScannedRun, ScanTotals } from "./result.ts";
+import type { ExaminedRun } from "./summary.ts";
 
 export type SideRun = ScannedRun &
   ExaminedRun & {
+    /** In milliseconds: the last time in its log, or else its file's. */
+    endedAt: number;
     /** The arguments that open it. */
     opener: string[];
     /** Its path from the folder that was given, which may be all that tells its task. */
@@ -50,36 +53,25 @@ export function failureOf(
   return judgedBy === "ending" && status === "done" ? false : undefined;
 }
 
-/** Gives what the copies add to the totals, negated. The longest run goes first, as it is the most complete. */
+/** Gives what the copies add to the totals, negated. Of a call's copies, a turn of the longest run is the original. */
 function markCopies(runs: SideRun[]): { tokens: Tokens; dollars: number } {
-  const seen = new Set<number>();
+  const longestFirst = runs.toSorted((a, b) => b.turns - a.turns);
+  const owners = new Map<number, SideRun>();
   const copies = { tokens: { ...NO_TOKENS }, dollars: 0 };
-  for (const run of runs.toSorted((a, b) => b.turns - a.turns)) {
-    for (const [turn, id, input, output, cacheRead, cacheWrite, dollars] of run.calls) {
-      if (seen.has(id)) {
-        run.copiedTurns.add(turn);
-        copies.tokens = addTokens(copies.tokens, {
-          input: -input,
-          output: -output,
-          cacheRead: -cacheRead,
-          cacheWrite: -cacheWrite,
-        });
+  for (const isTurn of [true, false]) {
+    for (const run of longestFirst) {
+      for (const [turn, id, input, output, cacheRead, cacheWrite, dollars] of run.calls) {
+        if (turn > 0 !== isTurn) continue;
+        if (!owners.has(id)) owners.set(id, run);
+        if (owners.get(id) === run) continue;
+        if (isTurn) run.copiedTurns.add(turn);
+        const negated = { input: -input, output: -output, cacheRead: -cacheRead, cacheWrite: -cacheWrite };
+        copies.tokens = addTokens(copies.tokens, negated);
         copies.dollars -= dollars;
       }
-      seen.add(id);
     }
   }
   return copies;
-}
-
-/** The runs that have a key, by that key. */
-export function byKey(runs: SideRun[], keyOf: (run: SideRun) => string | undefined): Map<string, SideRun[]> {
-  const keyed = new Map<string, SideRun[]>();
-  for (const run of runs) {
-    const key = keyOf(run);
-    if (key) keyed.get(key)?.push(run) ?? keyed.set(key, [run]);
-  }
-  return keyed;
 }
 
 /** Benchmarks reuse an id for different tasks, and different tasks can open with the same words. */
@@ -89,7 +81,7 @@ export function taskOf({ taskId, task }: SideRun): string {
 
 function repeatedTasksIn(runs: SideRun[]): ScanTotals["repeatedTasks"] {
   const graded = runs.filter(({ passed }) => passed !== undefined);
-  const all = [...byKey(graded, taskOf).values()];
+  const all = [...groupedBy(graded, taskOf).values()];
   const tasks = all.filter(({ length }) => length > 1);
   if (tasks.length === 0 || all.length === 1) return undefined;
   const failing = tasks.filter((own) => own.some(({ passed }) => !passed));

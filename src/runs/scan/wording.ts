@@ -15,8 +15,9 @@ export function describeTotals(totals: ScanTotals): string[] {
   if (judgedBy === "grader") {
     const graded = passed + failed;
     const claims = failed > 0 ? `, and ${falseClaims} of those claimed success` : "";
+    const rest = totals.unexplained ? ` No finding explains ${totals.unexplained} of the failures.` : "";
     const ungraded = graded < runs ? ` No outcome for ${counted(runs - graded, "run")}.` : "";
-    lines.push(`${failed} of ${graded} failed (${percent(failed / graded)})${claims}.${ungraded}`);
+    lines.push(`${failed} of ${graded} failed (${percent(failed / graded)})${claims}.${rest}${ungraded}`);
   }
   const { tasks = 0, alwaysFailed = 0, sometimesFailed = 0 } = totals.repeatedTasks ?? {};
   if (alwaysFailed + sometimesFailed > 0)

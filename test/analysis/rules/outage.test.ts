@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { TurnDraft } from "../../../src/trace/draft.ts";
 import { say, turnWith } from "../../support/traces.ts";
-import { findingsOf, times } from "../scripts.ts";
+import { analyse, findingsOf, times } from "../scripts.ts";
 
 describe("provider errors", () => {
   const failed = (error: TurnDraft["error"]) =>
@@ -9,6 +9,14 @@ describe("provider errors", () => {
 
   it("are an outage and no loop", () => {
     expect(findingsOf(failed({ kind: "server", status: 503, message: "Overloaded" }))).toEqual(["outage 1-4"]);
+  });
+
+  it("are the request's fault when it is refused", () => {
+    const [finding] = analyse(failed({ kind: "bad-request", status: 400, message: "Over 8192 tokens" })).findings;
+    expect(finding).toMatchObject({
+      signature: "outage: bad-request Over … tokens",
+      advice: expect.stringMatching(/^Mend/),
+    });
   });
 
   it("are an outage when a retry got through", () => {
