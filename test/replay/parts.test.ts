@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { partsOf, without } from "../../src/replay/why/parts.ts";
-import { taskLines } from "../../src/replay/why/task.ts";
+import { findTask } from "../../src/replay/why/task.ts";
 import { toChat } from "../../src/wire/to-chat.ts";
 import { say } from "../support/traces.ts";
 import { history, TASK } from "./planted.ts";
@@ -63,7 +63,7 @@ test.each([
   ],
   ["what a tag holds", `${material}\n<user_request>\nSum it.\nIn euros.\n</user_request>\n4`, ["Sum it.", "In euros."]],
 ])("the task in a one-string prompt: %s", (_, text, task) => {
-  expect([...taskLines([say("user", text)])]).toEqual(task);
+  expect([...findTask([say("user", text)]).lines]).toEqual(task);
 });
 
 test("the task is the one that the run names, and the latest thing that the person said", () => {

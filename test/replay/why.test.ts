@@ -114,6 +114,25 @@ test.each([
   ]);
 });
 
+describe("a task of many lines", () => {
+  const details = Array.from({ length: 12 }, (_, at) => `Detail ${at} of the job.`);
+  const input = history({ files: 2, lines: { 7: PLANTED } });
+  input.messages[1] = say("user", [TASK, ...details].join("\n"));
+
+  test("stays whole while anything else explains the decision", async () => {
+    const { why, groq } = await asking(turnOf(input), planted);
+    expect(blamed(await why())).toEqual([PLANTED]);
+    expect(
+      new Set(groq.requests.map(({ body }) => body.messages.find(({ role }) => role === "user").content)).size,
+    ).toBe(1);
+  });
+
+  test("is searched when nothing else does", async () => {
+    const { why } = await asking(turnOf(input), (request) => request.includes(details[4]));
+    expect(blamed(await why())).toEqual([details[4]]);
+  });
+});
+
 describe("no line is blamed", () => {
   const everyEighth = (request: string) => /Entry (?:0|8|16|24|32):/.test(request);
   test.each([

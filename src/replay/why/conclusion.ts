@@ -6,7 +6,7 @@ import type { Explanation } from "./explain.ts";
 import type { WhyPlan } from "./plan.ts";
 import type { ModelSearch } from "./result.ts";
 import { LARGEST_GROUP } from "./search.ts";
-import { taskLines } from "./task.ts";
+import { findTask } from "./task.ts";
 
 /** Why no more samples could be had, if it came to that. */
 export type Stop = "limit" | "cancelled" | NonNullable<ModelSearch["failure"]>;
@@ -53,7 +53,7 @@ export function conclusionOf(explanation: Explanation, plan: WhyPlan, stop: Stop
 
 /** Which lines are the task is a guess, and the cause may be among them. */
 function quotedTask({ input, source }: WhyPlan): string {
-  const lines = [...taskLines(input.messages, source.header.task)];
+  const lines = [...findTask(input.messages, source.header.task).lines];
   return lines.length > 0 ? `, "${excerpt(lines.join(" "), 300)}"` : "";
 }
 

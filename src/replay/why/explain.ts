@@ -4,7 +4,7 @@ import type { Count } from "../result.ts";
 import { countOf, repeats } from "../statistics.ts";
 import { describePlaces, lookalikes, type Part } from "./parts.ts";
 import type { BlamedPart, WhyOutcome } from "./result.ts";
-import { findGroup } from "./search.ts";
+import { findGroup, type Search } from "./search.ts";
 import { type Observe, ODDS, startTrials, type Trials } from "./trials.ts";
 
 export type Explanation = {
@@ -43,13 +43,10 @@ async function investigate(subject: Subject, explanation: Explanation): Promise<
   explanation.recorded = trials.recorded;
   if (!repeats(trials.recorded)) return "not-reproduced";
 
-  // Whole calls and tools come into it only when no text explains it: a model left with one tool must call that.
-  const texts = parts.filter(({ kind }) => kind === "text" || kind === "image");
-  const inText = await findGroup(texts, trials);
-  const first = inText === "no-cause" ? await findGroup(parts, trials) : inText;
+  const { first, pool } = await findFirstGroup(parts, trials);
   if (typeof first === "string") return first === "erratic" ? "unconfirmed" : first;
   const groups = [first];
-  if (first === inText) explanation.leftOff = await addOtherGroups(groups, texts, trials, subject);
+  explanation.leftOff = await addOtherGroups(groups, pool, trials, subject);
 
   const blameless = parts.filter((part) => !groups.flat().includes(part));
   for (const group of groups) {
@@ -65,15 +62,29 @@ async function investigate(subject: Subject, explanation: Explanation): Promise<
   return explanation.causes.length > 0 ? "found" : "unconfirmed";
 }
 
+/**
+ * What would stop nearly any decision comes into it only when nothing else does: first whole calls and tools, since a
+ * model left with one tool must call that, and then the rest of the user's brief. `pool` is where to look for more.
+ */
+async function findFirstGroup(parts: Part[], trials: Trials): Promise<{ first: Search; pool: Part[] }> {
+  const unasked = parts.filter(({ isInBrief }) => !isInBrief);
+  const texts = unasked.filter(({ kind }) => kind === "text" || kind === "image");
+  for (const candidates of [texts, unasked, parts]) {
+    const first = await findGroup(candidates, trials);
+    if (first !== "no-cause") return { first, pool: candidates === texts ? texts : [] };
+  }
+  return { first: "no-cause", pool: [] };
+}
+
 /** A decision may need two lines together. Then it also stops when the first is kept and all else is taken out. */
 async function addOtherGroups(
   groups: Part[][],
-  texts: Part[],
+  pool: Part[],
   trials: Trials,
   { callsLeft }: Subject,
 ): Promise<Explanation["leftOff"]> {
   for (;;) {
-    const rest = texts.filter((part) => !groups.flat().includes(part));
+    const rest = pool.filter((part) => !groups.flat().includes(part));
     if (!(await trials.stops(rest, ODDS.hasty))) return undefined;
     if (groups.length === MOST_GROUPS) return "enough";
     const needed = CALLS_TO_HALVE * Math.log2(rest.length) + CALLS_TO_CONFIRM * (groups.length + 1);

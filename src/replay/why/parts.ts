@@ -5,10 +5,17 @@ import { toPaired } from "../../wire/pairing.ts";
 import { mapSchema } from "../../wire/schema.ts";
 import type { PartKind, Place } from "./result.ts";
 import { cut, spansOf } from "./spans.ts";
-import { taskLines } from "./task.ts";
+import { findTask } from "./task.ts";
 
 /** Equal lines are one part, as are equal calls: a loop says the same thing many times, and one copy would be enough. */
-export type Part = { id: number; kind: PartKind; text: string; places: Place[] };
+export type Part = {
+  id: number;
+  kind: PartKind;
+  text: string;
+  places: Place[];
+  /** It stands only in the messages that set the task. */
+  isInBrief: boolean;
+};
 
 export type Protected = {
   /** As the run's header has it, which may be only its start. */
@@ -22,9 +29,11 @@ const OMITTED = "[omitted]";
 
 /** In the order in which they are taken out: the oldest text first, and whole calls and tools last. */
 export function partsOf({ messages, tools = [], params }: Input, kept: Protected): Part[] {
+  const task = findTask(messages, kept.task);
   const parts = new Map<string, Part>();
   function add(kind: PartKind, text: string, place: Place): void {
-    const part = parts.get(`${kind} ${text}`) ?? { id: parts.size, kind, text, places: [] };
+    const part = parts.get(`${kind} ${text}`) ?? { id: parts.size, kind, text, places: [], isInBrief: true };
+    part.isInBrief &&= task.briefs.some((brief) => brief === messages[place.message ?? -1]);
     part.places.push(place);
     parts.set(`${kind} ${text}`, part);
   }
@@ -35,10 +44,9 @@ export function partsOf({ messages, tools = [], params }: Input, kept: Protected
       return description;
     });
   }
-  const task = taskLines(messages, kept.task);
   for (const [at, message] of messages.entries()) {
     for (const { text, start, end } of spansOf(message.text)) {
-      if (!task.has(text)) add("text", text, { message: at, start, end });
+      if (!task.lines.has(text)) add("text", text, { message: at, start, end });
     }
     if (message.images?.length) add("image", `[the image in message ${at + 1}]`, { message: at });
   }

@@ -18,11 +18,17 @@ function marks(name: string): RegExp {
   return new RegExp(String.raw`${onItsLine}|${below}|<(?<tag>${name})>(?<inside>[^]*?)</\k<tag>>`, "gim");
 }
 
+export type Task = {
+  lines: Set<string>;
+  /** In a conversation, the user's own messages that hold them. The rest of those is most likely the task too. */
+  briefs: Message[];
+};
+
 /**
  * The task is whatever the user or the system prompt marks as that. It is also in the user's first message, and in the
  * latest if that follows a reply in words. `stated` is the task as the run's header has it, which may be only its start.
  */
-export function taskLines(messages: Message[], stated = ""): Set<string> {
+export function findTask(messages: Message[], stated = ""): Task {
   const opening = stated.replace(/…$/, "").slice(0, 40).trim();
   const openingAt = ({ text }: Message) => (opening ? text.replace(/\s+/g, " ").trim().indexOf(opening) : -1);
   const fromUser = messages.filter(({ role }) => role === "user");
@@ -40,7 +46,11 @@ export function taskLines(messages: Message[], stated = ""): Set<string> {
     if (known.length > 0) return known;
     return [...coreOf(text, message === first ? LONGEST_TASK : LONGEST_FOLLOW_UP), ...markedIn(text, MAY_NAME_TASK)];
   }
-  return new Set(messages.flatMap(taskIn).map(({ text }) => text));
+  const isConversation = messages.some(({ role }) => role === "assistant");
+  return {
+    lines: new Set(messages.flatMap(taskIn).map(({ text }) => text)),
+    briefs: isConversation ? messages.filter((message) => message === first || message === latest) : [],
+  };
 }
 
 /** Material may hold many such marks, as a list of questions does, so only the first and the last count. */
@@ -48,7 +58,8 @@ function markedIn(text: string, pattern: RegExp): Span[] {
   const found = [...text.matchAll(pattern)].filter((_, at, all) => at === 0 || at === all.length - 1);
   return found.flatMap(({ 0: whole, groups }) => [
     ...spansOf(whole).slice(0, 1),
-    ...coreOf(groups?.paragraph ?? groups?.inside ?? whole, LONGEST_TASK),
+    // Only a tag says where the task ends.
+    ...(groups?.inside ? spansOf(groups.inside) : coreOf(groups?.paragraph ?? whole, LONGEST_TASK)),
   ]);
 }
 
