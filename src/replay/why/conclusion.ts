@@ -1,12 +1,13 @@
 /** How a model's search ended, and what to do next. */
 import { actionsOf, answerIn } from "../../analysis/steps/action.ts";
 import { counted, excerpt } from "../../trace/text.ts";
-import { describeInstead, describeShare } from "../wording.ts";
+import { describeShare } from "../wording.ts";
 import type { Explanation } from "./explain.ts";
 import type { WhyPlan } from "./plan.ts";
 import type { ModelSearch } from "./result.ts";
 import { LARGEST_GROUP } from "./search.ts";
 import { findTask } from "./task.ts";
+import { describeOthers } from "./wording.ts";
 
 /** Why no more samples could be had, if it came to that. */
 export type Stop = "limit" | "cancelled" | NonNullable<ModelSearch["failure"]>;
@@ -24,7 +25,7 @@ export function conclusionOf(explanation: Explanation, plan: WhyPlan, stop: Stop
     case "not-reproduced": {
       const isInWords = plan.options.match === undefined && answerIn(actionsOf(plan.reply)) !== undefined;
       return {
-        summary: `The decision does not come back (${describeShare(recorded)}), so no line is blamed. Instead: ${excerpt(describeInstead(recorded), 200)}`,
+        summary: `The decision does not come back (${describeShare(recorded)}), so no line is blamed. Instead: ${describeOthers(recorded)}`,
         advice: isInWords
           ? "Only the very same words counted. Say what makes it the same answer with --match TEXT."
           : "Try the model that made the recording. If this is that model, the decision was a rare one.",

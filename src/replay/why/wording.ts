@@ -1,5 +1,6 @@
 /** What `why` found, in words that are the same in every front end. A browser can load it. */
 import { counted, excerpt } from "../../trace/text.ts";
+import type { Count } from "../result.ts";
 import { describeInstead, describeModel, describeShare } from "../wording.ts";
 import type { BlamedPart, ModelSearch, PartKind, WhyResult } from "./result.ts";
 
@@ -14,6 +15,15 @@ export function describeCounts(cause: BlamedPart, all: BlamedPart[]): string {
   return `${counts[0]} with this ${NOUNS[cause.kind]}${present}, ${counts[1]} ${absent}, ${counts[2]} placebo`;
 }
 
+const OTHERS_SHOWN = 2;
+
+/** What the model did instead. Replies in prose all differ, so only the commonest are spelled out. */
+export function describeOthers(count: Count): string {
+  const more = count.instead.length - OTHERS_SHOWN;
+  const shown = describeInstead({ ...count, instead: count.instead.slice(0, OTHERS_SHOWN) });
+  return more > 0 ? `${shown}, and ${counted(more, "other")}` : shown;
+}
+
 /** The whole result, a line each. A blamed part's line starts with `>`. */
 export function describeWhy({ source, turn, decision, causes, models, calls, reused, notes }: WhyResult): string[] {
   const linesFor = (search: ModelSearch) => [
@@ -26,7 +36,7 @@ export function describeWhy({ source, turn, decision, causes, models, calls, reu
         `> ${excerpt(cause.text, 420)}`,
         `  in ${cause.where}`,
         `  ${describeCounts(cause, causes)}`,
-        `  instead: ${excerpt(describeInstead(cause.without), 200)}`,
+        `  instead: ${describeOthers(cause.without)}`,
       ]),
     "",
     search.advice,
