@@ -229,6 +229,13 @@ describe("a prompt that is written afresh", () => {
       }),
     ]);
 
+  it("reads the actions that a reply lists in JSON, and knows the history's lines about them", () => {
+    const reply = { text: '{"next_goal":"Wrap","action":[{"click":{"index":4},"input":null}]}', toolCalls: [] };
+    const steps = (count: number) => '<step>\nWrap\nResult\nClicked button "Gift wrap"\n'.repeat(count);
+    const turns = times(6, (at) => [turnWith([say("user", `${steps(at)}[4]<button />`)], { reply })]);
+    expect(analyse(turns).findings).toMatchObject([{ kind: "loop", lastTurn: 6 }, { kind: "same-view" }]);
+  });
+
   it("loops when only its list of steps grows", () => {
     const report = analyse(
       prompts((at) => `Steps:\n${times(at, (n) => [`${n + 1}. click #go`]).join("\n")}\nPage: Go`),

@@ -38,7 +38,7 @@ const LABEL_LENGTH = 80;
 export function actionsOf({ toolCalls, text }: Reply): Action[] {
   if (toolCalls.length > 0) return toolCalls.map(actionOf);
   const written = writtenCall(text);
-  if (written) return [actionOf(written)];
+  if (written) return (listedCalls(written) ?? [written]).map(actionOf);
   const call = { name: "reply", args: text.trim() };
   return [{ call, key: digestOf(call.args), purpose: "say" }];
 }
@@ -103,6 +103,17 @@ function jsonCall(text: string): ToolCall | undefined {
   const [only, ...others] = isRecord(rest) ? Object.entries(rest) : [];
   const isWrapped = only && others.length === 0 && ARGS_FIELDS.includes(only[0]);
   return { name: String(json[nameField]), args: isWrapped ? only[1] : rest };
+}
+
+/** `{"action": [{"click": {…}}, …]}` is a list of calls, each under its name, as browser-use has its model write them. */
+function listedCalls({ name, args }: ToolCall): ToolCall[] | undefined {
+  const list = name === "action" && isRecord(args) ? (args.action ?? args.actions) : undefined;
+  if (!Array.isArray(list) || list.length === 0) return undefined;
+  const calls = list.flatMap((item) => {
+    const [only, ...others] = isRecord(item) ? Object.entries(item).filter(([, value]) => value !== null) : [];
+    return only && others.length === 0 && isRecord(only[1]) ? { name: only[0], args: only[1] } : [];
+  });
+  return calls.length === list.length ? calls : undefined;
 }
 
 /** On one short line: `click button "Delivery options"`, `shell make test`. */
