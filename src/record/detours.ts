@@ -13,11 +13,13 @@ export type Surroundings = {
   shellEnv: NodeJS.ProcessEnv;
   /** The agent's script, near which it may keep settings. */
   script?: string;
+  /** Other files from which the agent takes the variables that are unset. */
+  envFiles?: string[];
 };
 
 /** The routes whose variables are safe to set, and why the others are not. */
 export function withoutDetours(routes: Route[], around: Surroundings): { routes: Route[]; warnings: string[] } {
-  const files = settingsNear(around.script);
+  const files = settingsIn([...filesNear(around.script), ...(around.envFiles ?? [])]);
   const warnings = new Set<string>();
   const safe = routes.filter((route) => {
     const siblings = routes.filter(({ provider }) => provider === route.provider);
@@ -34,16 +36,24 @@ export function withoutDetours(routes: Route[], around: Surroundings): { routes:
 type SettingsFile = { path: string; settings: Record<string, string> };
 
 /** Python's `dotenv` looks from the script's folder upwards. The working folder's `.env` is one that we read too. */
-function settingsNear(script: string | undefined): SettingsFile[] {
-  const paths = [resolve(".env.local")];
-  for (let inner = resolve(script ?? "script"); inner !== dirname(inner); inner = dirname(inner)) {
-    const path = join(dirname(inner), ".env");
-    // A virtual environment often has this name.
-    if (!existsSync(path) || !statSync(path).isFile()) continue;
-    if (path !== resolve(".env")) paths.push(path);
-    break;
-  }
-  return paths.filter(existsSync).map((path) => ({ path, settings: parse(readUserText(path, "the settings in")) }));
+function filesNear(script = "script"): string[] {
+  const nearest = upwards(dirname(script), ".env").find(isFile);
+  return [resolve(".env.local"), ...(nearest && nearest !== resolve(".env") ? [nearest] : [])];
+}
+
+/** The paths that `name` would have in a folder and in each one above it. */
+export function upwards(folder: string, name: string): string[] {
+  const here = resolve(folder);
+  return [join(here, name), ...(here === dirname(here) ? [] : upwards(dirname(here), name))];
+}
+
+/** A virtual environment is often named `.env` too. */
+function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
+}
+
+function settingsIn(paths: string[]): SettingsFile[] {
+  return paths.filter(isFile).map((path) => ({ path, settings: parse(readUserText(path, "the settings in")) }));
 }
 
 /** A variable that is set wins over a file's, so ours would hide the server that the file names. */

@@ -6,6 +6,8 @@ import { parse as parseToml } from "smol-toml";
 import { messageOf, UserError } from "../trace/errors.ts";
 import { readUserText } from "../trace/files.ts";
 import { asObject, asString, type JsonObject } from "../wire/json.ts";
+import { upwards } from "./detours.ts";
+import { isLoopback } from "./gate.ts";
 import { baseUrl, type Route } from "./routes.ts";
 
 export type Launcher = {
@@ -13,6 +15,8 @@ export type Launcher = {
   /** The flags that go first, given the route's address. */
   flags?(url: string): string[];
   env?: Record<string, string>;
+  /** Where it looks for the variables that are unset. */
+  envFiles?: string[];
   warning?: string;
 };
 
@@ -38,18 +42,15 @@ export function launcherFor(
   return launcher && { ...launcher({ args: words.slice(at + 1), env, routes }), at };
 }
 
+const OPENAI = new URL("https://api.openai.com/v1");
 const CHATGPT = new URL("https://chatgpt.com/backend-api/codex");
+const CHOOSES_SERVER =
+  /^(?:-p|--profile|--oss|--ignore-user-config)\b|^(?:-c|--config=)?(?:model_provider|openai_base_url|profile)[\w.-]* ?=/;
 
 /** Codex reads no variable. Its server is a setting, which a flag can override. */
 function codex({ args, env, routes }: Context): Launcher {
   const unrecorded = (why: string): Launcher => ({ warning: `Codex is not recorded ${why}.` });
-  if (
-    args.some((arg) =>
-      /^(?:-p|--profile|--oss|--ignore-user-config)\b|^(?:-c|--config=)?(?:model_provider|openai_base_url|profile)\w*[.= ]/.test(
-        arg,
-      ),
-    )
-  ) {
+  if (args.some((arg) => CHOOSES_SERVER.test(arg))) {
     return unrecorded("when its flags choose a profile or a server. Set the server in its config.toml");
   }
   const config = readToml(join(env.CODEX_HOME ?? join(homedir(), ".codex"), "config.toml"));
@@ -60,8 +61,8 @@ function codex({ args, env, routes }: Context): Launcher {
   const setting = isOwn ? "openai_base_url" : `model_providers.${provider}.base_url`;
   const address = isOwn ? config.openai_base_url : asObject(asObject(config.model_providers)[provider]).base_url;
   const named = baseUrl(setting, asString(address));
-  const fallback = isOwn ? routes.find(({ variable }) => variable === "OPENAI_BASE_URL")?.upstream : undefined;
-  const upstream = named ?? fallback ?? (isOwn ? new URL("https://api.openai.com/v1") : undefined);
+  const local = routes.find(({ variable, upstream }) => variable === "OPENAI_BASE_URL" && isLoopback(upstream.host));
+  const upstream = named ?? (isOwn ? (local?.upstream ?? OPENAI) : undefined);
   if (!upstream) return unrecorded(`with the provider "${provider}", which has no base_url in its config.toml`);
 
   const route: Route = {
@@ -72,7 +73,11 @@ function codex({ args, env, routes }: Context): Launcher {
     upstream,
     upstreamFor: (headers) => (!named && headers["chatgpt-account-id"] ? CHATGPT : undefined),
   };
-  return { route, flags: (url) => ["-c", `${setting}="${url}"`] };
+  const warning =
+    upstream === local?.upstream
+      ? `Codex's calls go to ${upstream}, from OPENAI_BASE_URL, which it would itself ignore.`
+      : undefined;
+  return { route, flags: (url) => ["-c", `${setting}="${url}"`], warning };
 }
 
 function readToml(path: string): JsonObject {
@@ -88,14 +93,16 @@ function readToml(path: string): JsonObject {
 
 /** With a base URL and no saved way to sign in, Gemini CLI picks a way that it then refuses. */
 function geminiCli({ env }: Context): Launcher {
-  const path = join(env.GEMINI_CLI_HOME ?? homedir(), ".gemini", "settings.json");
+  const home = env.GEMINI_CLI_HOME ?? homedir();
+  const envFiles = [...upwards(".", ".gemini/.env"), join(home, ".gemini/.env"), join(home, ".env")];
+  const path = join(home, ".gemini/settings.json");
   // The file may have comments, so it is not parsed.
   const [, saved] =
     /"selectedType"\s*:\s*"([\w-]+)"/.exec(existsSync(path) ? readUserText(path, "the settings in") : "") ?? [];
   const isChosen =
     saved !== undefined || env.GOOGLE_GENAI_USE_GCA === "true" || env.GOOGLE_GENAI_USE_VERTEXAI === "true";
-  if (!isChosen) return { env: { GEMINI_CLI_AUTH_OVERRIDE: "gemini-api-key" } };
+  if (!isChosen) return { envFiles, env: { GEMINI_CLI_AUTH_OVERRIDE: "gemini-api-key" } };
   return saved === "gemini-api-key" || saved === "gateway"
-    ? {}
-    : { warning: "Gemini CLI is recorded only when it signs in with an API key." };
+    ? { envFiles }
+    : { envFiles, warning: "Gemini CLI is recorded only when it signs in with an API key." };
 }

@@ -1,6 +1,7 @@
 /** Which variables point clients at the proxy, and where each one's requests really go. */
 import type { IncomingHttpHeaders } from "node:http";
 import { UserError } from "../trace/errors.ts";
+import { isLoopback } from "./gate.ts";
 
 type Provider = {
   name: string;
@@ -43,6 +44,7 @@ const PRIVATE_ADDRESSES = [
   { variable: "AZURE_OPENAI_ENDPOINT", provider: "azure", prefix: "/azure" },
   { variable: "AZURE_API_BASE", provider: "azure", prefix: "/azure-base" },
   { variable: "AWS_ENDPOINT_URL_BEDROCK_RUNTIME", provider: "bedrock", prefix: "/bedrock" },
+  { variable: "AWS_BEDROCK_RUNTIME_ENDPOINT", provider: "bedrock", prefix: "/bedrock-base" },
 ];
 
 /** Each variable has a route of its own, since two for one provider may name different servers. */
@@ -81,9 +83,9 @@ function routesOf({ name, origin, version, variables }: Provider, env: NodeJS.Pr
   }));
   const given = settings.find(({ url }) => url);
   return settings.flatMap(({ variable, suffix, url }, position) => {
-    // With only the second variable set, some clients go to its server and some to the public one. Both kinds read
-    // the official variable first, so no upstream for it would be right, and it stays unset.
-    if (position === 0 && given && !url) return [];
+    // With one variable set, some clients go to its server and some to the public one. No upstream would be right
+    // for the other variable, so it stays unset, unless it can follow the official one to a server on this machine.
+    if (given?.url && !url && (position === 0 || !isLoopback(given.url.host))) return [];
     const fallback = new URL(given?.url ?? origin);
     if (given?.suffix !== suffix) fallback.pathname = withoutEnd(pathOf(fallback), version) + suffix;
     const prefix = position === 0 ? `/${name}` : `/${name}-base`;

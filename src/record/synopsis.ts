@@ -15,10 +15,12 @@ export type Synopsis = {
 
 const TASK_LENGTH = 500;
 const MARKED_TASK = /<(user_request|task|user_query)>(.*?)<\/\1>/s;
-const INJECTED = /^# AGENTS\.md.*|<([\w -]+)>.*?<\/\1>/gs;
+const INJECTED = /^# AGENTS\.md.*|^Generate a title for this conversation:|<([\w -]+)>.*?<\/\1>/gs;
 
 /** The user's first words, without the context that harnesses put before and among them. */
-export function taskIn({ messages }: Input, redact: Redactor): string | undefined {
+export function taskIn({ messages, params }: Input, redact: Redactor): string | undefined {
+  // A request for one token only probes the key or the quota.
+  if (params?.maxOutputTokens === 1) return undefined;
   const texts = messages.filter(({ role }) => role === "user").map(({ text }) => text);
   const marked = texts.map((text) => MARKED_TASK.exec(text)?.[2]);
   const task = [...marked, ...texts.map((text) => text.replace(INJECTED, ""))].find((text) => text?.trim());

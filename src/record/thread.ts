@@ -22,6 +22,7 @@ export type RecorderThread = {
 
 // With the calls that are under way, this is all that a kill can lose.
 const LONGEST_BACKLOG = { calls: 8, bytes: 16 << 20 };
+const ADMISSION_GAP_MS = 5;
 
 export async function startRecorderThread(
   options: RecorderOptions,
@@ -34,11 +35,15 @@ export async function startRecorderThread(
   const waiting: (() => void)[] = [];
   let bytes = 0;
   let isRunning = true;
+  let nextAdmission: NodeJS.Timeout | undefined;
   let run: RecordedRun | undefined;
 
+  /** One at a time: a crowd that was let in together would overfill the backlog, and a larger one would gather. */
   function admitWaiting(): void {
-    const isFull = isRunning && (sizes.length >= LONGEST_BACKLOG.calls || bytes >= LONGEST_BACKLOG.bytes);
-    if (!isFull) for (const admit of waiting.splice(0)) admit();
+    clearTimeout(nextAdmission);
+    if (isRunning && (sizes.length >= LONGEST_BACKLOG.calls || bytes >= LONGEST_BACKLOG.bytes)) return;
+    waiting.shift()?.();
+    if (waiting.length > 0) nextAdmission = setTimeout(admitWaiting, ADMISSION_GAP_MS);
   }
 
   const exited = new Promise((resolve) => worker.on("exit", resolve)).then(() => {

@@ -129,7 +129,7 @@ describe("passing on", () => {
     });
 
     expect((await send(proxy.chat, chatBody("hi"))).status).toBe(403);
-    await send(`${proxy.variables.GROQ_API_BASE}/chat/completions`, chatBody("hi"));
+    await send(`${proxy.variables.GROQ_BASE_URL}/openai/v1/chat/completions`, chatBody("hi"));
 
     expect(tunnels).toEqual([`127.0.0.1:${port}`]);
     expect(gateway.received).toMatchObject([{ url: `http://127.0.0.2:${port}/openai/v1/chat/completions` }]);

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { strayReason, withoutDetours } from "../../src/record/detours.ts";
@@ -43,9 +43,11 @@ test.each([
   expect(destination({ [variable]: value }, variable, path)).toBe(`http://localhost:1${expected}`);
 });
 
-test("a provider's second variable follows its official one, never the reverse, and two that are set stay apart", () => {
+test("a provider's second variable follows its official one only to this machine, and two that are set stay apart", () => {
   const chat = "/chat/completions";
-  expect(destination({ GROQ_BASE_URL: "http://a.test" }, "GROQ_API_BASE", chat)).toBe(`http://a.test/openai/v1${chat}`);
+  const local = "http://localhost:1";
+  expect(destination({ GROQ_BASE_URL: local }, "GROQ_API_BASE", chat)).toBe(`${local}/openai/v1${chat}`);
+  expect(variablesFor("", routesFrom({ GROQ_BASE_URL: "http://a.test" }))).not.toHaveProperty("GROQ_API_BASE");
   expect(variablesFor("", routesFrom({ OPENAI_API_BASE: "http://a.test/x" }))).not.toHaveProperty("OPENAI_BASE_URL");
   const both = { OPENAI_BASE_URL: "http://a.test/v1", OPENAI_API_BASE: "http://b.test/v1" };
   expect(destination(both, "OPENAI_API_BASE", chat)).toBe(`http://b.test/v1${chat}`);
@@ -111,4 +113,24 @@ test("Codex keeps the server of its settings or its sign-in, or is left alone", 
   const own = launch("/bin/codex", "exec");
   expect([own?.route?.upstream.href, own?.route?.upstreamFor?.(signedIn)]).toEqual(["http://a.test/v1", undefined]);
   expect(own?.flags?.("URL")).toEqual(["-c", 'model_providers.own.base_url="URL"']);
+});
+
+test("Codex ignores OPENAI_BASE_URL, and its calls follow it only to this machine", () => {
+  const launch = (OPENAI_BASE_URL: string) =>
+    launcherFor(["codex", "profile this code"], { CODEX_HOME: tempFolder() }, routesFrom({ OPENAI_BASE_URL }));
+  expect(launch("https://a.test/v1")?.route?.upstream.host).toBe("api.openai.com");
+  expect(launch("http://localhost:1/v1")).toMatchObject({
+    route: { upstream: { port: "1" } },
+    warning: expect.any(String),
+  });
+});
+
+test("a server that is named in Gemini CLI's own .env is not hidden by our variable", () => {
+  const env = { GEMINI_CLI_HOME: tempFolder() };
+  mkdirSync(join(env.GEMINI_CLI_HOME, ".gemini"));
+  writeFileSync(join(env.GEMINI_CLI_HOME, ".gemini/.env"), "GOOGLE_GEMINI_BASE_URL=https://gateway.test");
+  const envFiles = launcherFor(["gemini"], env, [])?.envFiles;
+  const { routes, warnings } = withoutDetours(routesFrom(env), { env, shellEnv: env, envFiles });
+  expect(routes.map(({ provider }) => provider)).not.toContain("gemini");
+  expect(warnings).toEqual([expect.stringContaining("sets GOOGLE_GEMINI_BASE_URL")]);
 });

@@ -43,8 +43,8 @@ export async function record(words: string[], shellEnv: NodeJS.ProcessEnv, flags
   const program = basename(words[0] ?? "");
   const script = words.slice(1).find((word) => SCRIPT.test(word));
   const command = script ? `${program} ${basename(script)}` : program;
-  const routes = safeRoutes({ shellEnv, script });
   const launcher = launcherFor(words, shellEnv, routesFrom(process.env));
+  const routes = safeRoutes({ shellEnv, script, envFiles: launcher?.envFiles });
   if (launcher?.warning) warn(launcher.warning);
   if (launcher?.route) routes.push(launcher.route);
   const recording = await startSession({ name: parse(script ?? program).name, command, routes }, flags);

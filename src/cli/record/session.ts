@@ -54,7 +54,8 @@ const CODE_OPTIONS = `These clients ignore the variables, and need the base URL 
   @ai-sdk/groq              createGroq({ baseURL: process.env.GROQ_API_BASE })
   google-generativeai       genai.configure(transport="rest", client_options={"api_endpoint": os.environ["GOOGLE_GEMINI_BASE_URL"]})
 If your code sets a base URL of its own, move it to the variable, such as OPENAI_BASE_URL: it becomes the upstream.
-For Azure, that variable is AZURE_OPENAI_ENDPOINT.`;
+For Azure, that variable is AZURE_OPENAI_ENDPOINT, and for Bedrock AWS_ENDPOINT_URL_BEDROCK_RUNTIME.
+boto3 sends AWS_BEARER_TOKEN_BEDROCK over HTTPS alone, and so cannot be recorded with it.`;
 
 export function warn(text: string): void {
   note(styled("yellow", `turnscope: ${text}`));
