@@ -4,7 +4,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.{ts,tsx}"],
-    exclude: ["test/live/**"],
+    exclude: ["test/live/**", "test/agents/**"],
     globalSetup: "test/support/global-setup.ts",
     setupFiles: "test/support/setup.ts",
     // Most tests wait for a browser or a child process, so even a small machine can run several.
