@@ -1,5 +1,5 @@
 /** What a format provides, and what it is given to do its work. */
-import type { z } from "zod";
+import * as z from "zod";
 import type { Draft, RunDraft } from "../trace/draft.ts";
 import type { JsonObject } from "../wire/json.ts";
 import type { Ledger } from "./ledger.ts";
@@ -9,6 +9,8 @@ export type RunSink = { append(draft: Draft): unknown; close(): void };
 export type ReadContext = Ledger & {
   /** The path that is being read, or `-`. */
   source: string;
+  /** No file but the source may be opened. */
+  isAlone: boolean;
   /** The first records, which `add` will also be given. */
   sample: JsonObject[];
   /** The user's names for the fields of a home-made log, by role. */
@@ -35,12 +37,29 @@ export type Format = {
 };
 
 export function fits(shape: z.ZodType, value: unknown): boolean {
-  return shape.safeParse(value).success;
+  return z.validate(shape, value);
 }
 
 /** For a format that any one record of this shape gives away. */
 export function anyRecord(shape: z.ZodType): Format["recognises"] {
-  return (sample) => sample.some((record) => fits(shape, record));
+  return (sample) => specimensOf(sample).some((record) => fits(shape, record));
+}
+
+const MOST_OF_A_KIND = 8;
+const specimens = new WeakMap<JsonObject[], JsonObject[]>();
+
+/** A few records of each kind. Every format is tried on them, and a log is mostly one kind over and over. */
+export function specimensOf(sample: JsonObject[]): JsonObject[] {
+  const counts = new Map<string, number>();
+  function isNew(record: JsonObject): boolean {
+    const kind = JSON.stringify([Object.keys(record), record.type, record.role]);
+    const count = counts.get(kind) ?? 0;
+    counts.set(kind, count + 1);
+    return count < MOST_OF_A_KIND;
+  }
+  const few = specimens.get(sample) ?? sample.filter(isNew);
+  specimens.set(sample, few);
+  return few;
 }
 
 /** For a format in which each record stands alone. One that does not fit is skipped, with a warning. */

@@ -1,5 +1,5 @@
 /** Accounts for everything in a file that did not become part of a run. */
-import type * as z from "zod";
+import * as z from "zod";
 import type { Message } from "../trace/message.ts";
 import { counted, excerpt } from "../trace/text.ts";
 import { asText } from "../wire/json.ts";
@@ -65,7 +65,7 @@ export function openLedger(emit: (warning: string) => void, placeInHand: () => s
   }
 
   function parse<T>(schema: z.ZodType<T>, value: unknown, where?: string): T | undefined {
-    const { data, error } = schema.safeParse(value);
+    const { data, error } = compiled(schema).safeParse(value);
     if (!error) return data;
     const lost = describeCensus(takeCensus(sightingsIn(value)));
     skip(describeMisfit(error.issues[0]?.path ?? [], value) + (lost && ` (it holds ${lost})`), where);
@@ -134,4 +134,13 @@ function describeMisfit(path: PropertyKey[], value: unknown): string {
   const found = path.reduce((holder, key) => Object(holder)[key], value);
   if (found === undefined) return `it has no ${path.join(".")}`;
   return `its ${path.join(".")} cannot be ${excerpt(asText([found]).slice(1, -1), 40)}`;
+}
+
+const compiledSchemas = new WeakMap<z.ZodType, z.ZodType>();
+
+/** On first use, so that the formats that a file is not cost nothing. */
+function compiled<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  const known = compiledSchemas.get(schema) ?? z.compile(schema);
+  compiledSchemas.set(schema, known);
+  return known as z.ZodType<T>;
 }

@@ -16,13 +16,18 @@ export type LogSink = {
   progress?(done: number, total: number): void;
 };
 
-export type ReadOptions = { map?: Record<string, string> };
+export type ReadOptions = {
+  map?: Record<string, string>;
+  /** Opens no file that the log only names, such as a screenshot. */
+  alone?: boolean;
+};
 
 // The format is judged from this much of the start.
 const SAMPLE = { records: 500, bytes: 2 << 20, fewestRecords: 4 };
 
 /** `source` is a file, a folder with a file for each record, or `-` for standard input. */
-export async function readLog(source: string, sink: LogSink, { map = {} }: ReadOptions = {}): Promise<void> {
+export async function readLog(source: string, sink: LogSink, options: ReadOptions = {}): Promise<void> {
+  const { map = {}, alone: isAlone = false } = options;
   const runs = trackRuns(sink);
   const held: LogRecord[] = [];
   let heldBytes = 0;
@@ -46,7 +51,7 @@ export async function readLog(source: string, sink: LogSink, { map = {} }: ReadO
     const broken = held.find(({ value }) => value === undefined)?.place;
     const format = detectFormat(sample, { name: nameOf(source), isMapped: Object.keys(map).length > 0, broken });
     const startRun = (header: RunDraft) => runs.start({ format: format.name, ...header });
-    const reader = format.open({ ...ledger, source, sample, map, startRun });
+    const reader = format.open({ ...ledger, source, isAlone, sample, map, startRun });
     for (const record of held.splice(0)) feed(reader, record);
     return { format, reader };
   }
@@ -117,8 +122,10 @@ function trackRuns(sink: LogSink) {
       count++;
       return {
         append(draft) {
-          if (draft.type === "turn") read.reply++;
-          if (draft.type === "turn") read.call += draft.reply?.toolCalls.length ?? 0;
+          if (draft.type === "turn") {
+            read.reply++;
+            read.call += draft.reply?.toolCalls.length ?? 0;
+          }
           return run.append(draft);
         },
         close: () => void (open.delete(run) && run.close()),

@@ -10,7 +10,7 @@ import { atif } from "./logs/atif.ts";
 import { agentChat } from "./logs/autogen/agent-chat.ts";
 import { groupChat } from "./logs/autogen/group-chat.ts";
 import { magenticOne } from "./logs/autogen/magentic-one.ts";
-import { browserUse } from "./logs/browser-use.ts";
+import { browserUse } from "./logs/browser-use/log.ts";
 import { describeFields, MAPPING_HINT } from "./logs/calls/fields.ts";
 import { callLog } from "./logs/calls/log.ts";
 import { chatList } from "./logs/chat.ts";

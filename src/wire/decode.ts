@@ -91,10 +91,12 @@ export function outputItems(response: string): JsonObject[] {
   return asObjects((Array.isArray(json) ? responses.merge(asObjects(json)) : asObject(json)).output);
 }
 
-function withError({ reply, ...answer }: Answer, body: JsonObject): Answer {
+function withError(answer: Answer, body: JsonObject): Answer {
   const error = body.error ?? asObjects(body.choices)[0]?.error;
-  const hasSaid = reply && (!error || reply.text !== "" || reply.toolCalls.length > 0);
-  return { ...(hasSaid && { reply }), ...(error ? { error: decodeError({ error }) } : {}), ...answer };
+  if (!error) return answer;
+  const { reply } = answer;
+  const hasSaid = reply && (reply.text !== "" || reply.toolCalls.length > 0);
+  return defined({ ...answer, reply: hasSaid ? reply : undefined, error: decodeError({ error }) });
 }
 
 /** A reply as the next request's history holds it. */

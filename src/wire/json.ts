@@ -60,7 +60,8 @@ export function nonEmpty<T extends object>(value: T): T | undefined {
 }
 
 export function without(object: JsonObject, names: readonly string[]): JsonObject {
-  return Object.fromEntries(Object.entries(object).filter(([name, value]) => !names.includes(name) && value !== null));
+  const kept = Object.keys(object).filter((name) => !names.includes(name) && object[name] !== null);
+  return Object.fromEntries(kept.map((name) => [name, object[name]]));
 }
 
 /** The sum of the counts that were reported, or undefined if none was. */

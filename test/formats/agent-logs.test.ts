@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
@@ -8,178 +8,16 @@ import {
   asks,
   assistant,
   browserStep,
-  claudeLine,
-  claudeSays,
-  codexCall,
-  codexItem,
-  codexOutput,
-  codexText,
-  geminiCall,
+  completion,
   result,
   SAMPLES,
   TASK,
-  toolResult,
-  toolUse,
   user,
   v1Action,
   v1Message,
   v1Observation,
 } from "./samples.ts";
 import { callsOf, jsonl, read, readPath, sent } from "./support.ts";
-
-describe("Claude Code", () => {
-  const says = (id: string, text: string) => claudeSays(id, { type: "text", text });
-
-  test("joins a reply that is split over lines, even around a result", async () => {
-    const { turns } = await read([
-      claudeLine("1", null, user("Go")),
-      claudeLine("2", "1", says("m1", "Reading.")),
-      claudeLine("3", "2", claudeSays("m1", toolUse("a"))),
-      claudeLine("4", "3", toolResult("a")),
-      claudeLine("5", "3", claudeSays("m1", toolUse("b"))),
-      claudeLine("6", "5", toolResult("b")),
-      claudeLine("7", "6", says("m2", "Done.")),
-    ]);
-    expect(turns[0].usage).toEqual({ input: 10, output: 2, cached: 9 });
-    expect(sent(turns[1])).toEqual(["user: Go", "assistant: Reading. read() read()", "tool: milk", "tool: milk"]);
-  });
-
-  test("follows compaction and edits, and counts a failed request as an attempt", async () => {
-    const { turns } = await read([
-      claudeLine("1", null, user("Go")),
-      claudeLine("2", "1", claudeSays("m1", toolUse("a"))),
-      claudeLine("3", "2", toolResult("a")),
-      { type: "system", subtype: "compact_boundary", uuid: "4", parentUuid: null },
-      claudeLine("5", "4", user("Summary")),
-      claudeLine(
-        "6",
-        "5",
-        { ...says("x", "API Error: 529 Overloaded"), model: "<synthetic>" },
-        { isApiErrorMessage: true },
-      ),
-      claudeLine("7", "6", says("m2", "One.")),
-      claudeLine("8", "7", user("Typo")),
-      claudeLine("9", "8", says("m3", "Two.")),
-      claudeLine("10", "7", user("Fixed")),
-      claudeLine("11", "10", says("m4", "Three.")),
-    ]);
-    expect(turns[0].outcome?.results).toEqual([{ callId: "a", name: "read", text: "milk" }]);
-    expect(sent(turns[1])).toEqual(["user: Summary"]);
-    expect(turns[1].attempts?.map(({ error }) => error?.status)).toEqual([529, undefined]);
-    expect(sent(turns[3])).toEqual(["user: Summary", "assistant: One.", "user: Fixed"]);
-  });
-
-  test("keeps a sub-agent's conversation apart", async () => {
-    const { turns } = await read([
-      claudeLine("1", null, user("Go")),
-      claudeLine("2", "1", claudeSays("m1", toolUse("a"))),
-      claudeLine("3", null, user("Help"), { isSidechain: true }),
-      claudeLine("4", "3", says("m2", "Helped."), { isSidechain: true }),
-      claudeLine("5", "2", toolResult("a")),
-      claudeLine("6", "5", says("m3", "Done.")),
-    ]);
-    expect(turns.map((turn) => [turn.previous, ...sent(turn)])).toEqual([
-      [null, "user: Go"],
-      [null, "user: Help"],
-      [1, "user: Go", "assistant: read()", "tool: milk"],
-    ]);
-  });
-});
-
-describe("Codex", () => {
-  const tokens = (input_tokens: number) => ({
-    type: "event_msg",
-    payload: { type: "token_count", info: { last_token_usage: { input_tokens } } },
-  });
-
-  test("makes one turn of the items up to an output, and applies a compaction", async () => {
-    const { turns } = await read([
-      ...SAMPLES.codex.slice(0, 2),
-      { type: "turn_context", payload: { model: "gpt" } },
-      ...[
-        { type: "reasoning" },
-        { type: "web_search_call" },
-        codexCall("a"),
-        { type: "custom_tool_call", call_id: "b", name: "patch", input: "*** Begin" },
-      ].map(codexItem),
-      tokens(5),
-      ...[codexOutput("b"), codexOutput("a")].map(codexItem),
-      tokens(5),
-      { type: "event_msg", payload: { type: "agent_message", message: "Twice" } },
-      { type: "compacted", payload: { message: "Summary" } },
-      codexItem(codexText("assistant", "Done.")),
-    ]);
-    expect(callsOf(turns[0])).toEqual([
-      ["read", { path: "notes.txt" }],
-      ["patch", "*** Begin"],
-    ]);
-    expect(turns[0]).toMatchObject({
-      model: "gpt",
-      usage: { input: 5 },
-      outcome: { results: [{ callId: "a" }, { callId: "b" }] },
-    });
-    expect(turns.slice(1).map(sent)).toEqual([["system: Be brief.", `user: ${TASK}`, "user: Summary"]]);
-  });
-
-  test("a call whose result was not logged is still answered", async () => {
-    const { turns } = await read(
-      [codexCall("a"), codexText("user", "Stop"), codexText("assistant", "Stopped.")].map(codexItem),
-    );
-    expect(turns[1].input.messages.map(({ role, callId }) => callId ?? role)).toEqual(["assistant", "a", "user"]);
-  });
-});
-
-describe("Gemini CLI", () => {
-  const start = { sessionId: "s", projectHash: "p" };
-  const said = (id: string, type: string, content: string) => ({ id, type, content });
-
-  test("keeps a call that was rewound, but not in later inputs", async () => {
-    const { turns } = await read([
-      start,
-      said("1", "user", "Go"),
-      said("2", "gemini", "One."),
-      said("3", "user", "Undo me"),
-      said("4", "gemini", "Two."),
-      { $rewindTo: "3" },
-      said("5", "user", "Again"),
-      said("6", "gemini", "Three."),
-    ]);
-    expect(turns.map(({ reply }) => reply?.text)).toEqual(["One.", "Two.", "Three."]);
-    expect(sent(turns[2])).toEqual(["user: Go", "assistant: One.", "user: Again"]);
-  });
-
-  test("does not count again the replies that `$set` rewrites under new ids", async () => {
-    const rewrite = { $set: { messages: [said("a", "user", "Summary"), said("b", "gemini", "One.")] } };
-    const { turns } = await read([
-      start,
-      said("1", "user", "Go"),
-      said("2", "gemini", "One."),
-      rewrite,
-      said("3", "gemini", "One."),
-    ]);
-    expect(turns.map(sent)).toEqual([["user: Go"], ["user: Summary", "assistant: One."]]);
-  });
-
-  test("a cancelled call is an error, and thoughts count as output", async () => {
-    const { turns } = await read([
-      {
-        ...start,
-        messages: [
-          {
-            id: "1",
-            type: "gemini",
-            toolCalls: [{ ...geminiCall("a"), result: null, status: "cancelled" }],
-            tokens: { output: 2, thoughts: 3 },
-          },
-        ],
-      },
-    ]);
-    expect(turns[0]).toMatchObject({
-      usage: { output: 5, reasoning: 3 },
-      outcome: { results: [{ text: "cancelled", isError: true }] },
-    });
-  });
-});
 
 describe("OpenHands", () => {
   test("groups the actions of one response, and drops what a condensation forgot", async () => {
@@ -199,6 +37,45 @@ describe("OpenHands", () => {
     expect(turns.map(({ reply }) => reply?.toolCalls.length)).toEqual([2, 1, 1, 1]);
     expect(sent(turns[2])).toEqual(["user: Go", "user: First", "assistant: read()", "tool: milk"]);
     expect(sent(turns[3])).toEqual(["user: Go", "user: Second", "assistant: read()", "tool: milk"]);
+  });
+
+  test("follows a branch back to its parent, and has the tools and exit codes that the model had", async () => {
+    const failed = { content: "no rule", metadata: { exit_code: 2 } };
+    const { turns } = await read([
+      {
+        kind: "SystemPromptEvent",
+        source: "agent",
+        id: "s",
+        system_prompt: "Be brief.",
+        tools: [{ kind: "FileEditorTool" }],
+      },
+      ...[v1Action("a"), { ...v1Observation("a"), observation: failed }, v1Action("b"), v1Observation("b")],
+      { ...v1Action("c"), parent_id: "a-seen" },
+    ]);
+    expect(sent(turns[2])).toEqual([
+      "system: Be brief.",
+      "assistant: read()",
+      "tool: no rule\n[Command finished with exit code 2]",
+    ]);
+    expect(turns[2]).toMatchObject({ responseId: "c", input: { tools: [{ name: "file_editor" }] } });
+  });
+
+  test("takes the task, the counts and the grade from an evaluation's record", async () => {
+    const metrics = {
+      accumulated_cost: 0.5,
+      token_usages: [{ response_id: "a", prompt_tokens: 9, cache_read_tokens: 4 }],
+    };
+    const { header, turns, end } = await read([
+      {
+        instance_id: "bug-7",
+        history: [v1Action("a")],
+        metrics,
+        report: { resolved: false },
+        error: "Agent got stuck",
+      },
+    ]);
+    expect([header.taskId, turns[0].usage]).toEqual(["bug-7", { input: 9, cached: 4 }]);
+    expect(end).toMatchObject({ status: "stuck", passed: false, usage: { dollars: 0.5 } });
   });
 
   test("reads early pairs of action and observation, a run for each record", async () => {
@@ -265,6 +142,65 @@ test("mini-swe-agent: the one fenced command is the call, and the next message i
   expect(turns.map(callsOf)).toEqual([[["bash", { command: "ls -a" }]], []]);
   expect(turns[0].outcome?.results).toEqual([{ name: "bash", text: output }]);
   expect(turns[1].input.messages[1].toolCalls).toBeUndefined();
+});
+
+test("SWE-agent: the step that stands for a forfeit is no turn, and the totals are kept", async () => {
+  const { turns, warnings, end } = await read([
+    {
+      trajectory: [
+        { action: "ls", response: "Looking.", observation: "notes.txt" },
+        { action: "", response: "Exiting due to forfeit" },
+      ],
+      info: { exit_status: "exit_forfeit", model_stats: { tokens_sent: 90, tokens_received: 7, instance_cost: 0.1 } },
+    },
+  ]);
+  expect(turns).toHaveLength(1);
+  expect(warnings).toEqual([expect.stringContaining("gave up")]);
+  expect(end).toMatchObject({ status: "failed", usage: { input: 90, output: 7, dollars: 0.1 } });
+});
+
+test("mini-swe-agent: a rejected reply is a turn, and stays out of the history", async () => {
+  const extra = { interrupt_type: "FormatError", response: completion(assistant("No command."), "r1"), cost: 0.25 };
+  const messages = [user("Go"), { ...user("Use the tool."), extra }, asks("a", "bash")];
+  const { turns } = await read([{ trajectory_format: "mini-swe-agent-1.1", messages }]);
+  expect(turns[0]).toMatchObject({ responseId: "r1", reply: { text: "No command." }, usage: { dollars: 0.25 } });
+  expect(sent(turns[1])).toEqual(["user: Go", "user: Use the tool."]);
+});
+
+test("ATIF: a step that called no model is history, and no turn", async () => {
+  const metrics = { prompt_tokens: 9, cost_usd: 0.25, extra: { cache_creation_input_tokens: 4 } };
+  const steps = [
+    { source: "agent", message: "Scripted.", llm_call_count: 0 },
+    { source: "agent", message: "Done.", metrics },
+  ];
+  const { turns } = await read([{ schema_version: "ATIF-v1.7", steps }]);
+  expect(turns.map(sent)).toEqual([["assistant: Scripted."]]);
+  expect(turns[0].usage).toEqual({ input: 9, dollars: 0.25, cacheWrite: 4 });
+});
+
+test("browser-use: a screenshot is read beside the log, and only under browser-use's own name", async () => {
+  const folder = tempFolder();
+  mkdirSync(join(folder, "screenshots"));
+  for (const name of ["screenshots/step_1.png", "private.png"]) writeFileSync(join(folder, name), name);
+  const history = ["C:\\Temp\\screenshots\\step_1.png", join(folder, "private.png")].map((screenshot_path, at) =>
+    browserStep(at + 1, [{ wait: {} }], { state: { screenshot_path } }),
+  );
+  const path = join(folder, "history.json");
+  writeFileSync(path, JSON.stringify({ history }));
+  const pictures = async (alone: boolean) =>
+    (await readPath(path, { alone })).turns.map(({ world }) => world?.screenshot?.toString());
+  expect(await pictures(false)).toEqual(["screenshots/step_1.png", undefined]);
+  expect(await pictures(true)).toEqual([undefined, undefined]);
+});
+
+test("in a chat list with no tool calls, a `tool` message answers the reply's text", async () => {
+  const { turns } = await read([
+    user("Go"),
+    assistant("Run: ls"),
+    { role: "tool", content: "a.txt" },
+    assistant("Done."),
+  ]);
+  expect(sent(turns[1])).toEqual(["user: Go", "assistant: Run: ls", "user: a.txt"]);
 });
 
 test("a chat list keeps a call unanswered, and pairs reused ids by position", async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { asks, assistant, completion, result, user } from "./samples.ts";
+import { asks, assistant, completion, result, toolCall, user } from "./samples.ts";
 import { callsOf, read, sent } from "./support.ts";
 
 const first = async (record: unknown) => (await read([record])).turns[0];
@@ -156,4 +156,18 @@ describe("a history that is sent again", () => {
     const { turns } = await read([1, 3, 5].map((length) => ({ messages: history.slice(0, length) })));
     expect(turns.map(({ reply }) => reply?.toolCalls[0].id)).toEqual(["a", "b", undefined]);
   });
+});
+
+test("reads LangChainGo's calls and results, and what a record says that it cost", async () => {
+  const call = { type: "tool_call", tool_call: toolCall("a") };
+  const answer = { type: "tool_response", tool_response: { tool_call_id: "a", name: "read", content: "milk" } };
+  const asked = { role: "human", text: "Go" };
+  const history = [asked, { role: "ai", parts: [call] }, { role: "tool", parts: [answer] }];
+  const { turns, header, warnings } = await read([
+    { task_id: 7, cost: 0.25, data: { prompt: [asked], response: "", tool_calls: [call] } },
+    { data: { prompt: history, response: completion(assistant("Milk."), "r2") } },
+  ]);
+  expect(callsOf(turns[0])).toEqual([["read", { path: "notes.txt" }]]);
+  expect(sent(turns[1])).toEqual(["user: Go", "assistant: read()", "tool: milk"]);
+  expect([header.taskId, turns[0].usage, turns[1].responseId, warnings]).toEqual(["7", { dollars: 0.25 }, "r2", []]);
 });

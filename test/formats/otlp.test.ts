@@ -79,3 +79,43 @@ test("reads Jaeger's export", async () => {
   ]);
   expect(turns).toMatchObject([{ timestamp: "2026-01-02T03:04:05.000Z", latencyMs: 5, reply: { text: "Yes" } }]);
 });
+
+const bare = { "gen_ai.operation.name": "chat" };
+const tool = (more = {}) => ({ "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "read", ...more });
+
+test("where no messages were captured, the tools' spans give each turn its calls and results", async () => {
+  const ran = (page: number) => tool({ "gen_ai.tool.call.arguments": { page }, "gen_ai.tool.call.result": `p${page}` });
+  const { turns, warnings } = await read([
+    spans(span("a", [0, 1], bare), span("x", [2, 3], ran(1)), span("b", [4, 5], bare), span("y", [6, 7], ran(2))),
+  ]);
+  expect(turns.map(({ reply, outcome }) => [reply?.toolCalls[0].args, outcome?.results[0].text])).toEqual([
+    [{ page: 1 }, "p1"],
+    [{ page: 2 }, "p2"],
+  ]);
+  expect(warnings).toEqual([]);
+});
+
+test("says which tools' runs and which replies it could not place", async () => {
+  const strange = { ...call("Go"), "gen_ai.operation.name": "chta" };
+  const { turns, warnings } = await read([
+    spans(span("a", [0, 1], bare), span("x", [2, 3], tool()), span("b", [4, 5], strange)),
+  ]);
+  expect(turns.map(({ reply }) => reply)).toEqual([undefined]);
+  expect(warnings).toEqual([
+    'Left out 1 tool call that no captured reply asks for, first "read" in span x.',
+    "Could not read 1 model reply, at span b of the record at line 1.",
+  ]);
+});
+
+test("reads OpenInference's finish reason, and adds the cache to an input count that lacks it", async () => {
+  const attributes = {
+    "openinference.span.kind": "LLM",
+    "llm.output_messages.0.message.content": "Half a",
+    "llm.finish_reason": "length",
+    "llm.token_count.prompt": 5,
+    "llm.token_count.prompt_details.cache_read": 90,
+    "llm.token_count.prompt_details.cache_write": 10,
+  };
+  const { turns } = await read([spans(span("a", [0, 1], attributes))]);
+  expect(turns).toMatchObject([{ reply: { finish: "length" }, usage: { input: 105, cached: 90, cacheWrite: 10 } }]);
+});

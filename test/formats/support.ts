@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readLog } from "../../src/formats/read.ts";
+import { type ReadOptions, readLog } from "../../src/formats/read.ts";
 import type { Draft, OutcomeDraft, RunDraft, TurnDraft } from "../../src/trace/draft.ts";
 import { tempFolder } from "../support/folders.ts";
 
@@ -19,7 +19,7 @@ export function saved(content: string | Buffer) {
 }
 
 /** Every run of a file, with each turn's whole input and its outcome. */
-export async function readPath(path: string, map?: Record<string, string>) {
+export async function readPath(path: string, options?: ReadOptions) {
   const runs: ReadRun[] = [];
   const warnings: string[] = [];
   function startRun(header: RunDraft) {
@@ -27,7 +27,7 @@ export async function readPath(path: string, map?: Record<string, string>) {
     runs.push(run);
     return { append: (draft: Draft) => append(run, draft), close: () => void run.closes++ };
   }
-  await readLog(path, { startRun, warn: (text) => warnings.push(text) }, { map });
+  await readLog(path, { startRun, warn: (text) => warnings.push(text) }, options);
   const [{ header, turns, drafts }] = runs;
   return { runs, header, turns, drafts, warnings, end: drafts.find(({ type }) => type === "end") };
 }
@@ -42,7 +42,7 @@ function append({ turns, drafts }: ReadRun, draft: Draft) {
 
 /** Records are saved a line each; text and bytes as they are. */
 export function read(content: unknown[] | string | Buffer, map?: Record<string, string>) {
-  return readPath(saved(Array.isArray(content) ? jsonl(content) : content), map);
+  return readPath(saved(Array.isArray(content) ? jsonl(content) : content), { map });
 }
 
 /** A turn's input, a short line for each message. */

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { Reply, Tool, ToolCall } from "../../trace/message.ts";
 import { decodeReply } from "../../wire/decode.ts";
-import type { JsonObject } from "../../wire/json.ts";
+import { type JsonObject, nonEmpty } from "../../wire/json.ts";
 import { anyRecord, type Format, type ReadContext } from "../format.ts";
 import { type Call, rebuildRun } from "../shared/conversation.ts";
 import * as maybe from "../shared/maybe.ts";
@@ -28,7 +28,7 @@ const Labels = z.object({
   instance_id: maybe.id,
   info: maybe.object({
     exit_status: maybe.string,
-    model_stats: maybe.object({ api_calls: maybe.number }),
+    model_stats: maybe.object({ api_calls: maybe.number, instance_cost: maybe.number }),
     config: maybe.object({ model: maybe.object({ model_name: maybe.string }) }),
   }),
 });
@@ -75,7 +75,8 @@ function readTrajectory(context: ReadContext, entries: Entry[], record: JsonObje
   for (const entry of entries.filter(({ role }) => role !== "exit")) {
     const isOwn = entry.role === "assistant" || entry.object === "response";
     // A reply that the harness rejects is kept only beside its complaint.
-    const isDropped = !isOwn && entry.extra.interrupt_type === "FormatError";
+    const isDropped =
+      !isOwn && (entry.extra.interrupt_type === "FormatError" || nonEmpty(entry.extra.response) !== undefined);
     if (isOwn || isDropped) {
       const { reply, ...call } = callOf(entry);
       const inText = isDropped || reply.toolCalls.length === 0;
@@ -88,7 +89,7 @@ function readTrajectory(context: ReadContext, entries: Entry[], record: JsonObje
     if (messages.length === 0) context.passOver(entry);
     conversation.tell(messages);
   }
-  conversation.close(endingOf(info.exit_status));
+  conversation.close(endingOf(info));
 
   const { api_calls = 0 } = info.model_stats;
   // The call that ends a run with an exception is counted, and has no message.
@@ -113,7 +114,8 @@ function commandIn(text: string): ToolCall[] {
   return only && !another ? [{ name: "bash", args: { command: (only[1] ?? only[3] ?? "").trim() } }] : [];
 }
 
-function endingOf(reason: string | undefined): Ending | undefined {
+function endingOf({ exit_status: reason, model_stats }: z.infer<typeof Labels>["info"]): Ending | undefined {
   if (!reason) return undefined;
-  return { status: reason === "Submitted" ? "done" : reason.includes("Limit") ? "limit" : "failed", reason };
+  const status = reason === "Submitted" ? "done" : /Limit|TimeExceeded/.test(reason) ? "limit" : "failed";
+  return { status, reason, usage: usageOf({ dollars: model_stats.instance_cost || undefined }) };
 }

@@ -2,10 +2,11 @@
 import * as z from "zod";
 import type { ToolResult } from "../../trace/events.ts";
 import { type Reply, STAND_INS } from "../../trace/message.ts";
+import { excerpt } from "../../trace/text.ts";
 import { defined } from "../../wire/json.ts";
 import { anyRecord, eachRecord, type Format, type ReadContext } from "../format.ts";
 import * as maybe from "../shared/maybe.ts";
-import { readMessage, replyOfMessages, textOf } from "../shared/messages.ts";
+import { readMessage, replyOfMessages, textOf, usageOf } from "../shared/messages.ts";
 import { createHistoryReader } from "../shared/resent.ts";
 import { type Ending, type Header, importRun } from "../shared/run.ts";
 
@@ -22,7 +23,14 @@ type Said = z.infer<typeof Said>;
 const Attempt = z.object({
   trajectory: z.array(z.unknown()),
   history: maybe.items,
-  info: maybe.object({ exit_status: maybe.string }),
+  info: maybe.object({
+    exit_status: maybe.string,
+    model_stats: maybe.object({
+      tokens_sent: maybe.number,
+      tokens_received: maybe.number,
+      instance_cost: maybe.number,
+    }),
+  }),
   replay_config: maybe.json(
     maybe.object({
       agent: maybe.object({ model: maybe.object({ name: maybe.string }) }),
@@ -54,7 +62,9 @@ export const sweAgent: Format = {
 function readAttempt(context: ReadContext, attempt: z.infer<typeof Attempt>): void {
   const steps = context.parseEach(Entry, attempt.trajectory, "step");
   // The harness writes a step of its own when it gives up.
-  if (/^Exit(?:ing)? due to/.test(steps.at(-1)?.response ?? "")) steps.pop();
+  const exit = /^Exit(?:ing)? due to/.test(steps.at(-1)?.response ?? "") ? steps.pop()?.response : undefined;
+  if (exit?.endsWith("forfeit")) context.warn("The model gave up in a last call, which SWE-agent does not log.");
+  else if (exit && steps.length === 0) context.warn(`The run ended at once: ${excerpt(exit, 200)}`);
   const history = context.parseEach(Said, attempt.history, "message");
   const model = attempt.replay_config.agent.model.name;
   const run = importRun(context, {
@@ -86,7 +96,7 @@ function readAttempt(context: ReadContext, attempt: z.infer<typeof Attempt>): vo
     const result = resultOf(step, reply, steps[at + 1]);
     if (result) run.outcome({ results: [result] });
   }
-  run.close(endingOf(attempt.info.exit_status));
+  run.close(endingOf(attempt.info));
 }
 
 const hasQuery = ({ query }: Entry) => query.some((message) => Said.safeParse(message).success);
@@ -128,7 +138,10 @@ function fidelityOf(steps: Entry[], history: Said[]): Header {
   return { fidelity: "partial", fidelityNote: reason, notReplayable: reason };
 }
 
-function endingOf(reason: string | undefined): Ending | undefined {
+function endingOf({ exit_status: reason, model_stats: stats }: z.infer<typeof Attempt>["info"]): Ending | undefined {
   if (!reason) return undefined;
-  return { status: reason === "submitted" ? "done" : /cost|context/.test(reason) ? "limit" : "failed", reason };
+  const status = reason === "submitted" ? "done" : /cost|context|execution_time/.test(reason) ? "limit" : "failed";
+  // A replayed or a person's run has zeros here.
+  const { tokens_sent: input, tokens_received: output, instance_cost } = stats;
+  return { status, reason, usage: input ? usageOf({ input, output, dollars: instance_cost || undefined }) : undefined };
 }

@@ -1,6 +1,6 @@
 /** Respells the messages of LangChain, LangChainGo, the AI SDK, Bedrock, ShareGPT and camel-case loggers as OpenAI's or Anthropic's. */
 import * as z from "zod";
-import { asText, isObject, type JsonObject } from "../../wire/json.ts";
+import { asList, asObject, asText, isObject, type JsonObject } from "../../wire/json.ts";
 import * as maybe from "./maybe.ts";
 
 const ROLES = new Map<unknown, string>(
@@ -36,9 +36,9 @@ export function inChatShape(raw: JsonObject): JsonObject {
       fields.toolCalls ??
       fields.function_call ??
       fields.functionCall ??
-      maybe.record.parse(fields.additional_kwargs).tool_calls,
+      asObject(fields.additional_kwargs).tool_calls,
     // SWE-agent lists the one call that a result answers.
-    tool_call_id: fields.tool_call_id ?? fields.toolCallId ?? fields.tool_use_id ?? [fields.tool_call_ids].flat()[0],
+    tool_call_id: fields.tool_call_id ?? fields.toolCallId ?? fields.tool_use_id ?? asList(fields.tool_call_ids)[0],
     name: fields.name ?? fields.toolName ?? fields.tool_name,
     is_error: fields.is_error ?? fields.isError ?? fields.status === "error",
   };
@@ -53,7 +53,7 @@ function unwrap(raw: JsonObject): { role?: string; fields: JsonObject } {
   // LangChain names a serialised message by its class, such as `HumanMessage`.
   const className =
     raw.lc && Array.isArray(raw.id) ? asText(raw.id.at(-1)).replace(/Message(?:Chunk)?$/, "") : undefined;
-  const fields = maybe.record.parse(raw.kwargs ?? raw.data ?? raw);
+  const fields = asObject(raw.kwargs ?? raw.data ?? raw);
   const role = roleNamed(asText(className ?? raw.from ?? raw.type));
   return { role: "content" in fields || "value" in fields ? role : undefined, fields };
 }

@@ -31,8 +31,10 @@ const Details = z
 /** Gives a function that adds the next message of the list. `where` is its place in the record. */
 export function followMessages(conversation: Conversation, ledger?: Ledger): (raw: JsonObject, where?: string) => void {
   let before: "reply" | "item" | "other" = "other";
+  let hasCalled = false;
   return (raw, where) => {
-    const messages = ledger ? readAccountably(raw, ledger, where) : readMessage(raw);
+    const read = ledger ? readAccountably(raw, ledger, where) : readMessage(raw);
+    const messages = hasCalled ? read : read.map(asAnswerToText);
     if (messages.length === 0) return;
     const isReply = messages[0]?.role === "assistant";
     const isItem = isResponsesItem(raw);
@@ -42,8 +44,14 @@ export function followMessages(conversation: Conversation, ledger?: Ledger): (ra
     else if (isReply)
       conversation.reply({ ...Details.parse(raw.kwargs ?? raw.data ?? raw), reply: replyOfMessages(messages) });
     conversation.tell(messages.filter(({ role }) => role !== "assistant"));
+    hasCalled ||= messages.some(({ toolCalls }) => toolCalls);
     before = !isReply ? "other" : isItem ? "item" : "reply";
   };
+}
+
+/** An agent with no tool calling may save the output of a command in its reply's text under the role `tool`. */
+function asAnswerToText(message: Message): Message {
+  return message.role === "tool" && !message.callId && !message.toolName ? { ...message, role: "user" } : message;
 }
 
 // Not a provider's roles, but plainly not the model's words either.
@@ -54,7 +62,7 @@ function readAccountably(raw: JsonObject, ledger: Ledger, where?: string): Messa
   const word = typeof raw.role === "string" ? raw.role : undefined;
   const isStrange = word !== undefined && !roleNamed(word) && !BYSTANDERS.test(word);
   const meant = isStrange ? roleNamed(word.replace(/\W/g, "")) : undefined;
-  if (meant) ledger.note(`Read the role ${JSON.stringify(excerpt(word ?? "", 20))} as ${meant}`, where);
+  if (meant) ledger.note(`Read the role ${excerpt(JSON.stringify(word), 24)} as ${meant}`, where);
 
   const messages = isMessage(raw) ? readMessage(meant ? { ...raw, role: meant } : raw) : [];
   const [first] = messages;

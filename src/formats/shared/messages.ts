@@ -55,9 +55,12 @@ export function joinReplies(first: Reply | undefined, second: Reply | undefined)
   });
 }
 
-/** The counts that were reported, if any. `input` must include the cache's tokens, and `output` the reasoning. */
+/** The counts that were reported, if any. `output` must include the reasoning, and `input` should the cache's tokens. */
 export function usageOf(counts: Usage): Usage | undefined {
-  return nonEmpty(defined(counts));
+  const { input, cached = 0, cacheWrite = 0 } = counts;
+  if (input === undefined || input >= cached + cacheWrite) return nonEmpty(defined(counts));
+  // Some libraries pass on Anthropic's count, which has neither, and LiteLLM has added only the reads.
+  return defined({ ...counts, input: input + cacheWrite + (input < cached ? cached : 0) });
 }
 
 const LibraryUsage = maybe.object({
@@ -70,9 +73,9 @@ const LibraryUsage = maybe.object({
 /** Token counts as a provider, a library or a home-made logger names them. */
 export function readUsage(raw: unknown): Usage | undefined {
   if (!isObject(raw)) return undefined;
+  const geminiCount = raw.promptTokenCount ?? raw.prompt_token_count;
   const known =
-    DECODERS.chat.usage(raw) ??
-    DECODERS.gemini.usage(raw) ??
+    DECODERS[geminiCount === undefined ? "chat" : "gemini"].usage(raw) ??
     usageOf({
       input: asNumber(raw.promptTokens ?? raw.inputTokens ?? raw.tokens_in ?? raw.input ?? raw.prompt),
       output: asNumber(raw.completionTokens ?? raw.outputTokens ?? raw.tokens_out ?? raw.output ?? raw.completion),

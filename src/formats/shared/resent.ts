@@ -15,6 +15,9 @@ type Sent = { raws: unknown[]; decoded: Message[][]; length: number; hasItems: b
 
 const INTERLEAVED_CONVERSATIONS = 16;
 
+// A history no longer than a system prompt and a task continues no conversation, so none is searched for.
+const OPENING = 2;
+
 // How far ahead a message is looked for, when a sliding window has dropped some.
 const LOOKAHEAD = 32;
 
@@ -22,7 +25,7 @@ export function createHistoryReader(decode: (raw: unknown) => Message[] = readMe
   const recent: Sent[] = [];
 
   return (raws) => {
-    const { base, shared } = closest(recent, raws);
+    const { base, shared } = closest(raws.length > OPENING ? recent : recent.slice(-1), raws);
     const decoded = base?.decoded.slice(0, shared) ?? [];
     let cursor = shared;
     const hasItems = (shared > 0 && base?.hasItems) || raws.slice(shared).some(isResponsesItem);
@@ -69,6 +72,7 @@ function findFrom(raws: unknown[], wanted: unknown, start: number): number {
 /** Several times faster than `util.isDeepStrictEqual`, and it sees every byte of a big log. */
 export function isSameJson(a: unknown, b: unknown): boolean {
   if (a === b) return true;
+  if (typeof a !== "object") return false;
   if (Array.isArray(a))
     return Array.isArray(b) && a.length === b.length && a.every((item, at) => isSameJson(item, b[at]));
   if (!isObject(a) || !isObject(b)) return false;
@@ -78,8 +82,8 @@ export function isSameJson(a: unknown, b: unknown): boolean {
 }
 
 /** Remembers the latest result, for what most calls repeat: the system prompt and the tools. */
-export function rememberLast<T>(decode: (raw: unknown) => T): (raw: unknown) => T {
-  let last: { raw: unknown; result: T } | undefined;
+export function rememberLast<Raw, T>(decode: (raw: Raw) => T): (raw: Raw) => T {
+  let last: { raw: Raw; result: T } | undefined;
   return (raw) => {
     if (!last || !isSameJson(last.raw, raw)) last = { raw, result: decode(raw) };
     return last.result;

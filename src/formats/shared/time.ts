@@ -1,5 +1,6 @@
 const ISO_LIKE =
   /^(\d{4})[-/](\d\d)[-/](\d\d)(?:[T _]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?)? ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$/i;
+const OUR_FORM = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 const COMPACT = /^(\d{4})(\d\d)(\d\d)[T_](\d\d)(\d\d)(\d\d)(?:\.(\d+))?(Z|[+-]\d{4})?$/;
 const NAMED_MONTH = /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b.*\b\d{4}\b/i;
 
@@ -8,6 +9,9 @@ const NAMED_MONTH = /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*
  * A time with no zone is taken as UTC. What could be two dates, such as 01/02/2026, gives none.
  */
 export function readTime(raw: unknown): string | undefined {
+  if (raw === undefined) return undefined;
+  // Most logs write times just as we do, and to format a date costs as much as to parse a short line.
+  if (typeof raw === "string" && OUR_FORM.test(raw)) return Number.isNaN(Date.parse(raw)) ? undefined : raw;
   const date = new Date(millisecondsOf(raw));
   return Number.isNaN(date.getTime()) ? undefined : date.toISOString();
 }

@@ -25,7 +25,9 @@ const NAMES = {
   model: "model model_name model_id",
   provider: "provider",
   usage: "usage token_usage usage_metadata tokens",
+  cost: "cost_usd response_cost cost",
   task: "task goal",
+  task_id: "instance_id task_id",
   run: "run_id session_id conversation_id thread_id episode_id trace_id run session episode",
 };
 

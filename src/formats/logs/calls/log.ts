@@ -41,7 +41,9 @@ function open(context: ReadContext): LogReader {
   }
 
   function runOf(fields: Fields, record: JsonObject): CallRun {
-    const run = runs.get(idOf(fields)) ?? createCallRun(context, fields, record);
+    const known = runs.get(idOf(fields));
+    if (known) return known;
+    const run = createCallRun(context, fields, record);
     runs.set(latestId, run);
     return run;
   }
@@ -50,8 +52,10 @@ function open(context: ReadContext): LogReader {
     add(record) {
       const fields = fieldsOf(record);
       if (hasPrompt(fields) || (!isPrompted && hasAnswer(fields))) runOf(fields, record).add(fields, record);
-      else if (!hasAnswer(fields) || !runs.get(idOf(fields))?.answer(fields, record))
+      else if (!hasAnswer(fields) || !runs.get(idOf(fields))?.answer(fields, record)) {
         context.skip(`it holds no model call${kindOf(record)}`);
+        context.passOver(record);
+      }
     },
     finish: () => runs.clear(),
   };

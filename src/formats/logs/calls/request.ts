@@ -3,8 +3,9 @@ import * as z from "zod";
 import type { Input } from "../../../trace/message.ts";
 import { DECODERS } from "../../../wire/decode.ts";
 import { asText, defined, isObject, type JsonObject, without } from "../../../wire/json.ts";
+import type { Ledger } from "../../ledger.ts";
 import * as maybe from "../../shared/maybe.ts";
-import { isMessage, said } from "../../shared/messages.ts";
+import { isMessage, readMessage, said } from "../../shared/messages.ts";
 import { createHistoryReader, rememberLast } from "../../shared/resent.ts";
 import type { Fields } from "./fields.ts";
 
@@ -19,25 +20,35 @@ const SETTINGS = new Set(
   response_format reasoning_effort generationConfig generation_config toolConfig previous_response_id`.split(/\s+/),
 );
 
-export function createRequestReader(): (fields: Fields, record: JsonObject) => Request {
-  const readHistory = createHistoryReader();
+export function createRequestReader(ledger?: Ledger): (fields: Fields, record: JsonObject) => Request {
+  const readHistory = createHistoryReader((raw) => {
+    const messages = readMessage(raw);
+    if (!isPlainPrompt(raw)) ledger?.reconcile(raw, () => messages);
+    return messages;
+  });
   const readSetup = rememberLast(decodeSetup);
   let setupBefore: Request | undefined;
 
   return (fields, record) => {
     const { history, settings } = unpack(fields.prompt ?? fields.preview, record);
-    const setup = readSetup({ system: fields.system, tools: fields.tools, ...settings });
+    const setup = readSetup([fields.system, fields.tools, settings]);
     const { messages, keep } = readHistory(history);
     const system =
       messages[0]?.role === "system" && messages[0].text === setup.input.messages[0]?.text ? [] : setup.input.messages;
     const isKept = keep !== undefined && setup === setupBefore;
+    const { tools, params } = setup.input;
     setupBefore = setup;
     return {
-      ...setup,
-      input: { ...setup.input, messages: system.length > 0 ? [...system, ...messages] : messages },
+      model: setup.model,
+      continues: setup.continues,
+      input: { messages: system.length > 0 ? [...system, ...messages] : messages, tools, params },
       keep: isKept ? system.length + keep : undefined,
     };
   };
+}
+
+function isPlainPrompt(raw: unknown): boolean {
+  return isObject(raw) && typeof raw.content === "string" && (raw.role === "user" || raw.role === "system");
 }
 
 /** Tells the history, which grows, from the settings, which seldom change. */
@@ -83,8 +94,8 @@ const Setup = z.looseObject({
 });
 
 /** A request without its history: the system prompt, the tools and the parameters. */
-function decodeSetup(raw: unknown): Request {
-  const { system, instructions = system, ...body } = Setup.parse(raw);
+function decodeSetup([logged, tools, settings]: [unknown, unknown, JsonObject]): Request {
+  const { system, instructions = system, ...body } = Setup.parse({ system: logged, tools, ...settings });
   const [tool = {}] = body.tools;
   const isGemini =
     GEMINI_SETTINGS.some((name) => body[name]) || tool.functionDeclarations || tool.function_declarations;

@@ -1,13 +1,24 @@
 /** What a home-made record says came back: a provider's body, a message or plain text, and the calls read from it. */
 import type { ToolResult } from "../../../trace/events.ts";
-import type { ToolCall, Usage } from "../../../trace/message.ts";
+import type { ToolCall } from "../../../trace/message.ts";
 import type { Answer } from "../../../wire/codec.ts";
 import { readArguments, readCall } from "../../../wire/content.ts";
-import { DECODERS, decodeReply, dialectOfReply } from "../../../wire/decode.ts";
-import { asText, defined, isObject, type JsonObject, nonEmpty, without } from "../../../wire/json.ts";
+import { decodeReply, dialectOfReply } from "../../../wire/decode.ts";
+import {
+  asList,
+  asNumber,
+  asObject,
+  asString,
+  asText,
+  defined,
+  isObject,
+  type JsonObject,
+  without,
+} from "../../../wire/json.ts";
 import { readError } from "../../shared/errors.ts";
+import { roleNamed } from "../../shared/frameworks.ts";
 import * as maybe from "../../shared/maybe.ts";
-import { isMessage, readMessage, replyOfMessages, textOf, usageOf } from "../../shared/messages.ts";
+import { isMessage, readMessage, readUsage, replyOfMessages, textOf } from "../../shared/messages.ts";
 import type { Fields } from "./fields.ts";
 
 export type Response = Answer & { results?: ToolResult[] };
@@ -16,39 +27,32 @@ export function readResponse(fields: Fields, record: JsonObject): Response {
   const logged = readCalls(fields.tool_calls, fields.args);
   // With nothing else to be the reply, `result` is the call's result rather than a tool's.
   const isResultReply = fields.reply === undefined && logged.length === 0;
-  const status = maybe.number.parse(fields.status);
+  const status = asNumber(fields.status);
   const answer = readAnswer(isResultReply ? fields.result : fields.reply, status);
-  const usage = answer.usage ?? readUsage(fields.usage) ?? readUsage(record);
-  const text = answer.reply?.text ?? "";
-  const toolCalls = nonEmpty(answer.reply?.toolCalls ?? []) ?? logged;
+  const { reply = { text: "", toolCalls: [] }, error, modelVersion, responseId } = answer;
+  const counts = answer.usage ?? readUsage(fields.usage) ?? readUsage(record);
+  // Libraries write 0 for a model whose price they do not know.
+  const dollars = asNumber(fields.cost);
+  const usage = dollars ? { ...counts, dollars } : counts;
 
-  if (text === "" && toolCalls.length === 0) {
-    const error =
-      answer.error ??
-      (fields.error ? readError(fields.error === true ? "The call failed." : fields.error, status) : undefined);
-    return { ...answer, reply: error ? undefined : answer.reply, error, usage };
+  if (reply.text === "" && reply.toolCalls.length + logged.length === 0) {
+    const failure = fields.error === true ? "The call failed." : fields.error;
+    const cause = error ?? (failure ? readError(failure, status) : undefined);
+    return { reply: cause ? undefined : answer.reply, error: cause, usage, modelVersion, responseId };
   }
   // The model did answer. A bare flag then says that its action could not be parsed, and a text that the action failed.
-  if (fields.error === true) {
-    return { ...answer, reply: { toolCalls: [], ...answer.reply, text, finish: "malformed" }, usage };
-  }
-  const results = readResults(isResultReply ? undefined : fields.result, fields.error, toolCalls);
-  return { ...answer, reply: { ...answer.reply, text, toolCalls }, usage, results };
+  if (fields.error === true)
+    return { reply: { ...reply, finish: "malformed" }, error, usage, modelVersion, responseId };
+  if (reply.toolCalls.length === 0) reply.toolCalls = logged;
+  const results = readResults(isResultReply ? undefined : fields.result, fields.error, reply.toolCalls);
+  return { reply, error, usage, modelVersion, responseId, results };
 }
-
-/** What an HTTP client, or a logger of one, puts around a body. */
-const Envelope = maybe.object({
-  status_code: maybe.number,
-  status: maybe.number,
-  body: maybe.anything,
-  data: maybe.anything,
-  json: maybe.anything,
-});
 
 function readAnswer(raw: unknown, knownStatus?: number): Answer {
   if (raw === undefined || raw === null) return {};
-  const envelope = Envelope.parse(raw);
-  const status = envelope.status_code ?? envelope.status ?? knownStatus;
+  // What an HTTP client, or a logger of one, puts around a body.
+  const envelope = asObject(raw);
+  const status = asNumber(envelope.status_code) ?? asNumber(envelope.status) ?? knownStatus;
   const wrapped = envelope.body ?? (status && (envelope.data ?? envelope.json));
   if (wrapped) return readAnswer(wrapped, status);
   if (status !== undefined && status >= 400) return { error: readError(raw, status) };
@@ -75,11 +79,11 @@ function isErrorBody(raw: unknown, json: unknown): boolean {
 
 /** A message, a list of content blocks, `{text, toolCalls}`, or else the JSON that the model itself wrote. */
 function readLooseAnswer(raw: unknown): Answer {
-  const items = maybe.items.parse(raw);
-  const body = maybe.record.parse(raw);
+  const items = asList(raw);
+  const body = asObject(raw);
   const usage = readUsage(body.usage ?? body.usage_metadata);
   if (items.some(isMessage)) {
-    const messages = items.filter(isObject).map((item) => (item.parts ? { ...item, role: "model" } : item));
+    const messages = items.filter(isObject).map(asReply);
     return { reply: replyOfMessages(messages.flatMap(readMessage)), usage };
   }
   // The older Gemini SDK wraps its result.
@@ -94,16 +98,20 @@ function readLooseAnswer(raw: unknown): Answer {
   return { reply: calls.length > 0 ? { ...reply, toolCalls: calls } : reply, usage };
 }
 
-const Entries = maybe.json(maybe.items);
+/** What a call gave back is the model's, unless its role plainly says otherwise. */
+function asReply(message: JsonObject): JsonObject {
+  const isStrange = typeof message.role === "string" && !roleNamed(message.role) && !message.tool_call_id;
+  return message.parts || isStrange ? { ...message, role: "model" } : message;
+}
 
 const NAME_KEYS = ["name", "tool", "tool_name", "toolName", "function", "action", "type"];
 const ARGS_KEYS = ["args", "arguments", "input", "parameters", "params", "tool_input"];
 
 /** `args` is for a record that gives its one call as a name, with the arguments in a field of their own. */
 function readCalls(raw: unknown, args?: unknown): ToolCall[] {
-  return Entries.parse(raw).flatMap((entry): ToolCall[] => {
+  return asList(maybe.structured(raw)).flatMap((entry): ToolCall[] => {
     if (!isObject(entry)) return typeof entry === "string" && entry ? [{ name: entry, args: readArguments(args) }] : [];
-    const call = maybe.record.parse(entry.functionCall ?? entry.function_call ?? entry);
+    const call = asObject(entry.functionCall ?? entry.function_call ?? entry.tool_call ?? entry);
     return isObject(call.function) ? [readCall(call)] : readFlatCall(call);
   });
 }
@@ -120,7 +128,7 @@ function readFlatCall(call: JsonObject): ToolCall[] {
   }
   const argsKey = ARGS_KEYS.find((key) => key in call);
   // Among loose arguments, `id` may well be one of them.
-  const id = maybe.string.parse(call.call_id ?? call.tool_call_id ?? call.toolCallId ?? (argsKey && call.id));
+  const id = asString(call.call_id ?? call.tool_call_id ?? call.toolCallId ?? (argsKey && call.id));
   const args = argsKey
     ? readArguments(call[argsKey])
     : without(call, [nameKey, "call_id", "tool_call_id", "toolCallId"]);
@@ -132,25 +140,8 @@ function readResults(raw: unknown, error: unknown, calls: ToolCall[]): ToolResul
   if (raw === undefined || raw === null) return undefined;
   const each = Array.isArray(raw) && raw.length === calls.length ? raw : [raw];
   return each.map((result, at) => {
-    const {
-      content,
-      output = content,
-      result: value = output,
-      is_error,
-      isError = is_error,
-    } = maybe.record.parse(result);
+    const { content, output = content, result: value = output, is_error, isError = is_error } = asObject(result);
     const text = value === undefined ? asText(result) : textOf(value);
     return defined({ callId: calls[at]?.id, name: calls[at]?.name, text, isError: isError === true || undefined });
   });
-}
-
-function readUsage(raw: unknown): Usage | undefined {
-  if (!isObject(raw)) return undefined;
-  const loose = {
-    input: maybe.number.parse(raw.promptTokens ?? raw.inputTokens ?? raw.tokens_in ?? raw.input ?? raw.prompt),
-    output: maybe.number.parse(
-      raw.completionTokens ?? raw.outputTokens ?? raw.tokens_out ?? raw.output ?? raw.completion,
-    ),
-  };
-  return DECODERS.chat.usage(raw) ?? usageOf(loose) ?? DECODERS.gemini.usage(raw);
 }

@@ -1,10 +1,11 @@
 /** The calls of one run of a home-made log, as turns. */
-import * as z from "zod";
 import type { TurnDraft, WorldDraft } from "../../../trace/draft.ts";
 import type { Message } from "../../../trace/message.ts";
-import { replyAsMessage } from "../../../wire/decode.ts";
-import { asText, isObject, type JsonObject } from "../../../wire/json.ts";
+import { dialectOfReply, replyAsMessage } from "../../../wire/decode.ts";
+import { asNumber, asString, asText, isObject, type JsonObject } from "../../../wire/json.ts";
 import type { ReadContext } from "../../format.ts";
+import type { Ledger } from "../../ledger.ts";
+import { sightingsIn } from "../../shared/census.ts";
 import * as maybe from "../../shared/maybe.ts";
 import { replyOfMessages } from "../../shared/messages.ts";
 import { applyNotes, readNotes } from "../../shared/notes.ts";
@@ -21,20 +22,13 @@ export type CallRun = {
   close(): void;
 };
 
-const Details = z.object({
-  provider: maybe.string,
-  model: maybe.string,
-  latency_ms: maybe.number,
-  latency: maybe.number,
-});
-
 const Page = maybe.object({ html: maybe.string, url: maybe.string });
 
 type Call = { fields: Fields; record: JsonObject; request: Request; response: Response };
 
 /** `opening` is the run's first record, which must then be added too. */
 export function createCallRun(context: ReadContext, opening: Fields, { turnscope }: JsonObject): CallRun {
-  const readRequest = createRequestReader();
+  const readRequest = createRequestReader(context);
   const run = importRun(context, readNotes(turnscope)?.run ?? headerOf(opening));
   let turns = 0;
   let ending: Ending | undefined;
@@ -43,10 +37,8 @@ export function createCallRun(context: ReadContext, opening: Fields, { turnscope
 
   function write(call: Call): void {
     const notes = readNotes(call.record.turnscope);
-    const draft = draftOf(call);
-    const { keep, input } = call.request;
-    const added = { ...draft, keep, input: { ...input, messages: input.messages.slice(keep) } };
-    turns = run.turn(notes ? applyNotes(draft, notes, turns + 1) : added);
+    const draft = draftOf(call, notes ? undefined : call.request.keep);
+    turns = run.turn(notes ? applyNotes(draft, notes, turns + 1) : draft);
     const { results } = call.response;
     const outcome = notes?.outcome ?? (results && { results });
     if (outcome) run.outcome(outcome);
@@ -56,6 +48,7 @@ export function createCallRun(context: ReadContext, opening: Fields, { turnscope
   return {
     add(fields, record) {
       const call = { fields, record, request: readRequest(fields, record), response: readResponse(fields, record) };
+      accountFor(call, context);
       if (latest) {
         if (call.request.continues) continueOnServer(latest, call);
         if (isUnanswered(latest)) takeReplyFromHistory(latest, call);
@@ -78,21 +71,36 @@ export function createCallRun(context: ReadContext, opening: Fields, { turnscope
   };
 }
 
-function draftOf({ fields, record, request, response }: Call): Omit<TurnDraft, "type"> {
-  const { reply, error, usage, modelVersion } = response;
-  const { provider, model, latency_ms, latency } = Details.parse(fields);
+/** Its input leaves out the first `keep` messages. */
+function draftOf({ fields, record, request, response }: Call, keep?: number): Omit<TurnDraft, "type"> {
+  const { reply, error, usage, modelVersion, responseId } = response;
   return {
     timestamp: readTime(fields.timestamp ?? (isObject(fields.reply) && fields.reply.created)),
-    provider,
-    model: model ?? request.model ?? modelVersion,
+    provider: asString(fields.provider),
+    model: asString(fields.model) ?? request.model ?? modelVersion,
     modelVersion,
+    responseId,
     reply,
     error,
     usage,
-    latencyMs: latency_ms ?? inMilliseconds(latency),
+    latencyMs: asNumber(fields.latency_ms) ?? inMilliseconds(asNumber(fields.latency)),
     world: worldOf(fields, record),
-    input: request.input,
+    keep,
+    input: keep ? { ...request.input, messages: request.input.messages.slice(keep) } : request.input,
   };
+}
+
+/** Where we read no tool call, there may be some under a name that we do not know. */
+function accountFor({ fields, record, response }: Call, ledger: Ledger): void {
+  if (response.reply?.toolCalls.length || response.error || fields.error || record.turnscope) return;
+  for (const value of Object.values(record)) {
+    if (typeof value !== "object" || value === fields.prompt || value === fields.tools) continue;
+    if ((response.reply?.text && dialectOfReply(value)) || Object.values(value ?? {}).includes(fields.prompt)) continue;
+    const sightings = sightingsIn(value);
+    // A field with prompts in it is another copy of the history.
+    if (sightings.some(({ kind }) => kind === "prompt")) continue;
+    for (const { kind } of sightings) if (kind === "call") ledger.miss(kind);
+  }
 }
 
 function isUnanswered({ response, record }: Call): boolean {
@@ -114,10 +122,10 @@ function continueOnServer(earlier: Call, { request }: Call): void {
 }
 
 function headerOf({ prompt, preview, ...fields }: Fields): Header {
-  const task = maybe.string.parse(fields.task);
-  if (prompt !== undefined) return { fidelity: "exact", task };
+  const labels = { task: asString(fields.task), taskId: maybe.id.parse(fields.task_id) };
+  if (prompt !== undefined) return { fidelity: "exact", ...labels };
   const reason = preview === undefined ? "The log holds no prompts." : "The log holds only a preview of each prompt.";
-  return { fidelity: "partial", fidelityNote: reason, notReplayable: reason, task };
+  return { fidelity: "partial", fidelityNote: reason, notReplayable: reason, ...labels };
 }
 
 /** A bare `latency` has no unit. Whole numbers in the hundreds are milliseconds, and the rest seconds. */

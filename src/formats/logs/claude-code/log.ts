@@ -1,7 +1,7 @@
 /** Claude Code sessions: a line for each block of a message, linked into a tree by `uuid` and `parentUuid`. */
 import * as z from "zod";
 import type { Usage } from "../../../trace/message.ts";
-import { type JsonObject, sumOf } from "../../../wire/json.ts";
+import { asObjects, type JsonObject, sumOf } from "../../../wire/json.ts";
 import { anyRecord, type Format, type LogReader, type ReadContext } from "../../format.ts";
 import * as maybe from "../../shared/maybe.ts";
 import { textOf, usageOf } from "../../shared/messages.ts";
@@ -37,6 +37,8 @@ const StreamStart = z.object({ type: z.literal("system"), subtype: z.literal("in
 /** Lines that repeat what other lines say. */
 const COPIES = /^(?:api-request|(?:progress|stream_event|result)$)/;
 
+const TOOL_BLOCKS = new Set<unknown>(["tool_use", "tool_result"]);
+
 const ECHOED = "of sub-agents, which have files of their own in the session's `subagents` folder";
 
 function open(context: ReadContext): LogReader {
@@ -67,17 +69,23 @@ function open(context: ReadContext): LogReader {
     for (const thread of subAgents.values()) thread.settle();
   }
 
+  function accountForBlocks(content: unknown): void {
+    for (const block of asObjects(content)) if (!TOOL_BLOCKS.has(block.type)) context.passOver(block);
+  }
+
   /** What the line does to its thread. */
   function actionOf(line: Line, record: JsonObject, thread: Thread): (() => void) | undefined {
     const kind = line.type === "system" ? line.subtype : line.type;
     switch (kind) {
       case "assistant": {
         const body = context.parse(Answered, record);
+        accountForBlocks(body?.message.content);
         if (body && thread === main && (body.message.id ?? body.requestId) !== main.replyId()) catchUp();
         return body && (() => thread.answered(line, body));
       }
       case "user": {
         const body = context.parse(Told, record);
+        accountForBlocks(body?.message.content);
         return body && (() => thread.told(line, body));
       }
       case "local_command":

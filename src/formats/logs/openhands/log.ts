@@ -1,10 +1,11 @@
 /** OpenHands: the events of a conversation, bare, in a folder, or under `history` in an evaluation's records. */
 import * as z from "zod";
 import type { Usage } from "../../../trace/message.ts";
-import { defined, type JsonObject } from "../../../wire/json.ts";
-import { type Format, fits, type ReadContext } from "../../format.ts";
+import type { JsonObject } from "../../../wire/json.ts";
+import { type Format, fits, type ReadContext, specimensOf } from "../../format.ts";
 import * as maybe from "../../shared/maybe.ts";
-import { gradedAs, type Header } from "../../shared/run.ts";
+import { usageOf } from "../../shared/messages.ts";
+import type { Ending, Header } from "../../shared/run.ts";
 import { createV0Reader, V0Action, V0Observation } from "./v0.ts";
 import { readV1Event, V1Event } from "./v1.ts";
 import { createView } from "./view.ts";
@@ -28,9 +29,9 @@ const Tokens = z
     cache_read_tokens: maybe.number,
     cache_write_tokens: maybe.number,
   })
-  .transform((its): [string, Usage] => [
+  .transform((its): [string, Usage | undefined] => [
     its.response_id,
-    defined({
+    usageOf({
       input: its.prompt_tokens,
       output: its.completion_tokens,
       cached: its.cache_read_tokens,
@@ -41,7 +42,8 @@ const Tokens = z
 const Evaluation = z.object({
   instance_id: maybe.id,
   metadata: maybe.object({ llm: Llm, llm_config: Llm }),
-  metrics: maybe.object({ token_usages: maybe.list(Tokens) }),
+  metrics: maybe.object({ token_usages: maybe.list(Tokens), accumulated_cost: maybe.number }),
+  error: maybe.string,
   report: Report,
   test_result: maybe.object({ report: Report }),
 });
@@ -56,28 +58,45 @@ export const openHands: Format = {
   name: "openhands",
   title: "OpenHands",
   recognises: (sample) =>
-    sample.some((record) => [record, ...eventsIn(record).slice(0, 3)].some((event) => fits(Telltale, event))),
+    specimensOf(sample).some((record) =>
+      [record, ...eventsIn(record).slice(0, 3)].some((event) => fits(Telltale, event)),
+    ),
   open(context) {
     const bare = startConversation(context, {});
     return {
       add(record) {
         const events = eventsIn(record);
         if (events.length === 0) return bare.add(record);
-        const { instance_id: taskId, metadata, metrics, report, test_result } = Evaluation.parse(record);
+        const evaluation = Evaluation.parse(record);
+        const { instance_id: taskId, metadata, metrics } = evaluation;
         const model = metadata.llm.model ?? metadata.llm_config.model;
         const whole = startConversation(context, { taskId, model }, new Map(metrics.token_usages));
         for (const [at, event] of events.entries()) whole.add(maybe.record.parse(event), `event ${at + 1}`);
-        whole.close(gradedAs(report.resolved ?? test_result.report.resolved));
+        whole.close(taskId === undefined ? undefined : endingOf(evaluation));
       },
       finish: () => bare.close(),
     };
   },
 };
 
+function endingOf({ error: reason, metrics, report, test_result }: z.infer<typeof Evaluation>): Ending {
+  const stopped = /stuck/i.test(reason ?? "")
+    ? "stuck"
+    : /maximum|MaxIterations/.test(reason ?? "")
+      ? "limit"
+      : "failed";
+  return {
+    status: reason ? stopped : "done",
+    reason,
+    passed: report.resolved ?? test_result.report.resolved,
+    usage: usageOf({ dollars: metrics.accumulated_cost || undefined }),
+  };
+}
+
 function startConversation(
   context: ReadContext,
   header: Partial<Header>,
-  usages = new Map<string | undefined, Usage>(),
+  usages = new Map<string | undefined, Usage | undefined>(),
 ) {
   const view = createView(context, header);
   const readV0Event = createV0Reader();

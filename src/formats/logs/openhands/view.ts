@@ -54,7 +54,7 @@ export function createView(context: ReadContext, header: Partial<Header>): View 
       latest.held.message = replyAsMessage(joinReplies(replyOfMessages([latest.held.message]), reply));
       return;
     }
-    conversation.reply(call);
+    conversation.reply({ ...call, responseId: responseId || undefined });
     latest = { responseId, held: { id, message: replyAsMessage(call.reply) } };
     view.push(latest.held);
   }

@@ -1,10 +1,9 @@
-/** One span as a model call or a tool's run, if it is either. */
+/** One span as a model call, if it is one. */
 import * as z from "zod";
 import type { TurnDraft } from "../../../trace/draft.ts";
-import type { ToolResult } from "../../../trace/events.ts";
 import type { Reply } from "../../../trace/message.ts";
 import { readTools, toReply } from "../../../wire/content.ts";
-import { asText, defined, type JsonObject, nonEmpty } from "../../../wire/json.ts";
+import { asText, defined, nonEmpty } from "../../../wire/json.ts";
 import { readError } from "../../shared/errors.ts";
 import * as maybe from "../../shared/maybe.ts";
 import { readMessage, replyOfMessages, usageOf } from "../../shared/messages.ts";
@@ -12,6 +11,7 @@ import { type Notes, readNotes } from "../../shared/notes.ts";
 import { createHistoryReader, rememberLast } from "../../shared/resent.ts";
 import { readTime } from "../../shared/time.ts";
 import { contentOf } from "./content.ts";
+import { byNames } from "./names.ts";
 import type { Span } from "./spans.ts";
 
 export type CallSpan = Pick<Span, "traceId" | "spanId" | "parentId" | "start" | "end"> & {
@@ -20,8 +20,6 @@ export type CallSpan = Pick<Span, "traceId" | "spanId" | "parentId" | "start" | 
   /** From our own export: the turn's number, and its notes. */
   ours?: { turn: number; notes: Notes };
 };
-
-export type ToolSpan = Pick<Span, "traceId" | "start"> & { result: ToolResult };
 
 const MODEL_OPERATIONS = new Set<unknown>(["chat", "generate_content", "text_completion", "completion"]);
 
@@ -38,17 +36,15 @@ export function isModelCall({ attributes }: Span): boolean {
   );
 }
 
-/** Reads each field from the first of its attributes that a span has. Conventions and their versions differ in names. */
-function byNames<Shape extends Record<string, [z.ZodType, ...string[]]>>(shape: Shape) {
-  type Facts = { [Field in keyof Shape]: z.output<Shape[Field][0]> };
-  return (attributes: JsonObject) =>
-    Object.fromEntries(
-      Object.entries(shape).map(([field, [schema, ...names]]) => {
-        const found = names.find((name) => attributes[name] !== undefined);
-        return [field, schema.parse(found && attributes[found])];
-      }),
-    ) as Facts;
+const OTHER_WORK = /chain|agent|tool|workflow|task|embed|retriev|rerank|guardrail|evaluat|prompt|invo|step/i;
+
+/** A span of a kind that we do not know, which has a model's reply all the same. */
+export function isStrangeCall({ attributes }: Span): boolean {
+  const kind = asText(attributes["openinference.span.kind"] ?? attributes["gen_ai.operation.name"]);
+  return !OTHER_WORK.test(kind) && Object.keys(attributes).some((key) => REPLY_KEY.test(key));
 }
+
+const REPLY_KEY = /^(?:llm\.output_messages|gen_ai\.(?:output\.messages|completion))/;
 
 const Count = maybe.of(z.union([z.number(), z.string().min(1).transform(Number).pipe(z.number())]));
 
@@ -60,7 +56,16 @@ const countsOf = byNames({
     "gen_ai.usage.cache_read.input_tokens",
     "gen_ai.usage.cache_read_input_tokens",
     "llm.token_count.prompt_details.cache_read",
+    "ai.usage.cachedInputTokens",
   ],
+  cacheWrite: [
+    Count,
+    "gen_ai.usage.cache_creation.input_tokens",
+    "gen_ai.usage.cache_write.input_tokens",
+    "gen_ai.usage.cache_creation_input_tokens",
+    "llm.token_count.prompt_details.cache_write",
+  ],
+  dollars: [Count, "llm.cost.total", "gen_ai.usage.cost", "operation.cost"],
   reasoning: [Count, "gen_ai.usage.reasoning.output_tokens", "llm.token_count.completion_details.reasoning"],
 });
 
@@ -75,7 +80,8 @@ const factsOf = byNames({
   provider: [maybe.string, "gen_ai.provider.name", "llm.provider", "gen_ai.system", "llm.system"],
   model: [maybe.string, "gen_ai.request.model", "llm.model_name", "gen_ai.response.model"],
   modelVersion: [maybe.string, "gen_ai.response.model"],
-  finishes: [maybe.json(maybe.list(z.string())), "gen_ai.response.finish_reasons"],
+  responseId: [maybe.string, "gen_ai.response.id", "ai.response.id"],
+  finishes: [maybe.json(maybe.list(z.string())), "gen_ai.response.finish_reasons", "llm.finish_reason"],
   failure: [maybe.string, "exception.message", "error.type"],
   temperature: [maybe.number, "gen_ai.request.temperature"],
   maxTokens: [maybe.number, "gen_ai.request.max_tokens"],
@@ -106,6 +112,7 @@ export function createCallReader(): (span: Span) => CallSpan {
         provider,
         model,
         modelVersion,
+        responseId: facts.responseId,
         reply: output[0] && replyOf(output, facts.finishes[0] ?? asText(output[0].finish_reason)),
         error: error === undefined ? undefined : readError(error || facts.failure || "The span failed."),
         usage: usageOf(countsOf(attributes)),
@@ -119,19 +126,4 @@ export function createCallReader(): (span: Span) => CallSpan {
 function replyOf(output: unknown[], finish: string): Reply {
   const said = replyOfMessages(output.flatMap(readMessage).map((message) => ({ ...message, role: "assistant" })));
   return toReply({ texts: [said.text], thoughts: [said.reasoning ?? ""], calls: said.toolCalls }, finish || undefined);
-}
-
-const toolFactsOf = byNames({
-  callId: [maybe.string, "gen_ai.tool.call.id"],
-  name: [maybe.string, "gen_ai.tool.name", "tool.name"],
-  output: [maybe.anything, "gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "output.value"],
-});
-
-export function readToolSpan({ traceId, start, attributes, error }: Span): ToolSpan | undefined {
-  if (attributes["openinference.span.kind"] !== "TOOL" && attributes["gen_ai.operation.name"] !== "execute_tool")
-    return undefined;
-  const { callId, name, output = error } = toolFactsOf(attributes);
-  if (output === undefined) return undefined;
-  const isError = error === undefined ? undefined : true;
-  return { traceId, start, result: defined({ callId, name, text: asText(output), isError }) };
 }

@@ -1,12 +1,14 @@
 /** OpenTelemetry traces. Spans come in no order, so the model calls among them are held until the end. */
 import * as z from "zod";
-import type { ToolResult } from "../../../trace/events.ts";
+import { STAND_INS } from "../../../trace/message.ts";
+import { counted, excerpt } from "../../../trace/text.ts";
 import { anyRecord, type Format, type LogReader, type ReadContext } from "../../format.ts";
 import { applyNotes } from "../../shared/notes.ts";
 import { type Header, importRun } from "../../shared/run.ts";
 import { distinctCalls, groupBy, groupIntoRuns } from "./arrange.ts";
-import { type CallSpan, createCallReader, isModelCall, readToolSpan, type ToolSpan } from "./call.ts";
+import { type CallSpan, createCallReader, isModelCall, isStrangeCall } from "./call.ts";
 import { readDocument, type Span, type SpanLog } from "./spans.ts";
+import { distinctTools, readToolSpan, type ToolSpan, takeTools } from "./tools.ts";
 
 const list = z.array(z.object({}));
 const Spans = z.union([
@@ -44,6 +46,7 @@ function open(context: ReadContext): LogReader {
     if (tool) tools.push(tool);
     else if (call?.draft.input.messages.length === 0) bare.push(span);
     else if (call) calls.push(call);
+    else if (isStrangeCall(span)) context.miss("reply", `span ${excerpt(span.spanId, 32)}`);
   }
 
   return {
@@ -57,23 +60,42 @@ function open(context: ReadContext): LogReader {
       const logsBySpan = groupBy(logs, ({ spanId }) => spanId);
       for (const span of bare)
         calls.push(readCall({ ...span, events: [...span.events, ...(logsBySpan.get(span.spanId) ?? [])] }));
-      const toolsByTrace = groupBy(tools, ({ traceId }) => traceId);
+      const toolsByTrace = groupBy(distinctTools(tools), ({ traceId }) => traceId);
+      // Our own export has each result in the notes of its call.
+      for (const { ours, traceId } of calls) if (ours) toolsByTrace.delete(traceId);
       for (const run of groupIntoRuns(distinctCalls(calls))) writeRun(context, run, toolsByTrace);
+      if (calls.length > 0) warnOfStrays(context, [...toolsByTrace.values()].flat());
     },
   };
 }
 
 function writeRun(context: ReadContext, calls: CallSpan[], toolsByTrace: Map<string, ToolSpan[]>): void {
   const run = importRun(context, calls[0]?.ours?.notes.run ?? headerOf(calls));
+  const echoed = new Set(calls.flatMap(({ draft }) => draft.input.messages.flatMap(({ callId }) => callId ?? [])));
   for (const [at, call] of calls.entries()) {
-    const notes = call.ours?.notes;
-    run.turn(notes ? applyNotes(call.draft, notes, at + 1) : call.draft);
-    // Every other turn's results are in the input after it.
-    const results = at === calls.length - 1 ? resultsOf(call, toolsByTrace.get(call.traceId) ?? []) : [];
+    const [notes, next] = [call.ours?.notes, calls[at + 1]];
+    const ran = takeTools(call, next?.start ?? Number.POSITIVE_INFINITY, toolsByTrace.get(call.traceId) ?? []);
+    const toolCalls = ran.map((tool) => tool.call);
+    const reply = call.draft.reply ?? (ran.length > 0 ? { text: "", toolCalls } : undefined);
+    run.turn(notes ? applyNotes(call.draft, notes, at + 1) : { ...call.draft, reply });
+
+    // A later input has the results as the model got them, which a tool's span may not.
+    const isShown =
+      toolCalls.some(({ id }) => id && echoed.has(id)) ||
+      next?.draft.input.messages.some(({ role }) => role === "assistant" || role === "tool");
+    const results = ran.map(({ result }) => result ?? { text: STAND_INS.result });
     if (notes?.outcome) run.outcome(notes.outcome);
-    else if (results.length > 0) run.outcome({ results });
+    else if (!isShown && ran.some(({ result }) => result)) run.outcome({ results });
   }
   run.close(calls.at(-1)?.ours?.notes.end);
+}
+
+/** Such as those that an agent's generated code calls, or whose arguments were not captured. */
+function warnOfStrays(context: ReadContext, strays: ToolSpan[]): void {
+  const [first] = strays;
+  if (!first) return;
+  const place = `${JSON.stringify(excerpt(first.call.name, 40))} in span ${excerpt(first.spanId, 32)}`;
+  context.warn(`Left out ${counted(strays.length, "tool call")} that no captured reply asks for, first ${place}.`);
 }
 
 function headerOf(calls: CallSpan[]): Header {
@@ -81,12 +103,4 @@ function headerOf(calls: CallSpan[]): Header {
   if (withInput === calls.length) return { fidelity: "exact" };
   const reason = `${withInput > 0 ? "Some" : "The"} spans hold no messages; turn on content capture in the instrumentation.`;
   return { fidelity: "partial", fidelityNote: reason, notReplayable: withInput > 0 ? undefined : reason };
-}
-
-function resultsOf({ draft, start }: CallSpan, tools: ToolSpan[]): ToolResult[] {
-  const later = tools.filter((tool) => tool.start >= start).map(({ result }) => result);
-  return (draft.reply?.toolCalls ?? []).flatMap(({ id, name }) => {
-    const at = later.findIndex((result) => (result.callId && id ? result.callId === id : result.name === name));
-    return at < 0 ? [] : later.splice(at, 1);
-  });
 }

@@ -1,17 +1,15 @@
 /** browser-use histories: a step for each call, with the page as it was before the step's actions. */
-import { lstatSync, readFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
 import * as z from "zod";
-import type { WorldDraft } from "../../trace/draft.ts";
-import type { ToolResult } from "../../trace/events.ts";
-import { type Message, type Reply, type Section, STAND_INS } from "../../trace/message.ts";
-import { asText, defined, without } from "../../wire/json.ts";
-import { anyRecord, type Format, type ReadContext } from "../format.ts";
-import { readError } from "../shared/errors.ts";
-import * as maybe from "../shared/maybe.ts";
-import { usageOf } from "../shared/messages.ts";
-import { type Ending, type Header, importRun } from "../shared/run.ts";
+import type { WorldDraft } from "../../../trace/draft.ts";
+import type { ToolResult } from "../../../trace/events.ts";
+import { type Message, type Reply, type Section, STAND_INS } from "../../../trace/message.ts";
+import { asText, defined, without } from "../../../wire/json.ts";
+import { anyRecord, type Format, type ReadContext } from "../../format.ts";
+import { readError } from "../../shared/errors.ts";
+import * as maybe from "../../shared/maybe.ts";
+import { usageOf } from "../../shared/messages.ts";
+import { type Ending, type Header, importRun } from "../../shared/run.ts";
+import { readScreenshot } from "./screenshots.ts";
 
 const Element = maybe.object({
   x_path: maybe.string,
@@ -82,7 +80,7 @@ function readHistory(context: ReadContext, history: Entry[]): void {
       reply,
       error: reply ? undefined : readError(results[0]?.text || STAND_INS.reply),
       usage: usageOf({ input: step.metadata.input_tokens || undefined }),
-      world: worldOf(step, context.source),
+      world: worldOf(step, context),
       input: { messages: step.state_message ? sectionsOf(step.state_message) : standIn(step, lastResults) },
     });
     if (reply) run.outcome({ results });
@@ -155,26 +153,10 @@ function resultsOf({ result }: Entry, reply: Reply | undefined): ToolResult[] {
   });
 }
 
-function worldOf({ state: { url, screenshot, screenshot_path } }: Entry, source: string): WorldDraft {
-  const picture = screenshot ? Buffer.from(screenshot, "base64") : readScreenshot(screenshot_path ?? "", source);
+function worldOf({ state: { url, screenshot, screenshot_path } }: Entry, { source, isAlone }: ReadContext): WorldDraft {
+  const saved = screenshot_path && !isAlone ? readScreenshot(screenshot_path, source) : undefined;
+  const picture = screenshot ? Buffer.from(screenshot, "base64") : saved;
   return { kind: "text", url, isPictured: Boolean(screenshot ?? screenshot_path) || undefined, screenshot: picture };
-}
-
-const SCREENSHOT = /(?:(browser_use_agent_[\w-]+)[\\/])?screenshots[\\/](step_\d+\.png)$/;
-
-/** A log must not choose which file we read, so only browser-use's own names count: beside the log, or where it puts them. */
-function readScreenshot(path: string, source: string): Buffer | undefined {
-  const [, folder, name] = SCREENSHOT.exec(path.slice(-200)) ?? [];
-  if (!name) return undefined;
-  const homes = [...(folder ? [join(tmpdir(), folder), join(dirname(source), folder)] : []), dirname(source)];
-  for (const file of homes.map((home) => join(home, "screenshots", name))) {
-    try {
-      if (lstatSync(file).isFile()) return readFileSync(file);
-    } catch {
-      // They are in a temporary folder, and mostly gone.
-    }
-  }
-  return undefined;
 }
 
 function endingOf(last: z.infer<typeof Result> | undefined): Ending | undefined {
