@@ -1,6 +1,6 @@
 /** Pinned cases, written and read as files, and sampled through the real SDKs. */
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { resolveModels } from "../../src/model/models.ts";
 import { readCase } from "../../src/replay/cases/file.ts";
@@ -123,9 +123,11 @@ describe("a case's status", () => {
     expect(statuses).toEqual(["failed", "failed", "passed"]);
   });
 
-  test("a bad key costs one call, and is named for every case", async () => {
+  test("a bad key costs one call, and is named for every case in the folder", async () => {
     const { pinned, tested, out } = await pinning(clicks(), [chatError(401, "Invalid API Key")]);
-    const files = [pinned().path, pinned({ out: `${out}.json` }).path];
+    pinned();
+    pinned({ out: `${out}.json` });
+    const files = [dirname(out)];
     const undecided = { status: "undecided", failure: { kind: "auth" } };
     expect(await tested({ files })).toMatchObject({ calls: 1, cases: [undecided, undecided] });
   });
@@ -153,7 +155,7 @@ describe("bad input", () => {
   const messages = "messages: [{role: user, text: Hi}]";
   test.each([
     ["", "is not a case"],
-    ['{"turnscopeCase": 1', "not a case in JSON or YAML"],
+    ['{"turnscopeCase": 1', "is not valid"],
     ["turnscopeCase: 2", "later Turnscope"],
     [`turnscopeCase: 1\n${messages}`, "needs `avoid` or `expect`"],
     [`turnscopeCase: 1\n${messages}\nexpect: [{call: a}]\navoyd: [{call: b}]`, "avoyd"],

@@ -10,7 +10,7 @@ import type { Step } from "../support/providers.ts";
 import { chatError } from "../support/providers-chat.ts";
 import { geminiQuota } from "../support/providers-gemini.ts";
 import { say } from "../support/traces.ts";
-import { setUp } from "./loops.ts";
+import { blindClicks, setUp } from "./loops.ts";
 import { history, PLANTED, RIGHT, randomFrom, SECOND, TASK, turnOf, WRONG } from "./planted.ts";
 
 /** `decide` gets the request as text, and says whether to make the wrong call, or what else to answer. */
@@ -168,6 +168,12 @@ describe("a reply in prose", () => {
     const { models } = await (await asking(turn, reworded)).why();
     expect(models).toMatchObject([{ outcome: "not-reproduced", advice: expect.stringContaining("--match") }]);
   });
+});
+
+test("a loop that comes from what the input lacks is pointed to the repair", async () => {
+  const { run, env } = await setUp(blindClicks());
+  const { notes } = planWhy(run, 4, { models: resolveModels("groq", env), dir: tempFolder() });
+  expect(notes).toContainEqual(expect.stringMatching(/blind-spot.*--repair/));
 });
 
 test("each model is searched on its own", async () => {

@@ -55,7 +55,7 @@ export function addReplayCommands(program: Command): void {
   command(
     program,
     "test <file...>",
-    "sample pinned cases, and exit 1 if one fails",
+    "sample pinned cases, or folders of them, and exit 1 if one fails",
     "test cases/*.yaml --model gemini --system prompt.txt --yes",
   )
     .option("--model <models>", MODELS)

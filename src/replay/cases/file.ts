@@ -1,6 +1,7 @@
 /** A case: one input, and what the model must or must not decide on it. People read and edit its file. */
 import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
+import { globSync } from "tinyglobby";
 import { parse, stringify } from "yaml";
 import * as z from "zod";
 import { messageOf, UserError } from "../../trace/errors.ts";
@@ -10,6 +11,8 @@ import { isObject } from "../../wire/json.ts";
 import { describePattern, Pattern } from "./pattern.ts";
 
 export const CASE_VERSION = 1;
+const MARK = /(?:^|[{,])\s*["']?turnscopeCase["']?\s*:/m;
+const HOW_TO_PIN = "Make a case with `turnscope pin RUN TURN --out FILE`.";
 
 /** Strict, since a misspelt `avoid` would let everything pass. */
 export const Case = z
@@ -34,11 +37,18 @@ export function describeCase({ avoid = [], expect = [] }: Case): string {
   return [...list("expects", expect), ...list("avoids", avoid)].join("; ");
 }
 
+/** A folder stands for the YAML and JSON files in it and below it. */
+export function caseFiles(path: string): string[] {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+  const names = globSync("**/*.{yaml,yml,json}", { cwd: path, caseSensitiveMatch: false });
+  if (names.length === 0) throw new UserError(`${path} holds no YAML or JSON file.`, HOW_TO_PIN);
+  return names.sort().map((name) => join(path, name));
+}
+
 export function readCase(path: string): Case {
-  const written = parsed(readUserText(path, "the case"), path);
-  if (!isObject(written) || !("turnscopeCase" in written)) {
-    throw new UserError(`${path} is not a case.`, "Make one with `turnscope pin RUN TURN --out FILE`.");
-  }
+  const text = readUserText(path, "the case");
+  const written = MARK.test(text) ? parsed(text, path) : undefined;
+  if (!isObject(written)) throw new UserError(`${path} is not a case.`, HOW_TO_PIN);
   if (Number(written.turnscopeCase) > CASE_VERSION) {
     throw new UserError(`${path} was written by a later Turnscope.`, "Upgrade to test it.");
   }
@@ -54,14 +64,14 @@ function parsed(text: string, path: string): unknown {
     return parse(text, { logLevel: "error" });
   } catch (error) {
     const [reason] = messageOf(error).split(/:?\n/);
-    throw new UserError(`${path} is not a case in JSON or YAML: ${reason}.`, "Mend it, or pin the turn again.");
+    throw new UserError(`The case ${path} is not valid: ${reason}.`, "Mend it, or pin the turn again.");
   }
 }
 
 /** As YAML if `path` ends so, which keeps a prompt's lines as lines; otherwise as JSON. It replaces only a case. */
 export function writeCase(path: string, pinned: Case): void {
   const isTaken = existsSync(path) && statSync(path).isFile() && statSync(path).size > 0;
-  if (isTaken && !/^\s*"?turnscopeCase"?:/m.test(readUserText(path, "the file"))) {
+  if (isTaken && !MARK.test(readUserText(path, "the file"))) {
     throw new UserError(`${path} exists, and is not a case.`, "Give --out another path.");
   }
   const text = /\.ya?ml$/i.test(path)

@@ -13,7 +13,7 @@ import type { ModelResult } from "../result.ts";
 import type { ReplayHooks } from "../run.ts";
 import { CALLS_AT_ONCE, type Cost, createSampler, isCostly, type Sampler } from "../sampler.ts";
 import { tally } from "../statistics.ts";
-import { type Case, describeCase, readCase } from "./file.ts";
+import { type Case, caseFiles, describeCase, readCase } from "./file.ts";
 import { isAvoided, isExpected } from "./pattern.ts";
 
 export type TestOptions = {
@@ -63,7 +63,7 @@ export function planTest(files: string[], options: TestOptions): TestPlan {
       "Give whole numbers, and tolerate fewer than there are samples.",
     );
   }
-  const cases = [...new Set(files)].map((file) => {
+  const cases = [...new Set(files.flatMap(caseFiles))].map((file) => {
     const pinned = readCase(file);
     const input = { messages: pinned.messages, tools: pinned.tools, params: pinned.params };
     return { file, pinned, input: system === undefined ? input : withSystem(input, system) };

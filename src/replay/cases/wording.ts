@@ -9,7 +9,7 @@ export function describeCaseResult(result: CaseResult): string[] {
     some.length > 0 ? [`  ${label}: ${some.map(({ action, count }) => times(action, count)).join(", ")}`] : [];
   return [
     `${file} on ${describeModel(result)}: ${samples > 0 ? `${samples - wrong}/${samples} right` : "no replies"}`,
-    ...(status === "failed" ? [`  It ${asks}.`] : []),
+    ...(status === "failed" ? [`  The case ${asks}.`] : []),
     ...list(
       "wrong",
       replies.filter(({ isWrong }) => isWrong),

@@ -1,4 +1,5 @@
 /** Works out what `why` would search, and the most that it could cost, without sending or writing anything. */
+import type { Finding } from "../../analysis/report.ts";
 import { actionsOf } from "../../analysis/steps/action.ts";
 import { labelOf } from "../../model/label.ts";
 import type { Model } from "../../model/models.ts";
@@ -44,13 +45,14 @@ export type WhyPlan = Cost & {
 const CALLS_FOR_A_MODEL = 200;
 
 /** Throws a `UserError` for a turn that cannot be sent again, or that made no decision. */
-export function planWhy(source: StoredRun, turn: number, options: WhyOptions): WhyPlan {
+export function planWhy(source: StoredRun & { findings(): Finding[] }, turn: number, options: WhyOptions): WhyPlan {
   const { models, dir, match, maxCalls: calls = CALLS_FOR_A_MODEL * models.length } = options;
   const { input, reply, notes } = sendableTurn(source, turn);
   if (!reply)
     throw new UserError(`Turn ${turn} has no reply, so there is no decision to explain.`, "Choose another turn.");
   if (match?.trim() === "") throw new UserError("--match is empty.", "Give a few words of the answer.");
   if (match !== undefined && !says(reply, match)) notes.push(`The recorded reply does not hold "${match}".`);
+  notes.push(...onWhatIsMissing(turn, source.findings()));
 
   // Tools that were inferred from the calls are no part of what the model was sent.
   const recorded = { ...input, tools: source.turn(turn).input.tools };
@@ -79,4 +81,14 @@ export function planWhy(source: StoredRun, turn: number, options: WhyOptions): W
     summary: `at most ${counted(calls, "call")} and about ${compact(tokens)} input tokens: turn ${turn}, in ${counted(parts.length, "part")}, to ${names}.${resuming}`,
     notes,
   };
+}
+
+/** No cut can show what an input lacks, so the lines that such a loop needs are not its cause. */
+function onWhatIsMissing(turn: number, findings: Finding[]): string[] {
+  const { kind = "" } =
+    findings.find((each) => each.cause && each.firstTurn < turn && turn <= each.lastTurn)?.cause ?? {};
+  if (!/^(?:blind-spot|lost-\w+)$/.test(kind)) return [];
+  return [
+    `This turn is in a loop whose cause (${kind}) is something that the input lacks. \`turnscope replay --repair\` tests that.`,
+  ];
 }
