@@ -156,6 +156,7 @@ describe("bad input", () => {
   test.each([
     ["", "is not a case"],
     ['{"turnscopeCase": 1', "is not valid"],
+    ["turnscopeCase: 1\nmessages: [{role: user, content: Hi}]\navoid: [{call: b}]", "content"],
     ["turnscopeCase: 2", "later Turnscope"],
     [`turnscopeCase: 1\n${messages}`, "needs `avoid` or `expect`"],
     [`turnscopeCase: 1\n${messages}\nexpect: [{call: a}]\navoyd: [{call: b}]`, "avoyd"],
@@ -164,6 +165,13 @@ describe("bad input", () => {
     const path = join(tempFolder(), "a.yaml");
     writeFileSync(path, text);
     expect(() => readCase(path)).toThrow(message);
+  });
+
+  test("a misspelt tool, which no reply would call, is pointed out", async () => {
+    const { pinned, tested, out } = await pinning();
+    pinned();
+    writeFileSync(out, readFileSync(out, "utf8").replace("call: click", "call: Click"));
+    expect((await tested()).cases[0].notes).toContain("The case names Click, which is not among its tools.");
   });
 
   test("a test that could not fail is refused", () => {

@@ -23,7 +23,7 @@ export const Case = z
     /** A good reply matches none of `avoid`, and all of `expect`. */
     avoid: z.array(Pattern).optional(),
     expect: z.array(Pattern).optional(),
-    messages: z.array(Message).min(1),
+    messages: z.array(z.strictObject({ ...Message.shape, text: z.string().default("") })).min(1),
     tools: z.array(Tool).optional(),
     params: Params.optional(),
   })
@@ -35,6 +35,14 @@ export function describeCase({ avoid = [], expect = [] }: Case): string {
   const list = (verb: string, patterns: Pattern[]) =>
     patterns.length > 0 ? [`${verb} ${patterns.map(describePattern).join(" and ")}`] : [];
   return [...list("expects", expect), ...list("avoids", avoid)].join("; ");
+}
+
+/** Not an error, since a model may call a tool that it was never offered. But a misspelt one would never be met. */
+export function doubtsAbout({ avoid = [], expect = [], tools = [] }: Case): string[] {
+  const isUnknown = (call: string) => tools.length > 0 && !tools.some(({ name }) => name === call);
+  return [...avoid, ...expect].flatMap(({ call }) =>
+    call && isUnknown(call) ? [`The case names ${call}, which is not among its tools.`] : [],
+  );
 }
 
 /** A folder stands for the YAML and JSON files in it and below it. */

@@ -13,7 +13,7 @@ import type { ModelResult } from "../result.ts";
 import type { ReplayHooks } from "../run.ts";
 import { CALLS_AT_ONCE, type Cost, createSampler, isCostly, type Sampler } from "../sampler.ts";
 import { tally } from "../statistics.ts";
-import { type Case, caseFiles, describeCase, readCase } from "./file.ts";
+import { type Case, caseFiles, describeCase, doubtsAbout, readCase } from "./file.ts";
 import { isAvoided, isExpected } from "./pattern.ts";
 
 export type TestOptions = {
@@ -127,6 +127,6 @@ function judged(pinned: Case, samples: Sample[], plan: TestPlan): Omit<CaseResul
     wrong: wrong.length,
     errors: samples.length - replies.length,
     replies: [...listed(wrong), ...listed(right)].sort((a, b) => b.count - a.count),
-    notes: notesOf(samples),
+    notes: [...doubtsAbout(pinned), ...notesOf(samples)],
   };
 }
