@@ -45,6 +45,7 @@ type ToolSet = { tools?: Tool[]; digest: Digest; tokens: number };
 
 const KEPT_CHARS = 8 << 20;
 const ENTRY_CHARS = 600;
+const LONG_TEXT = 2000;
 // No provider takes more results than this in answer to one reply.
 const LONGEST_EXCHANGE = 256;
 
@@ -89,7 +90,8 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     const source = copy && longTexts.get(copy.from.join());
     const copied = copy && source?.role === message.role ? { passages: source.passages, spans: copy.spans } : undefined;
     const entry = { turn, number, ...saidOf(message, copied) };
-    if (entry.passages.length > 1) longTexts.set(`${turn},${at}`, { role: message.role, passages: entry.passages });
+    if (message.text.length > LONG_TEXT)
+      longTexts.set(`${turn},${at}`, { role: message.role, passages: entry.passages });
     if (number !== undefined && fingerprints.add(number, entry.fingerprint)) entries.set(number, entry);
     return entry;
   }
@@ -113,9 +115,25 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     return tail.reverse();
   }
 
+  const isReply = (number: number) => fingerprints.roleOf(number) === "assistant";
+
+  /** Leaves out the whole exchanges in a row of ranges that an earlier input had too. */
+  function withoutOldSeams(pieces: ReadPiece[], copied: StoredInput["copiedRanges"]): ReadPiece[] {
+    function opensExchange(at: number): boolean {
+      const [before, piece] = [pieces[at - 1], pieces[at]];
+      return Boolean(
+        before && piece && "ref" in before && "ref" in piece && isReply(piece.ref[0]) && !isReply(before.ref[1]),
+      );
+    }
+    if (!copied) return pieces;
+    let [first, last] = [copied.at + 1, Math.min(copied.at + copied.count, pieces.length) - 1];
+    while (first < last && !opensExchange(first)) first++;
+    while (last > first && !opensExchange(last)) last--;
+    return pieces.toSpliced(first, last - first);
+  }
+
   /** What comes before a range's first reply, and its last exchange. */
   function edgesOf({ ref: [first, last] }: MessageRange): Entry[] {
-    const isReply = (number: number) => fingerprints.roleOf(number) === "assistant";
     let head = first;
     while (head <= last && head < first + LONGEST_EXCHANGE && !isReply(head)) head++;
     let tail = last;
@@ -137,6 +155,7 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
 
   return (turn, input) => {
     const pieces = piecesOf(turn, input);
+    const { copiedRanges } = input;
     const tools = toolsOf(turn, input);
     const settings = combine([tools.digest, digestOf(canonical(input.params ?? {}))]);
     const tail = backFromEnd(pieces, isExchange);
@@ -150,6 +169,7 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
     const [first] = pieces;
     const opening = first && ("ref" in first ? entryAt(first.ref[0]) : first);
     let digests: ReturnType<Context["digests"]> | undefined;
+    let seams: Entry[] | undefined;
     const { told, newest, prompt } = readTail(tail);
     return {
       length,
@@ -167,7 +187,8 @@ export function createContextReader(): (turn: number, input: StoredInput) => Sto
       tools: tools.tools,
       params: input.params,
       latest: (count) => backFromEnd(pieces, ({ length }) => length >= count),
-      seams: () => pieces.flatMap((piece) => ("ref" in piece ? edgesOf(piece) : piece)),
+      seams: () =>
+        (seams ??= withoutOldSeams(pieces, copiedRanges).flatMap((piece) => ("ref" in piece ? edgesOf(piece) : piece))),
       holds: ({ number = 0, says }) =>
         pieces.some((piece) =>
           "ref" in piece ? piece.ref[0] <= number && number <= piece.ref[1] : piece.fingerprint.says === says,

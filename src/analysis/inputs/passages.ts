@@ -12,7 +12,8 @@ export type Passage = { text: string; masked: string; bytes: number; exact: Sum;
 /** The passages of an earlier text, and where this one copies from it. */
 export type Copied = { passages: Passage[]; spans: TextSpan[] };
 
-const USUAL_LENGTH = 4000;
+// A text that is being edited is cut finer, as a change costs a reading of its whole passage.
+const LENGTHS = { fresh: 8000, edited: 1000 };
 
 export function passagesOf({ text, role }: Message, copied?: Copied): Passage[] {
   const passages: Passage[] = [];
@@ -20,7 +21,7 @@ export function passagesOf({ text, role }: Message, copied?: Copied): Passage[] 
 
   function readUpTo(end: number): void {
     while (done < end) {
-      const cut = Math.min(text.indexOf("\n", done + USUAL_LENGTH) + 1 || end, end);
+      const cut = Math.min(text.indexOf("\n", done + (copied ? LENGTHS.edited : LENGTHS.fresh)) + 1 || end, end);
       passages.push(read(cut - done === text.length ? text : copyOf(text.slice(done, cut)), role));
       done = cut;
     }

@@ -47,8 +47,16 @@ export function promptIn(messages: { passages: Passage[]; says: Digest; hasImage
  */
 export function newsIn(before: Prompt, after: Prompt, reply: Reply | undefined): string {
   if (before.digest === after.digest) return "";
-  const changed = linesChanged(before, after);
-  const [old, now] = [countIn(before, changed), countIn(after, changed)];
+  // The identical levels, the steps and the view all ask this of the same pair.
+  if (latest?.before !== before || latest.after !== after || latest.reply !== reply)
+    latest = { before, after, reply, news: compare(before, after, reply) };
+  return latest.news;
+}
+
+let latest: { before: Prompt; after: Prompt; reply?: Reply; news: string } | undefined;
+
+function compare(before: Prompt, after: Prompt, reply: Reply | undefined): string {
+  const [old, now] = linesInQuestion(before, after);
   const isEcho = echoTest(reply);
   const came = surplus(now, old);
   const said = came.filter((line) => !isEcho(line, old.has(line)));
@@ -63,15 +71,23 @@ export function newsIn(before: Prompt, after: Prompt, reply: Reply | undefined):
   return [...fresh.map(tally), ...lost.map((line) => `(gone) ${tally(line)}`)].join("\n");
 }
 
-/** The lines that two prompts have unequally often. Only the parts that they do not share are read. */
-function linesChanged(before: Prompt, after: Prompt): Set<string> {
-  const shares = new Map<Lines, number>();
-  for (const part of before.parts) shares.set(part, (shares.get(part) ?? 0) - 1);
-  for (const part of after.parts) shares.set(part, (shares.get(part) ?? 0) + 1);
-  const gains: Lines = new Map();
-  for (const [part, share] of shares)
-    if (share !== 0) for (const [line, count] of part) gains.set(line, (gains.get(line) ?? 0) + share * count);
-  return new Set([...gains].flatMap(([line, gain]) => (gain === 0 ? [] : line)));
+/** How often each of two prompts has the lines that they may have unequally often: those of parts that only one has. */
+function linesInQuestion(before: Prompt, after: Prompt): [Lines, Lines] {
+  const [earlier, later] = [new Set(before.parts), new Set(after.parts)];
+  const [gone, come] = [
+    before.parts.filter((part) => !later.has(part)),
+    after.parts.filter((part) => !earlier.has(part)),
+  ];
+  const [old, now] = [totalOf(gone), totalOf(come)];
+  if (come.length === after.parts.length) return [old, now];
+  const changed = new Set([...surplus(old, now), ...surplus(now, old)]);
+  return [countIn(before, changed), countIn(after, changed)];
+}
+
+function totalOf([first = new Map(), ...others]: Lines[]): Lines {
+  const total = others.length > 0 ? new Map(first) : first;
+  for (const part of others) for (const [line, count] of part) total.set(line, (total.get(line) ?? 0) + count);
+  return total;
 }
 
 function countIn({ parts }: Prompt, wanted: Set<string>): Lines {

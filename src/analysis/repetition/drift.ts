@@ -13,6 +13,7 @@ export type Drift = {
 
 // A number, or a word with a digit in it.
 const VALUE = /(?<![\w-])((?=[a-z_-]*\d)[\w-]+(?:[.,]\d+)*)/i;
+const VALUES = new RegExp(VALUE, "gi");
 const MOST_DRIFTS = 6;
 const LEAD_LENGTH = 32;
 const EDGE = 300;
@@ -20,19 +21,18 @@ const EDGE = 300;
 /** Undefined when the texts differ in their words, or in more than a few values. */
 export function driftsBetween(before: string, after: string): Drift[] | undefined {
   if (Math.abs(before.length - after.length) > MOST_DRIFTS * 8) return undefined;
-  // Words are at the even places, and values at the odd.
-  const [old, now] = [before.split(VALUE), after.split(VALUE)];
-  if (old.length !== now.length) return undefined;
-  const drifts: Drift[] = [];
-  let offset = 0;
-  for (const [at, part] of now.entries()) {
-    if (part !== old[at]) {
-      if (at % 2 === 0 || drifts.length === MOST_DRIFTS) return undefined;
-      drifts.push({ before: old[at] ?? "", after: part, ...placeOf(after, offset, now[at - 1] ?? "") });
-    }
-    offset += part.length;
+  const others = before.matchAll(VALUES);
+  const found: { before: string; after: string; offset: number; words: string }[] = [];
+  let [oldEnd, end] = [0, 0];
+  for (const { 0: value, index: offset } of after.matchAll(VALUES)) {
+    const [other, words] = [others.next().value, after.slice(end, offset)];
+    if (!other || before.slice(oldEnd, other.index) !== words) return undefined;
+    if (other[0] !== value && found.push({ before: other[0], after: value, offset, words }) > MOST_DRIFTS)
+      return undefined;
+    [oldEnd, end] = [other.index + other[0].length, offset + value.length];
   }
-  return drifts;
+  if (before.slice(oldEnd) !== after.slice(end)) return undefined;
+  return found.map(({ offset, words, ...values }) => ({ ...values, ...placeOf(after, offset, words) }));
 }
 
 function placeOf(text: string, offset: number, words: string): Pick<Drift, "lead" | "line" | "isAside"> {

@@ -21,7 +21,7 @@ export type ReadTurn = Pick<
 
 const BARE_ANSWER = 12;
 
-const idsInPassage = perPassage(({ text }) => bareIdsIn(text));
+const idsInPassage = perPassage(({ text, masked }) => (masked.includes("‹id›") ? bareIdsIn(text) : []));
 
 /** One for each action. `opening` is the input that the conversation began with. */
 export function feedbackOn(turn: ReadTurn, next: ReadTurn | undefined, opening: StoredContext): Feedback[] {

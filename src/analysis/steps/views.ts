@@ -2,6 +2,7 @@
 import type { WorldChange } from "../../trace/events.ts";
 import { likeness, wordsOf } from "../digest.ts";
 import type { Entry, StoredContext } from "../inputs/contexts.ts";
+import { perPassage } from "../inputs/passages.ts";
 
 /** `text` is masked, and without what only tells elements apart or says where the focus is. */
 export type View = {
@@ -16,6 +17,8 @@ const ELEMENT = /\[(?:‹id›|e?\d+)\] ?[<a-z]|<(?:button|input|select|a|div|h1
 const HANDLES = / ?\[(?:ref=\w+|active)\]|\buid=\w+ ?|\[\d+-\d+\] |^\s*- generic(?: \[(?:ref=\w+|active)\])*:$/gm;
 const SEARCHED_CHARS = 4000;
 
+const holdsTree = perPassage(({ masked }) => TREE.test(masked));
+
 export function isPageText(text: string): boolean {
   const head = text.slice(0, SEARCHED_CHARS);
   return TREE.test(head) || ELEMENT.test(head);
@@ -28,10 +31,18 @@ export function viewIn({ told }: StoredContext, look?: Entry): View | undefined 
     told.findLast((each) => each === look || isPageText(each.masked));
   if (!entry) return undefined;
   const { masked } = entry;
-  const first = masked.search(TREE);
+  const first = entry.passages.some(holdsTree) ? masked.search(TREE) : -1;
   const start = first < 0 ? 0 : masked.lastIndexOf("\n", first) + 1;
-  const preface = first < 0 ? undefined : masked.slice(0, start);
-  return { entry, preface, text: masked.slice(start).replace(HANDLES, "").replace(/^\s+/gm, "") };
+  let text: string | undefined;
+  return {
+    entry,
+    preface: first < 0 ? undefined : masked.slice(0, start),
+    // Of a prompt with its whole history in it, this is long and seldom needed.
+    get text() {
+      text ??= masked.slice(start).replace(HANDLES, "").replace(/^\s+/gm, "");
+      return text;
+    },
+  };
 }
 
 /** More lines than this make another page of it, whatever else was left out. */
