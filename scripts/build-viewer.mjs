@@ -10,6 +10,7 @@ export async function buildViewer() {
       { in: "src/web/client/styles/index.css", out: "viewer" },
     ],
     outdir: "dist",
+    inject: ["src/web/client/buffer.ts"],
     bundle: true,
     minify: true,
     format: "iife",

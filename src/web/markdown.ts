@@ -1,14 +1,16 @@
-/** A run's diagnosis, short enough to paste into an issue or hand to a coding assistant. */
+/** A run's diagnosis or a scan's problems, short enough to paste into an issue or hand to a coding assistant. */
 import { type DiffLine, foldLines } from "../analysis/diff/lines.ts";
 import type { Change, TurnDiff } from "../analysis/diff/turn-diff.ts";
 import { sharedEnds } from "../analysis/diff/word-marks.ts";
-import { describeTurns, type Finding, isCauseIn, isFault } from "../analysis/report.ts";
+import { describeTurns, type Finding, isFault } from "../analysis/report.ts";
 import { describeModel, describeTrials } from "../replay/wording.ts";
 import type { Run } from "../runs/run.ts";
+import type { ScanComparison, ScanResult } from "../runs/scan/result.ts";
+import * as words from "../runs/scan/wording.ts";
 import { compact, counted, excerpt, printable } from "../trace/text.ts";
 import type { Overview, Replay } from "./protocol.ts";
 import { keyRemover, overviewOf, turnViewOf } from "./views.ts";
-import { factsOf, headlineOf, remarksOn, verdictOf } from "./wording.ts";
+import { causeTest, factsOf, headlineOf, remarksOn, verdictOf } from "./wording.ts";
 
 // Together these keep any run's report well inside the 65,536 characters that a GitHub issue takes.
 const MOST = { findings: 6, warnings: 5, evidence: 8, changes: 4, lines: 10, width: 160, prose: 600 };
@@ -16,14 +18,15 @@ const MOST = { findings: 6, warnings: 5, evidence: 8, changes: 4, lines: 10, wid
 export function markdownReport(run: Run): string {
   const withoutKeys = keyRemover();
   const overview = withoutKeys(overviewOf(run));
-  const findings = overview.findings.filter((finding) => isFault(finding) || !isCauseIn(overview.findings, finding));
+  const isCause = causeTest(overview.findings);
+  const findings = overview.findings.filter((finding) => isFault(finding) || !isCause(finding));
   const diffed = new Set<number>();
 
   /** A loop and its cause start at the same turn, and one diff serves both. */
   function diffAt(turn: number): string[] {
     if (diffed.has(turn) || turn > run.turnCount) return [];
     diffed.add(turn);
-    const { diff, row } = withoutKeys(turnViewOf(run, run.turn(turn)));
+    const { diff, row } = withoutKeys(turnViewOf(run, turn));
     return diff ? diffBlocks(diff, row?.action) : [];
   }
 
@@ -39,6 +42,38 @@ export function markdownReport(run: Run): string {
     ...overview.replays.slice(0, 1).flatMap(replayBlocks),
   ];
   return `${blocks.join("\n\n")}\n`;
+}
+
+export function markdownScanReport(result: ScanResult): string {
+  const { totals, groups, warnings, skipped, against } = keyRemover()({ ...result, runs: [] });
+  const unread = skipped.length > 0 ? [`${counted(skipped.length, "file")} could not be read.`] : [];
+  const blocks = [
+    "# Turnscope scan",
+    ...[...words.describeTotals(totals), ...warnings, ...unread].map(plain),
+    ...(against ? comparisonBlocks(against) : []),
+    ...groups
+      .slice(0, MOST.findings)
+      .flatMap((group) => [
+        `## ${plain(group.kind)}: ${plain(group.title)}`,
+        plain(`${words.describeSize(group)}. ${words.describeRisk(group) ?? ""}`),
+        `**For example:** ${plain(group.summary)}`,
+        fenced("text", [group.example.command]),
+        `**Try next:** ${plain(group.advice)}`,
+      ]),
+    ...more(groups, MOST.findings, "problem").map((line) => `${line}: \`turnscope scan --all\` lists them all.`),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}
+
+function comparisonBlocks(comparison: ScanComparison): string[] {
+  const rows = [...words.figureRows(comparison), ...comparison.problems.slice(0, MOST.lines).map(words.problemRow)];
+  const lines = rows.map(({ name, before, after, change, says }) => [name, before, after, change, says].map(plain));
+  const table = [["What", "Before", "After", "Change (95%)", "Verdict"], Array(5).fill("---"), ...lines];
+  return [
+    "## Did the change help?",
+    plain(words.describeComparison(comparison).join(" ")),
+    table.map((cells) => `| ${cells.join(" | ")} |`).join("\n"),
+  ];
 }
 
 function factList(run: Overview): string {

@@ -1,17 +1,17 @@
 /** The viewer as one HTML document that loads nothing else. */
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import type { Archive } from "./protocol.ts";
+import type { Contents } from "./protocol.ts";
 
-/** With an archive, the page shows that and can reach nothing. Without one, it asks the server that sent it. */
-export function viewerPage(archive?: Archive): string {
+/** With `contents`, the page shows those and can reach nothing. Without, it asks the server that sent it. */
+export function viewerPage(contents?: Contents): string {
   const [script, style] = [builtFile("viewer.js"), builtFile("viewer.css")];
   // React keeps trace text from becoming markup. Were that ever to fail, the policy lets nothing run or load.
   const policy = [
     "default-src 'none'",
     `script-src '${integrityOf(script)}'`,
     `style-src '${integrityOf(style)}'`,
-    archive ? "img-src data:" : "img-src 'self' data: blob:; connect-src 'self'",
+    contents ? "img-src data:" : "img-src 'self' data: blob:; connect-src 'self'",
     "base-uri 'none'",
     "form-action 'none'",
   ];
@@ -28,7 +28,7 @@ export function viewerPage(archive?: Archive): string {
 <body>
 <div id="root"></div>
 <noscript>This page needs JavaScript. It loads nothing from the internet.</noscript>
-${archive ? `<script id="archive" type="application/json">${inertJson(archive)}</script>` : ""}
+${contents ? `<script id="contents" type="application/json">${inertJson(contents)}</script>` : ""}
 <script>${script}</script>
 </body>
 </html>

@@ -1,77 +1,67 @@
-/** A run and the viewer in one HTML file that works offline. It grows with what is new in each turn. */
+/** A run or a scan, and the viewer, in one HTML file that works offline. Its time and size grow with what is new. */
+import type { Prices } from "../analysis/cost/prices.ts";
+import { compareWorlds } from "../analysis/diff/world.ts";
 import type { Run } from "../runs/run.ts";
-import { deltaBetween } from "../trace/delta.ts";
-import type { Delta, Turn } from "../trace/events.ts";
-import type { Message } from "../trace/message.ts";
-import { outlineOf } from "../trace/predecessor.ts";
+import { costOf } from "../runs/scan/cost.ts";
+import type { ScanResult } from "../runs/scan/result.ts";
+import { createCopier } from "../trace/copier.ts";
+import { abridge } from "../trace/copies.ts";
+import { redactEvent } from "../trace/encode.ts";
+import { previousOf, type TurnEvent } from "../trace/events.ts";
+import { isRange, writtenMessages } from "../trace/input.ts";
+import { createRedactor, keysIn } from "../trace/redact.ts";
 import { viewerPage } from "./page.ts";
-import type { Archive, History } from "./protocol.ts";
-import { keyRemover, overviewOf, pictureOf, rowsOf, turnViewOf } from "./views.ts";
+import type { Archive, ArchivedTurn } from "./protocol.ts";
+import { boxesBefore, keyRemover, overviewOf, pictureOf, rowsOf, scanOf } from "./views.ts";
 
-export function htmlReport(run: Run, { screenshots }: { screenshots: boolean }): string {
-  const [views, histories, settings] = [createDeltaChain(), createDeltaChain(), createDeltaChain()];
-  const withoutKeys = keyRemover();
-  const pictureNames = new Set<string | undefined>();
-  let last: Turn | undefined;
+export function htmlReport(run: Run, { screenshots, prices }: { screenshots: boolean; prices?: Prices }): string {
+  const turns = archivedTurns(run);
+  const facts = { overview: overviewOf(run), rows: rowsOf(run, 1, run.turnCount), cost: costOf(run, prices) };
+  return viewerPage({ run: { ...keyRemover()(facts), turns, pictures: screenshots ? picturesOf(run, turns) : {} } });
+}
 
-  for (let number = 1; number <= run.turnCount; number++) {
-    const turn = run.turn(number);
-    const { messages, ...rest } = turn.input;
-    // Where conversations are interleaved, a turn has most in common with the one that it continues.
-    const base = turn.previous && turn.previous < number - 1 ? run.turn(turn.previous) : last;
-    const parts = shareWith(base?.input.messages ?? [], messages);
-    last = turn;
-    views.add(withoutKeys(turnViewOf(run, turn)));
-    histories.add(withoutKeys<History>({ base: base?.turn, parts }));
-    settings.add(withoutKeys(rest));
-    pictureNames.add(turn.world?.screenshot);
-    for (const part of parts)
-      if (!Array.isArray(part)) for (const { blob } of part.images ?? []) pictureNames.add(blob);
+export function htmlScanReport(result: ScanResult): string {
+  return viewerPage({ scan: keyRemover()(scanOf(result)) });
+}
+
+/** No input is put together here: the page does that for the turns that are looked at. */
+function archivedTurns(run: Run): ArchivedTurn[] {
+  const redact = createRedactor(keysIn(process.env));
+  const copy = createCopier(redact.text);
+  const turns = new Map<number, ArchivedTurn>();
+
+  /** Copies count characters, so they are found anew in the texts as redacted. */
+  function pack({ http: _, input, ...call }: TurnEvent): TurnEvent {
+    const { messages, ...rest } = abridge(copy(call.turn, previousOf(call), input));
+    const pieces = messages.map((piece) =>
+      isRange(piece) ? piece : { ...redactEvent(redact, { ...piece, text: "" }), text: piece.text },
+    );
+    return { ...redactEvent(redact, call), input: { ...redactEvent(redact, rest), messages: pieces } };
   }
 
-  return viewerPage({
-    overview: withoutKeys(overviewOf(run)),
-    rows: withoutKeys(rowsOf(run, 1, run.turnCount)),
-    views: views.deltas,
-    histories: histories.deltas,
-    settings: settings.deltas,
-    pictures: screenshots ? dataUrlsOf(run, pictureNames) : {},
-  });
-}
-
-/** Replaces each stretch of messages that `base` also has by its place there. */
-function shareWith(base: Message[], messages: Message[]): History["parts"] {
-  const [known, keys] = [outlineOf(base).keys, outlineOf(messages).keys];
-  const parts: History["parts"] = [];
-  for (const [at, message] of messages.entries()) {
-    const last = parts.at(-1);
-    if (Array.isArray(last) && known[last[0] + last[1]] === keys[at]) {
-      last[1]++;
-    } else {
-      const start = known.indexOf(keys[at] ?? "");
-      parts.push(start < 0 ? message : [start, 1]);
-    }
+  for (const event of run.events()) {
+    if (event.type === "outcome") Object.assign(turns.get(event.turn) ?? {}, { outcome: redactEvent(redact, event) });
+    if (event.type !== "turn") continue;
+    turns.set(event.turn, pack(event));
+    Object.assign(turns.get(previousOf(event) ?? 0) ?? {}, { next: event.turn });
   }
-  return parts;
+
+  for (const turn of turns.values()) {
+    const next = turns.get(turn.next ?? 0);
+    if (next && !turn.outcome?.effect) turn.worldDiff = redact.value(compareWorlds(turn.world, next.world, run.blob));
+    if (run.row(turn.turn)?.mark === "blind") turn.boxesBefore = boxesBefore(run, turn);
+  }
+  return [...turns.values()];
 }
 
-/** Catches what sharing whole messages cannot, such as a single prompt that grows by a step each turn. */
-function createDeltaChain(): { deltas: Delta[]; add(value: unknown): void } {
-  const deltas: Delta[] = [];
-  let last = "";
-  return {
-    deltas,
-    add(value) {
-      const text = JSON.stringify(value);
-      deltas.push(deltaBetween(last, text));
-      last = text;
-    },
-  };
-}
-
-function dataUrlsOf(run: Run, names: Iterable<string | undefined>): Archive["pictures"] {
+function picturesOf(run: Run, turns: ArchivedTurn[]): Archive["pictures"] {
+  const names = turns.flatMap(({ world, outcome, input }) => [
+    world?.screenshot,
+    ...(outcome?.results ?? []).map((result) => result.world?.screenshot),
+    ...writtenMessages(input).flatMap(({ images = [] }) => images.map(({ blob }) => blob)),
+  ]);
   const urls: Archive["pictures"] = {};
-  for (const name of names) {
+  for (const name of new Set(names)) {
     const picture = name && pictureOf(run, name);
     if (picture) urls[name] = `data:${picture.mime};base64,${picture.bytes.toString("base64")}`;
   }

@@ -3,6 +3,8 @@ import { timingSafeEqual } from "node:crypto";
 import { upgradeWebSocket } from "@hono/node-server";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import type { WebSocket } from "ws";
+import { diff, search } from "../runs/queries.ts";
+import type { Run } from "../runs/run.ts";
 import { UserError } from "../trace/errors.ts";
 import { hashOf } from "../trace/hash.ts";
 import type { Catalog } from "./catalog.ts";
@@ -11,7 +13,7 @@ import { type Listing, ROWS_PER_PAGE } from "./protocol.ts";
 import { keepInformed } from "./socket.ts";
 import { type Launcher, launch, parseTask } from "./task.ts";
 import { problemOf, type TaskMonitor } from "./task-monitor.ts";
-import { keyRemover, overviewOf, pictureOf, rowsOf, turnViewOf } from "./views.ts";
+import { keyRemover, overviewOf, pictureOf, rowsOf, scanOf, turnViewOf } from "./views.ts";
 
 type Parts = { token: string; catalog: Catalog; monitor: TaskMonitor; launcher?: Launcher };
 
@@ -20,30 +22,36 @@ export function createApp({ token, catalog, monitor, launcher }: Parts): Hono {
   const app = new Hono().use(guard(token));
   app.onError((error, context) => context.json(problemOf(error), error instanceof UserError ? 400 : 500));
 
-  const withoutKeys = keyRemover();
-  const send = (context: Context, value: object) => context.json(withoutKeys(value));
+  // The keys are looked up each time, as `.env` may have gained one.
+  const send = (context: Context, value: object) => context.json(keyRemover()(value));
+
+  function onRun(path: string, answer: (run: Run, asked: Record<string, string>) => object): void {
+    app.get(`/api/runs/:id${path}`, async (context) => {
+      const asked: Record<string, string> = { ...context.req.query(), ...context.req.param() };
+      return send(context, answer(await catalog.open(asked.id ?? ""), asked));
+    });
+  }
 
   app.get("/", (context) => context.html(page));
+  app.get("/api/ping", (context) => context.json({}));
   app.get("/api/runs", (context) =>
-    send(context, { runs: catalog.list(), models: launcher?.models } satisfies Listing),
+    send(context, { runs: catalog.list(), models: launcher?.models() } satisfies Listing),
   );
-  app.get("/api/runs/:id", async (context) => send(context, overviewOf(await catalog.open(context.req.param("id")))));
+  app.get("/api/scan", async (context) => send(context, scanOf(await catalog.scan())));
 
-  app.get("/api/runs/:id/rows/:first{\\d+}", async (context) => {
-    const { id, first } = context.req.param();
-    return send(context, rowsOf(await catalog.open(id), Number(first), ROWS_PER_PAGE));
+  onRun("", (run, { id }) => {
+    const { origin, ...overview } = overviewOf(run);
+    // A scan has its own names for runs, and the page must go on using the one that it asked by.
+    return { ...overview, id, origin: origin && { ...origin, id: catalog.originOf(run) } };
   });
-
-  app.get("/api/runs/:id/turns/:turn{\\d+}", async (context) => {
-    const { id, turn } = context.req.param();
-    const run = await catalog.open(id);
-    return send(context, turnViewOf(run, run.turn(Number(turn))));
-  });
-
-  app.get("/api/runs/:id/turns/:turn{\\d+}/input", async (context) => {
-    const { id, turn } = context.req.param();
-    return send(context, (await catalog.open(id)).turn(Number(turn)).input);
-  });
+  onRun("/rows/:first{\\d+}", (run, { first }) => rowsOf(run, Number(first), ROWS_PER_PAGE));
+  onRun("/turns/:turn{\\d+}", (run, { turn }) => turnViewOf(run, Number(turn)));
+  onRun("/turns/:turn{\\d+}/input", (run, { turn }) => run.turn(Number(turn)).input);
+  onRun("/diff/:from{\\d+}/:to{\\d+}", (run, { from, to, masked }) =>
+    diff(run, Number(from), Number(to), { masked: masked !== undefined }),
+  );
+  onRun("/search", (run, { text = "" }) => search(run, text));
+  onRun("/cost", catalog.costOf);
 
   app.get("/api/runs/:id/pictures/:name", async (context) => {
     const { id, name } = context.req.param();
@@ -96,7 +104,10 @@ function guard(token: string): MiddlewareHandler {
       return context.text("Turnscope answers only its own page.", 403);
     }
     if (!timingSafeEqual(digestOf(context.req.query("token") ?? ""), digestOf(token))) {
-      return context.text("Open the whole address that Turnscope printed, with its token.", 401);
+      return context.text(
+        "Open the whole address that Turnscope printed, with its token. It is new at each start.",
+        401,
+      );
     }
     return next();
   };

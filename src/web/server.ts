@@ -5,20 +5,15 @@ import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createAdaptorServer } from "@hono/node-server";
 import { WebSocketServer } from "ws";
-import type { Run } from "../runs/run.ts";
-import type { Store } from "../runs/store.ts";
 import { codeOf, messageOf, UserError } from "../trace/errors.ts";
-import { createCatalog } from "./catalog.ts";
+import { createCatalog, type Holdings } from "./catalog.ts";
 import { createApp } from "./routes.ts";
 import type { Launcher } from "./task.ts";
 import { createTaskMonitor, type TaskMonitor } from "./task-monitor.ts";
 
-export type ServerOptions = {
-  store: Store;
+export type ServerOptions = Holdings & {
   /** Any free one by default. */
   port?: number;
-  /** Runs to offer besides those in the store. */
-  runs?: Run[];
   /** Without it, the page cannot start tasks. */
   launcher?: Launcher;
 };
@@ -26,16 +21,17 @@ export type ServerOptions = {
 export type ViewerServer = Pick<TaskMonitor, "watch"> & {
   /** Holds the token, so whoever has it may read every run. */
   readonly url: string;
+  hasViewers(): boolean;
   /** Stops the task, if one is running, and waits for it to end. */
   close(): Promise<void>;
 };
 
 const HOST = "127.0.0.1";
 
-export async function startServer({ store, port = 0, runs = [], launcher }: ServerOptions): Promise<ViewerServer> {
+export async function startServer({ port = 0, launcher, ...holdings }: ServerOptions): Promise<ViewerServer> {
   const token = randomBytes(18).toString("base64url");
   const monitor = createTaskMonitor();
-  const app = createApp({ token, catalog: createCatalog(store, runs), monitor, launcher });
+  const app = createApp({ token, catalog: createCatalog(holdings), monitor, launcher });
   // A viewer has nothing to say on the socket.
   const sockets = new WebSocketServer({ noServer: true, maxPayload: 128 });
   const server = createAdaptorServer({
@@ -56,6 +52,7 @@ export async function startServer({ store, port = 0, runs = [], launcher }: Serv
   return {
     url: `http://${HOST}:${(server.address() as AddressInfo).port}/?token=${token}`,
     watch: monitor.watch,
+    hasViewers: () => sockets.clients.size > 0,
     async close() {
       const closed = once(server.close(), "close");
       monitor.stop();

@@ -2,10 +2,8 @@
 import type { WebSocket } from "ws";
 import type { Run } from "../runs/run.ts";
 import type { Catalog } from "./catalog.ts";
-import type { Notice } from "./protocol.ts";
+import { HEARTBEAT_MS, type Notice } from "./protocol.ts";
 import type { TaskMonitor } from "./task-monitor.ts";
-
-const LIST_REFRESH_MS = 2000;
 
 /** A viewer looks at one run, or else at the list of them. */
 export function keepInformed(socket: WebSocket, run: Run | undefined, catalog: Catalog, monitor: TaskMonitor): void {
@@ -17,10 +15,19 @@ export function keepInformed(socket: WebSocket, run: Run | undefined, catalog: C
     if (run && monitor.frame && monitor.task?.run === run.id) post("frame", monitor.frame);
   }
 
+  let version = catalog.version();
+  function beat(): void {
+    const known = version;
+    version = catalog.version();
+    // A run gains replays and can be deleted. The list also ages, and loses writers, with no file changing.
+    tell({ type: run && version === known ? "alive" : "changed" });
+  }
+
   const stops = [
     monitor.subscribe("task", tellTask),
     monitor.subscribe("frame", sendFrame),
-    run ? catalog.follow(run, tellChanged) : repeat(tellChanged, LIST_REFRESH_MS),
+    repeat(beat, HEARTBEAT_MS),
+    ...(run ? [catalog.follow(run, tellChanged)] : []),
   ];
   socket.on("close", () => {
     for (const stop of stops) stop();

@@ -1,6 +1,9 @@
 /** The one task that this process is running, as its viewers see it. */
 import { EventEmitter, once } from "node:events";
+import type { CallStatus } from "../model/chain.ts";
+import { describeStatus } from "../model/failure.ts";
 import { messageOf, UserError } from "../trace/errors.ts";
+import type { TraceEvent } from "../trace/events.ts";
 import type { Problem, Task } from "./protocol.ts";
 import { keyRemover } from "./views.ts";
 
@@ -9,6 +12,8 @@ export type Watch = {
   hooks: {
     onStart(started: { run: string }): void;
     onFrame(jpeg: Uint8Array): void;
+    onStatus(status: CallStatus): void;
+    onEvent(event: TraceEvent): void;
   };
   end(error?: unknown): void;
 };
@@ -32,8 +37,8 @@ export function createTaskMonitor(): TaskMonitor {
   let frame: Uint8Array | undefined;
   let stopTask = () => {};
 
-  function update(change: Task): void {
-    task = { ...task, ...change };
+  function update(change: Partial<Task>): void {
+    task = { phase: "running", ...task, ...change };
     events.emit("task");
   }
 
@@ -42,13 +47,15 @@ export function createTaskMonitor(): TaskMonitor {
     update({ phase: "running" });
     return {
       hooks: {
-        onStart: ({ run }) => update({ phase: task?.phase ?? "running", run }),
+        onStart: ({ run }) => update({ run }),
+        onStatus: (status) => update({ call: callOf(status) }),
+        onEvent: () => task?.call && update({ call: undefined }),
         onFrame(jpeg) {
           frame = jpeg;
           events.emit("frame");
         },
       },
-      end: (error) => update({ phase: "ended", problem: error === undefined ? undefined : problemOf(error) }),
+      end: (error) => update({ phase: "ended", call: undefined, problem: error ? problemOf(error) : undefined }),
     };
   }
 
@@ -73,6 +80,11 @@ export function createTaskMonitor(): TaskMonitor {
       return () => events.off(topic, listener);
     },
   };
+}
+
+function callOf(status: CallStatus): Task["call"] {
+  const isTroubled = status.after !== undefined || status.isFallback || status.waitMs !== undefined;
+  return { text: keyRemover()(describeStatus(status)), since: Date.now(), isTroubled };
 }
 
 /** An error as the page may see it. */

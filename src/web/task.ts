@@ -4,7 +4,7 @@ import { UserError } from "../trace/errors.ts";
 import type { TaskMonitor, Watch } from "./task-monitor.ts";
 
 // A model's id ends up in a URL path at some providers, so it may not climb out of it.
-const MODEL = /^[a-z]+(?::(?!.*\.\.)\w[\w.:/@-]*)?$/;
+const MODEL = /^(?!.*\.\.)\w[\w./@-]*(?::\w[\w.:/@-]*)?$/;
 
 const TaskRequest = z.strictObject({
   task: z.string().trim().min(1, "Say what the agent should do").max(10_000),
@@ -28,7 +28,7 @@ export function parseTask(body: unknown): TaskRequest {
 
 export type Launcher = {
   /** What the form suggests, the default first. */
-  models: string[];
+  models(): string[];
   run(request: TaskRequest & Watch["hooks"] & { abort: AbortSignal }): Promise<unknown>;
 };
 

@@ -1,23 +1,17 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { resolveModels } from "../../src/model/models.ts";
 import { planReplay } from "../../src/replay/plan.ts";
 import { runReplay } from "../../src/replay/run.ts";
 import { markdownReport } from "../../src/web/markdown.ts";
 import { htmlReport } from "../../src/web/report.ts";
-import { tempFolder } from "../support/folders.ts";
 import { calls, startProvider } from "../support/providers.ts";
-import { blindRun, growingRun, PNG, sharedBrowser, tempStore } from "./support.ts";
+import { asFile, blindRun, growingRun, heading, PNG, sharedBrowser, tempStore } from "./support.ts";
 
 const newPage = sharedBrowser();
 
 async function openOffline(html) {
-  const path = join(tempFolder(), "report.html");
-  writeFileSync(path, html);
   const opened = await newPage({ offline: true });
-  await opened.page.goto(pathToFileURL(path).href);
+  await opened.page.goto(asFile(html));
   return opened;
 }
 
@@ -27,8 +21,6 @@ async function blindReport({ screenshots = true, ...options } = {}) {
   run.end();
   return { dir: store.dir, html: htmlReport(await store.open(run.id), { screenshots }) };
 }
-
-const heading = (page, name) => page.getByRole("heading", { name, exact: true }).waitFor();
 
 test("a report opens with no network, on the blind spot, and names no local path", async () => {
   const { html, dir } = await blindReport();
@@ -78,7 +70,7 @@ test("the result of a replay is in both reports", async () => {
 
   const { page } = await openOffline(htmlReport(run, { screenshots: true }));
   const replays = page.getByRole("region", { name: "Replays" });
-  await replays.locator("summary").press("Enter");
+  await page.getByRole("link", { name: "1 replay" }).click();
   expect(await replays.getByRole("row").nth(1).innerText()).toMatch(/groq.*as recorded\s+5\/5\s+57–100%/s);
 });
 
@@ -141,4 +133,27 @@ test("the keyboard reaches every turn of a long run, and its whole input", async
   const input = await page.getByRole("region", { name: "Turn" }).innerText();
   expect(input).toMatch(/1 tool.*This is step 205\..*Read every file\./s);
   expect(input.match(/(?<=Contents of file-)\d+/g).map(Number)).toEqual(Array.from({ length: 204 }, (_, at) => at + 1));
+});
+
+test("a key in a text that later turns copy leaves those turns readable", async () => {
+  const store = tempStore();
+  const run = await store.open(growingRun(store.dir, 8, { asOnePrompt: true }));
+  vi.stubEnv("GROQ_API_KEY", "word2 word2 word2 word2");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const html = htmlReport(run, { screenshots: true });
+  expect(html).not.toContain(process.env.GROQ_API_KEY);
+
+  const { page } = await openOffline(html);
+  await heading(page, "Turn 1");
+  for (const key of ["G", "2"]) await page.keyboard.press(key);
+  const shown = await page.locator("pre", { hasText: "Contents of file-7.txt" }).textContent();
+  expect(shown).toBe(run.turn(8).input.messages[0].text.replaceAll(process.env.GROQ_API_KEY, "[redacted]"));
+});
+
+test("a report puts no turn's input together", async () => {
+  const store = tempStore();
+  const run = await store.open(growingRun(store.dir, 20));
+  const turn = vi.spyOn(run, "turn");
+  htmlReport(run, { screenshots: true });
+  expect(turn).not.toHaveBeenCalled();
 });

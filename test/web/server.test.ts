@@ -39,7 +39,7 @@ function waitingLauncher() {
     onStart({ run: "started" });
     await once(abort, "abort");
   });
-  return { models: ["offline"], run };
+  return { models: () => ["offline"], run };
 }
 
 describe.each([
@@ -103,7 +103,7 @@ test("no key reaches the page, from a trace or from an error", async () => {
   vi.stubEnv("GROQ_API_KEY", key);
   onTestFinished(() => void vi.unstubAllEnvs());
   const run = () => Promise.reject(new UserError(`The key ${key} was refused.`));
-  const { at, store } = await serving({ launcher: { models: ["groq"], run } });
+  const { at, store } = await serving({ launcher: { models: () => ["groq"], run } });
   const { id, path } = blindRun(store.dir, { turns: 0 });
   appendFileSync(
     path,

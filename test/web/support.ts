@@ -1,11 +1,15 @@
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { type Browser, chromium } from "playwright";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { ensureBrowser } from "../../src/browser/find.ts";
 import { openStore } from "../../src/runs/store.ts";
 import { createRun } from "../../src/trace/writer.ts";
+import { htmlReport } from "../../src/web/report.ts";
 import { startServer } from "../../src/web/server.ts";
 import { tempFolder } from "../support/folders.ts";
 
@@ -102,4 +106,45 @@ export async function site(html) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close().closeAllConnections());
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
+}
+
+export function asFile(html) {
+  const path = join(tempFolder(), "report.html");
+  writeFileSync(path, html);
+  return pathToFileURL(path).href;
+}
+
+/** The two ways to a run's page. Each makes the run with `make(dir)`, which gives its id or path, and gives an address. */
+export const VIEWERS = [
+  {
+    viewer: "served",
+    async addressOf(make) {
+      const store = tempStore();
+      const run = await store.open(await make(store.dir));
+      const server = await startServer({ store, runs: [run] });
+      onTestFinished(() => server.close());
+      return `${server.url}#${encodeURIComponent(run.id)}`;
+    },
+  },
+  {
+    viewer: "in a report",
+    async addressOf(make) {
+      const store = tempStore();
+      const run = await store.open(await make(store.dir));
+      return `${asFile(htmlReport(run, { screenshots: true }))}#${encodeURIComponent(run.id)}`;
+    },
+  },
+];
+
+export const heading = (page, name) => page.getByRole("heading", { name, exact: true }).waitFor();
+
+export const region = (page, name) => page.getByRole("region", { name, exact: true });
+
+/** What reaches past the side of the screen, or of a box that would cut it off or make it scroll. */
+export function cutOff(page) {
+  return page.evaluate(() =>
+    [...document.querySelectorAll("html, .table, .tabs, .card")]
+      .filter((box) => box.scrollWidth > box.clientWidth + 1)
+      .map((box) => box.className || box.tagName),
+  );
 }

@@ -1,13 +1,13 @@
 /** How a run of our agent looks in a terminal: one line a turn, then how it ended. */
 import type { AgentOptions, AgentResult } from "../../agent/options.ts";
-import { describeFailed, describeStatus } from "../../model/failure.ts";
 import { labelOf } from "../../model/label.ts";
 import type { Effect, OutcomeEvent, TurnEvent } from "../../trace/events.ts";
 import type { ToolCall } from "../../trace/message.ts";
 import { counted, excerpt } from "../../trace/text.ts";
-import { note, print, type Styled, styled } from "../output.ts";
+import { print, type Styled, styled } from "../output.ts";
+import { type CallPrinter, createCallPrinter } from "./call-output.ts";
 
-export type AgentPrinter = Required<Pick<AgentOptions, "onEvent" | "onStatus" | "onAttempt" | "onNote">>;
+export type AgentPrinter = CallPrinter & Required<Pick<AgentOptions, "onEvent">>;
 
 const ACTION_WIDTH = 46;
 const OUTCOME_WIDTH = 110;
@@ -34,6 +34,7 @@ export function createAgentPrinter(say: (...pieces: Styled[]) => void, signal = 
   }
 
   return {
+    ...createCallPrinter(),
     onEvent(event) {
       if (event.type !== "turn") return sayTurn(event.type === "outcome" ? event : undefined);
       if (event.reply && event.model !== model) {
@@ -42,14 +43,6 @@ export function createAgentPrinter(say: (...pieces: Styled[]) => void, signal = 
       }
       pending = event;
     },
-    onStatus(status) {
-      // The usual first attempt is no news, and what failed before has been said by `onAttempt`.
-      if (status.after || status.waitMs) note(styled("dim", `     ${describeStatus({ ...status, after: undefined })}`));
-    },
-    onAttempt({ error, ...attempt }) {
-      if (error && error.kind !== "cancelled") note(styled("yellow", `     ${describeFailed({ ...attempt, error })}`));
-    },
-    onNote: (line) => note(line),
   };
 }
 

@@ -9,6 +9,7 @@ import { askToRedo, onInterrupt } from "../keyboard.ts";
 import { openRun } from "../open.ts";
 import { note, print, printJson } from "../output.ts";
 import { createAgentPrinter, printResult } from "./agent-output.ts";
+import { joinHooks } from "./call-output.ts";
 
 export type AgentFlags = JsonFlag &
   Omit<AgentSettings, "maxSeconds" | "allowHosts" | "uploads" | "secrets"> & {
@@ -57,20 +58,20 @@ export async function drive(
   { json, watch, signal }: AgentFlags,
   start: (hooks: AgentHooks) => Promise<AgentResult>,
 ): Promise<void> {
-  const stop = new AbortController();
-  const stopListening = onInterrupt(() => stop.abort());
-  const page = watch ? await (await import("../view/serve.ts")).startWatching(stop) : undefined;
+  const interrupt = new AbortController();
+  const stopListening = onInterrupt(() => interrupt.abort());
+  const page = watch ? await (await import("../view/watch.ts")).startWatching() : undefined;
   try {
     const printer = createAgentPrinter(json ? note : print, signal);
-    const onStatus: AgentHooks["onStatus"] = (status) => {
-      printer.onStatus(status);
-      page?.hooks.onStatus?.(status);
-    };
-    const result = await start({ ...printer, ...page?.hooks, onStatus, abort: stop.signal });
+    const result = await start(joinHooks({ ...printer, abort: interrupt.signal }, page?.hooks));
+    page?.end();
     if (json) printJson(result);
     else printResult(result);
     process.exitCode = result.status === "done" ? 0 : 1;
-    await page?.linger();
+    await page?.linger(interrupt.signal, Boolean(json));
+  } catch (error) {
+    page?.end(error);
+    throw error;
   } finally {
     stopListening();
     await page?.close();

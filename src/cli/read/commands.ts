@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { command, commandOnRun, wholeNumber } from "../arguments.ts";
+import { withScanFlags } from "../diagnose/commands.ts";
 
 export function addReadCommands(program: Command): void {
   commandOnRun(
@@ -58,13 +59,17 @@ export function addReadCommands(program: Command): void {
     "import calls.jsonl --map prompt=question,reply=answer",
   ).action(async (files, flags) => (await import("./import.ts")).importFiles(files, flags));
 
-  commandOnRun(
-    program,
-    "export <run>",
-    "write a run as a report, or for other tools",
-    "export last --format html --out report.html",
-    "export last --format otlp --endpoint http://localhost:4318",
+  withScanFlags(
+    commandOnRun(
+      program,
+      "export [run...]",
+      "write a run, or a scan of many, as a report; or a run for other tools",
+      "export last --format html --out report.html",
+      "export results/ --out scan.html",
+      "export last --format otlp --endpoint http://localhost:4318",
+    ),
   )
+    .option("--scan", "scan the runs, even those of one file; with no path, the stored ones")
     .addOption(
       new Option("--format <format>", "by default, what --out or --endpoint implies, else md").choices([
         "html",
@@ -76,7 +81,7 @@ export function addReadCommands(program: Command): void {
     .option("--out <file>", "where to write it, instead of standard output")
     .option("--no-screenshots", "leave the pictures out of an html report")
     .option("--endpoint <url>", "send otlp to this collector")
-    .action(async (ref, flags) => (await import("./export.ts")).exportRun(ref, flags));
+    .action(async (paths, flags) => (await import("./export.ts")).exportRuns(paths, flags));
 }
 
 function lineCount(text: string): number {

@@ -1,17 +1,15 @@
 import { once } from "node:events";
-import { createWriteStream, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { extname, resolve } from "node:path";
-import { Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
-import type { Run } from "../../runs/run.ts";
-import { codeOf, messageOf, UserError } from "../../trace/errors.ts";
+import { UserError } from "../../trace/errors.ts";
 import { counted, printable } from "../../trace/text.ts";
-import { type ExportFormat, exportText } from "../../web/exports.ts";
-import type { RunFlags } from "../arguments.ts";
+import { type ExportFormat, exportScanText, exportText } from "../../web/exports.ts";
 import { openRun } from "../open.ts";
 import { print, printJson, writeOutput } from "../output.ts";
+import { meansScan, type ScanFlags, scanWith } from "../view/scan-request.ts";
+import { writeOut } from "../write-out.ts";
 
-type ExportFlags = RunFlags & { format?: ExportFormat; out?: string; screenshots: boolean; endpoint?: string };
+type ExportFlags = ScanFlags & { format?: ExportFormat; out?: string; screenshots: boolean; endpoint?: string };
 
 const BY_EXTENSION: Record<string, ExportFormat> = {
   ".html": "html",
@@ -20,14 +18,38 @@ const BY_EXTENSION: Record<string, ExportFormat> = {
   ".json": "otlp",
 };
 
-export async function exportRun(ref: string, flags: ExportFlags): Promise<void> {
+export async function exportRuns(paths: string[], flags: ExportFlags): Promise<void> {
+  const { out = "", endpoint } = flags;
+  const format = flags.format ?? (endpoint ? "otlp" : (BY_EXTENSION[extname(out).toLowerCase()] ?? "md"));
+  if (await meansScan(paths, flags)) return exportScan(paths, format, flags);
+  if (paths[0] !== undefined) return exportRun(paths[0], format, flags);
+  throw new UserError("There is nothing to export.", "Give a run such as `last`, a folder of runs, or --scan.");
+}
+
+async function exportScan(paths: string[], format: ExportFormat, flags: ExportFlags): Promise<void> {
   const { out, endpoint, json } = flags;
-  const format = flags.format ?? (endpoint ? "otlp" : (BY_EXTENSION[extname(out ?? "").toLowerCase()] ?? "md"));
+  if (endpoint !== undefined || (format !== "html" && format !== "md")) {
+    throw new UserError("A scan is exported as html or md.", "Give one run, or for JSON use `turnscope scan --json`.");
+  }
+  const result = await scanWith(paths, flags);
+  const runs = result.totals.runs;
+  const text = await exportScanText(result, format);
+  if (out === undefined) return json ? printJson({ runs, format, content: text }) : writeToStdout([text]);
+  for (const { path } of result.runs) refuseToOverwrite(path, out);
+  await writeOut([text], out);
+  if (json) printJson({ runs, format, out: resolve(out) });
+  else print(`Wrote a scan of ${counted(runs, "run")} as ${format} to ${out}.`);
+}
+
+async function exportRun(ref: string, format: ExportFormat, flags: ExportFlags): Promise<void> {
+  const { out, endpoint, json } = flags;
   if (endpoint !== undefined && format !== "otlp") {
     throw new UserError(`A collector takes otlp, not ${format}.`, "Use --format otlp, or drop --endpoint.");
   }
   const run = await openRun(ref, flags);
-  const text = () => exportText(run, format, flags);
+  const { screenshots } = flags;
+  const prices = flags.prices ? (await import("../../runs/scan/cost.ts")).readPrices(flags.prices) : undefined;
+  const text = () => exportText(run, format, { screenshots, prices });
 
   if (out === undefined && endpoint === undefined) {
     // Only otlp is one JSON document already.
@@ -36,7 +58,8 @@ export async function exportRun(ref: string, flags: ExportFlags): Promise<void> 
     return;
   }
 
-  if (out !== undefined) await writeToFile(await text(), out, run);
+  if (out !== undefined) refuseToOverwrite(run.path, out);
+  if (out !== undefined) await writeOut(await text(), out);
   if (out !== undefined && !json) print(`Wrote ${run.id} as ${format} to ${out}.`);
   const sent =
     endpoint === undefined
@@ -54,19 +77,9 @@ async function writeToStdout(pieces: Iterable<string>): Promise<void> {
   }
 }
 
-async function writeToFile(pieces: Iterable<string>, path: string, run: Run): Promise<void> {
-  try {
-    if (isSameFile(path, run.path))
-      throw new UserError(`${path} is the file being exported.`, "Give --out another name.");
-    await pipeline(Readable.from(pieces), createWriteStream(path, { mode: 0o600 }));
-  } catch (error) {
-    if (codeOf(error) === undefined) throw error;
-    const reason = codeOf(error) === "ENOENT" ? "its folder does not exist" : messageOf(error);
-    throw new UserError(`Cannot write ${path}: ${reason}.`, "Give --out a file that you can write to.");
+function refuseToOverwrite(log: string, out: string): void {
+  const [a, b] = [log, out].map((path) => (existsSync(path) ? statSync(path) : undefined));
+  if (a && a.dev === b?.dev && a.ino === b.ino) {
+    throw new UserError(`${out} is the file being exported.`, "Give --out another name.");
   }
-}
-
-function isSameFile(...paths: [string, string]): boolean {
-  const [a, b] = paths.map((path) => statSync(path, { throwIfNoEntry: false }));
-  return a !== undefined && a.dev === b?.dev && a.ino === b.ino;
 }

@@ -15,16 +15,19 @@ export function addViewCommands(program: Command): void {
     ),
   ).action(async (paths: string[], flags) => (await import("./view.ts")).view(paths, flags));
 
-  commandOnRun(
-    program,
-    "serve [run]",
-    "start tasks, watch them live and read runs, in your browser",
-    "serve",
-    "serve last",
-    "serve their-log.jsonl --port 4000",
+  withScanFlags(
+    commandOnRun(
+      program,
+      "serve [run...]",
+      "start tasks, watch them live, and read runs or a scan of many, in your browser",
+      "serve",
+      "serve last",
+      "serve their-log.jsonl --port 4000",
+      "serve results/ --outcomes results.csv",
+    ),
   )
     .option("--port <n>", "listen on this port of 127.0.0.1 (default: a free one)", wholeNumber)
-    .action(async (ref: string | undefined, flags: ServeFlags) => (await import("./serve.ts")).serve(ref, flags));
+    .action(async (paths: string[], flags: ServeFlags) => (await import("./serve.ts")).serve(paths, flags));
 
   program
     .command("mcp [folders...]")

@@ -1,23 +1,32 @@
-import { once } from "node:events";
-import type { AgentHooks } from "../../agent/options.ts";
+import { statSync } from "node:fs";
 import { providersWithKeys } from "../../model/models.ts";
+import { readPrices } from "../../runs/scan/cost.ts";
 import { openStore } from "../../runs/store.ts";
 import { startServer } from "../../web/server.ts";
 import type { Launcher } from "../../web/task.ts";
-import type { RunFlags } from "../arguments.ts";
+import { readDotEnv } from "../dot-env.ts";
+import { createCallPrinter, joinHooks } from "../drive/call-output.ts";
 import { onInterrupt } from "../keyboard.ts";
-import { note, print, printJson, progressBar, styled } from "../output.ts";
+import { note, print, printJson, progressBar } from "../output.ts";
+import { meansScan, type ScanFlags, scanWith } from "./scan-request.ts";
 
-export type ServeFlags = RunFlags & { port?: number };
+export type ServeFlags = ScanFlags & { port?: number };
 
-export async function serve(ref: string | undefined, { port, run, map, json }: ServeFlags): Promise<void> {
+export async function serve(paths: string[], flags: ServeFlags): Promise<void> {
+  const { port, run, map, json } = flags;
   const store = openStore();
+  const isScan = await meansScan(paths, flags);
+  const [ref] = isScan ? [] : paths;
   const progress = progressBar("Reading");
   const runs = ref ? await store.openAll(ref, { run, map, onProgress: progress.update }).finally(progress.clear) : [];
-  const server = await startServer({ store, port, runs, launcher: agentLauncher() });
+  // One run is no scan, so beside it the page has the problems of the stored runs.
+  const scan = () => scanWith(runs.length === 1 ? [] : paths, flags);
+  const scanned = isScan ? (await scan()).runs : [];
+  const prices = flags.prices === undefined ? undefined : readPrices(flags.prices);
+  const server = await startServer({ store, port, runs, map, scan, scanned, prices, launcher: agentLauncher() });
 
-  const [only] = runs;
-  const url = server.url + (only && runs.length === 1 ? `#${encodeURIComponent(only.id)}` : "");
+  const only = runs.length === 1 ? runs[0] : undefined;
+  const url = server.url + (isScan ? "#?tab=problems" : only ? `#${encodeURIComponent(only.id)}` : "");
   const interrupted = new Promise<void>(onInterrupt);
   if (json) printJson({ url });
   else print(url);
@@ -28,37 +37,21 @@ export async function serve(ref: string | undefined, { port, run, map, json }: S
   store.close();
 }
 
+/** Reads `.env` afresh each time, so that a key which is put there works without a restart. */
 function agentLauncher(): Launcher {
-  const providers = providersWithKeys();
+  function loadSettings(): void {
+    if (statSync(".env", { throwIfNoEntry: false })?.isFile()) readDotEnv(".env");
+  }
   return {
-    models: [...new Set([providers.join(), ...providers, "offline"])].filter(Boolean),
-    run: async (options) => (await import("../../agent/run-agent.ts")).runAgent({ ...options, onNote: note }),
-  };
-}
-
-/** The live page behind `run --watch`. */
-export type Watching = {
-  hooks: AgentHooks;
-  /** On a terminal, keeps the page up after the run, until Ctrl-C. */
-  linger(): Promise<void>;
-  close(): Promise<void>;
-};
-
-export async function startWatching(stop: AbortController): Promise<Watching> {
-  const server = await startServer({ store: openStore() });
-  const watch = server.watch(() => stop.abort());
-  note("Watch at ", styled("cyan", server.url));
-  return {
-    hooks: watch.hooks,
-    async linger() {
-      watch.end();
-      if (!process.stdin.isTTY || !process.stdout.isTTY || stop.signal.aborted) return;
-      note("The page stays up until Ctrl-C.");
-      await once(stop.signal, "abort");
+    models() {
+      loadSettings();
+      const providers = providersWithKeys();
+      return [...new Set([providers.join(), ...providers, "offline"])].filter(Boolean);
     },
-    close() {
-      watch.end();
-      return server.close();
+    async run(options) {
+      loadSettings();
+      const { runAgent } = await import("../../agent/run-agent.ts");
+      return runAgent({ ...options, ...joinHooks(createCallPrinter(), options) });
     },
   };
 }

@@ -3,7 +3,9 @@ import { type ReactNode, useEffect, useState } from "react";
 import { type Finding, isFault, type TurnMark } from "../../analysis/report.ts";
 import type { RunStatus } from "../../runs/run.ts";
 import { messageOf, UserError } from "../../trace/errors.ts";
-import { counted, printable } from "../../trace/text.ts";
+import { counted } from "../../trace/text.ts";
+import type { Task } from "../protocol.ts";
+import { Unreachable } from "./data/api.ts";
 
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
 
@@ -33,7 +35,7 @@ export function Badge({ word }: { word: keyof typeof TONES }): ReactNode {
   return <span className={`badge ${toneOf(word)}`}>{word}</span>;
 }
 
-export function KindBadge({ finding }: { finding: Finding }): ReactNode {
+export function KindBadge({ finding }: { finding: Pick<Finding, "kind" | "severity"> }): ReactNode {
   return <span className={`badge ${isFault(finding) ? "bad" : "plain"}`}>{finding.kind.replaceAll("-", " ")}</span>;
 }
 
@@ -46,7 +48,7 @@ export function Callout({ tone, title, children }: { tone: Tone; title: string; 
 }
 
 export function Failure({ error }: { error: unknown }): ReactNode {
-  if (!error) return null;
+  if (!error || error instanceof Unreachable) return null;
   return (
     <div role="alert">
       <Callout tone="bad" title={messageOf(error)}>
@@ -56,26 +58,62 @@ export function Failure({ error }: { error: unknown }): ReactNode {
   );
 }
 
+export function TaskProblem({ task }: { task?: Task }): ReactNode {
+  return task?.problem && <Failure error={new UserError(task.problem.error, task.problem.cure)} />;
+}
+
 /** Facts on one line, with the unknown ones left out. */
 export function Facts({ of }: { of: (string | false | undefined)[] }): ReactNode {
   return <span className="facts">{of.filter(Boolean).join(" · ")}</span>;
 }
 
-// Laying out a megabyte of text stalls the page.
-const SHOWN_AT_FIRST = 6000;
+/** The start of a long list, and the button that shows more of it. */
+export function useFirstFew<T>(items: T[], few: number, noun: string): [shown: T[], more: ReactNode] {
+  const [limit, setLimit] = useState(few);
+  const more = items.length > limit && (
+    <button type="button" className="fold" onClick={() => setLimit(limit * 10)}>
+      {counted(items.length - limit, `more ${noun}`)}
+    </button>
+  );
+  return [items.slice(0, limit), more];
+}
 
-export function LongText({ text }: { text: string }): ReactNode {
-  const [isWhole, setWhole] = useState(false);
-  const hidden = isWhole ? 0 : text.length - SHOWN_AT_FIRST;
+/** A cell that is never broken over lines. */
+export function Figure({ children }: { children: ReactNode }): ReactNode {
+  return <span className="figure">{children}</span>;
+}
+
+type TableProps = { head: string[]; rows: ReactNode[][]; few?: number };
+
+/** A column with nothing in it is left out. On a narrow screen a row becomes a list, so each cell names its column. */
+export function Table({ head, rows, few = 12 }: TableProps): ReactNode {
+  const [shown, more] = useFirstFew(rows, few, "row");
+  const columns = keyed(head).filter(([at]) => rows.some((cells) => cells[at] || cells[at] === 0));
+  if (rows.length === 0) return null;
   return (
-    <>
-      <pre>{printable(hidden > 0 ? text.slice(0, SHOWN_AT_FIRST) : text)}</pre>
-      {hidden > 0 && (
-        <button type="button" className="fold" onClick={() => setWhole(true)}>
-          Show {counted(hidden, "more character")}
-        </button>
-      )}
-    </>
+    <div className="table">
+      <table>
+        <thead>
+          <tr>
+            {columns.map(([key, name]) => (
+              <th key={key}>{name}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {keyed(shown).map(([key, cells]) => (
+            <tr key={key}>
+              {columns.map(([at, name]) => (
+                <td key={at} data-column={name}>
+                  {cells[at]}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {more}
+    </div>
   );
 }
 

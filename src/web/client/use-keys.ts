@@ -6,7 +6,8 @@ export function useKeys(actions: Record<string, () => void>): void {
     // On many layouts a bracket is typed with AltGr, which Windows reports as Ctrl and Alt.
     const isChord = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
     const target = event.target instanceof Element ? event.target : document.body;
-    if (isChord || target.matches("input, textarea")) return;
+    if (isChord || target.matches("input:not([type=checkbox]), textarea")) return;
+    if (event.key === "Escape" && document.querySelector("[popover]")?.checkVisibility()) return;
     // Elsewhere, arrows scroll.
     if (event.key.startsWith("Arrow") && !target.closest(".timeline")) return;
     const action = actions[event.key];

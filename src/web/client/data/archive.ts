@@ -1,40 +1,89 @@
-/** Unpacks the run that a report carries, only as far as the reader goes. */
-import { applyDelta } from "../../../trace/delta.ts";
-import type { Delta } from "../../../trace/events.ts";
-import type { Input, Message } from "../../../trace/message.ts";
-import { type Archive, type History, ROWS_PER_PAGE, type TurnView } from "../../protocol.ts";
+/** Answers from the run that a report carries what a server would, with the same code. */
+import { diffTurns, type TurnDiff } from "../../../analysis/diff/turn-diff.ts";
+import { matchesIn } from "../../../runs/matches.ts";
+import { createRestorer } from "../../../trace/copies.ts";
+import { UserError } from "../../../trace/errors.ts";
+import { previousOf, type Turn } from "../../../trace/events.ts";
+import { numberedMessages, resolveInput } from "../../../trace/input.ts";
+import type { Message } from "../../../trace/message.ts";
+import { counted } from "../../../trace/text.ts";
+import { type Archive, type ArchivedTurn, ROWS_PER_PAGE, type TurnView } from "../../protocol.ts";
+import { viewOf } from "../../turn-view.ts";
 import type { RunSource } from "./source.ts";
 
 export function archiveSource(archive: Archive): RunSource {
-  const viewAt = unchain<TurnView>(archive.views);
-  const historyAt = unchain<History>(archive.histories);
-  const settingsAt = unchain<Omit<Input, "messages">>(archive.settings);
+  const { overview, turns } = archive;
+  const stored = new Map(turns.map((turn) => [turn.turn, turn]));
+  const rows = new Map(archive.rows.map((row) => [row.turn, row]));
+  const pictures = new Map(Object.entries(archive.pictures));
+  const turnAt = createTurnReader(stored, overview.turns);
 
-  function messagesOf(number: number): Message[] {
-    const lineage = [historyAt(number)];
-    for (const { base } of lineage) if (base) lineage.push(historyAt(base));
-    return lineage.reduceRight<Message[]>(
-      (earlier, { parts }) =>
-        parts.flatMap((part) => (Array.isArray(part) ? earlier.slice(part[0], part[0] + part[1]) : part)),
-      [],
-    );
+  function diff(from: number, to: number, masked?: boolean): TurnDiff {
+    const { next, worldDiff } = stored.get(from) ?? {};
+    return diffTurns(turnAt(from), turnAt(to), {
+      masked,
+      header: overview,
+      world: to === next ? worldDiff : undefined,
+    });
   }
 
-  const pictures = new Map(Object.entries(archive.pictures));
+  function view(number: number): TurnView {
+    const { next, boxesBefore } = stored.get(number) ?? {};
+    const following = next && { next: turnAt(next), diff: diff(number, next) };
+    return viewOf({ turn: turnAt(number), row: rows.get(number), boxesBefore, ...(following || {}) });
+  }
+
+  async function search(text: string): ReturnType<RunSource["search"]> {
+    const { restore } = createRestorer();
+    return turns.flatMap((turn) => [
+      ...matchesIn({ ...turn, input: restore(turn.turn, turn.input) }, text),
+      ...(turn.outcome ? matchesIn(turn.outcome, text) : []),
+    ]);
+  }
+
   return {
-    overview: async () => archive.overview,
-    rows: async (first) => archive.rows.slice(first - 1, first - 1 + ROWS_PER_PAGE),
-    turn: async (number) => viewAt(number),
-    input: async (number) => ({ messages: messagesOf(number), ...settingsAt(number) }),
+    isServed: false,
+    overview: async () => overview,
+    rows: async (first) => archive.rows.filter(({ turn }) => first <= turn && turn < first + ROWS_PER_PAGE),
+    turn: async (number) => view(number),
+    input: async (number) => turnAt(number).input,
+    diff: async (from, to, masked) => diff(from, to, masked),
+    search,
+    cost: async () => archive.cost,
     picture: (name) => pictures.get(name ?? ""),
   };
 }
 
-/** Gives the value of a link in the chain, counted from 1. */
-function unchain<T>(deltas: Delta[]): (number: number) => T {
-  const texts = [""];
+function createTurnReader(stored: Map<number, ArchivedTurn>, turnCount: number): (number: number) => Turn {
+  const { restoreAny } = createRestorer();
+  const restored = ({ turn, input }: ArchivedTurn) => restoreAny(turn, input, (source) => stored.get(source)?.input);
+  const holders = [...stored.values()].filter(({ input }) => input.firstMessage !== undefined);
+  const messages = new Map<number, Message>();
+
+  function message(number: number): Message | undefined {
+    const holder = messages.has(number) ? undefined : holderOf(holders, number);
+    for (const entry of holder ? numberedMessages(restored(holder)) : []) messages.set(...entry);
+    return messages.get(number);
+  }
+
   return (number) => {
-    for (const delta of deltas.slice(texts.length - 1, number)) texts.push(applyDelta(texts.at(-1) ?? "", delta));
-    return JSON.parse(texts[number] ?? "");
+    const turn = stored.get(number);
+    if (!turn && number > turnCount) {
+      throw new UserError(`There is no turn ${number}: this run has ${counted(turnCount, "turn")}.`);
+    }
+    if (!turn) throw new UserError(`The line of turn ${number} in the trace is damaged or missing.`);
+    const input = resolveInput(restored(turn), { message, tools: (holder) => stored.get(holder)?.input.tools });
+    return { ...turn, previous: previousOf(turn), input };
   };
+}
+
+/** The last turn whose messages start at this number or before it. */
+function holderOf(holders: ArchivedTurn[], number: number): ArchivedTurn | undefined {
+  let [low, high] = [0, holders.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((holders[middle]?.input.firstMessage ?? 0) <= number) low = middle + 1;
+    else high = middle;
+  }
+  return holders[low - 1];
 }

@@ -1,16 +1,27 @@
-import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useState } from "react";
-import { Failure } from "../common.tsx";
+import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useEffect, useState } from "react";
+import type { Task } from "../../protocol.ts";
+import { Failure, TaskProblem } from "../common.tsx";
 import { startTask } from "../data/api.ts";
 import { hrefOf } from "../route.ts";
 
-// Kept while the page lives: the usual next step after a run is the same task with one switch changed.
-let last = { task: "", url: "", model: "", pruner: true, signal: true, guard: true };
+const BLANK = { task: "", url: "", model: "", pruner: true, signal: true, guard: true };
 
 const DEFENCES = { pruner: "Keep state in the page view", signal: "Change signal", guard: "Repetition guard" } as const;
 
-export function TaskForm({ models, isBusy }: { models: string[]; isBusy: boolean }): ReactNode {
-  const [fields, setFields] = useState({ ...last, model: last.model || (models[0] ?? "") });
+/** Kept for as long as the tab is open: the usual next step after a run is the same task with one switch changed. */
+function useDraft(): [typeof BLANK, (fields: typeof BLANK) => void] {
+  const [draft, setDraft] = useState(() => ({ ...BLANK, ...JSON.parse(sessionStorage.getItem("task") ?? "{}") }));
+  useEffect(() => sessionStorage.setItem("task", JSON.stringify(draft)), [draft]);
+  return [draft, setDraft];
+}
+
+/** `failedStart` says why the last task never opened its page, also to a form that was left meanwhile. */
+type Props = { models: string[]; isBusy: boolean; failedStart?: Task };
+
+export function TaskForm({ models, isBusy, failedStart }: Props): ReactNode {
+  const [fields, setFields] = useDraft();
   const [error, setError] = useState<unknown>();
+  const model = fields.model.trim() || (models[0] ?? "");
 
   const bind = (name: "task" | "url" | "model") => ({
     required: true,
@@ -21,10 +32,9 @@ export function TaskForm({ models, isBusy }: { models: string[]; isBusy: boolean
   async function submit(event: SyntheticEvent): Promise<void> {
     event.preventDefault();
     if (isBusy) return;
-    last = fields;
     setError(undefined);
     try {
-      location.hash = hrefOf(await startTask({ ...fields, pruner: fields.pruner ? "state" : "naive" }));
+      location.hash = hrefOf(await startTask({ ...fields, model, pruner: fields.pruner ? "state" : "naive" }));
     } catch (failure) {
       setError(failure);
     }
@@ -47,14 +57,14 @@ export function TaskForm({ models, isBusy }: { models: string[]; isBusy: boolean
       </label>
       <label>
         Model
-        <input list="models" spellCheck={false} {...bind("model")} />
+        <input list="models" spellCheck={false} placeholder={model} {...bind("model")} required={false} />
       </label>
       <datalist id="models">
-        {models.map((model) => (
-          <option key={model} value={model} />
+        {models.map((name) => (
+          <option key={name} value={name} />
         ))}
       </datalist>
-      {fields.model.startsWith("offline") && (
+      {model.startsWith("offline") && (
         <p className="wide facts">
           offline is a rule-based stand-in, not a model. It follows steps such as: Type "milk" into "Search". Press
           Enter.
@@ -75,11 +85,7 @@ export function TaskForm({ models, isBusy }: { models: string[]; isBusy: boolean
           Start
         </button>
       </div>
-      {error !== undefined && (
-        <div className="wide">
-          <Failure error={error} />
-        </div>
-      )}
+      <div className="wide">{error ? <Failure error={error} /> : <TaskProblem task={failedStart} />}</div>
     </form>
   );
 }

@@ -1,16 +1,23 @@
-import { type ReactNode, useState } from "react";
-import { describeTurns, type Finding, headlineOf, isCauseIn, isFault } from "../../../analysis/report.ts";
+import { type ReactNode, useMemo, useState } from "react";
+import { describeTurns, type Finding, headlineOf, isFault } from "../../../analysis/report.ts";
 import { compact, counted, printable } from "../../../trace/text.ts";
 import type { Overview } from "../../protocol.ts";
+import { causeTest } from "../../wording.ts";
 import { Callout, KindBadge, keyed } from "../common.tsx";
 import { hrefOf } from "../route.ts";
+import { useKeys } from "../use-keys.ts";
 
 const SHOWN_AT_FIRST = 3;
 
 /** The first few findings and those of the chosen turn, so that the turn itself stays on the first screen. */
 export function Findings({ run, turn }: { run: Overview; turn: number }): ReactNode {
   const [isAll, setAll] = useState(false);
-  const findings = run.findings.filter((finding) => !isCauseIn(run.findings, finding));
+  const [isOpen, setOpen] = useState(false);
+  useKeys({ w: () => setOpen(!isOpen) });
+  const findings = useMemo(() => {
+    const isCause = causeTest(run.findings);
+    return run.findings.filter((finding) => !isCause(finding));
+  }, [run.findings]);
   const ending = !findings.some(isFault) && run.status !== "running" && <Ending run={run} />;
   if (findings.length === 0) return ending;
   const shown = keyed(findings).filter(
@@ -22,7 +29,7 @@ export function Findings({ run, turn }: { run: Overview; turn: number }): ReactN
       {ending}
       <section className="card findings" aria-label="Findings">
         {shown.map(([key, finding]) => (
-          <FindingItem key={key} run={run.id} finding={finding} />
+          <FindingItem key={key} run={run.id} finding={finding} isOpen={isOpen} />
         ))}
         {hidden > 0 && (
           <button type="button" className="fold" onClick={() => setAll(true)}>
@@ -44,12 +51,12 @@ function Ending({ run: { ending } }: { run: Overview }): ReactNode {
   );
 }
 
-function FindingItem({ run, finding }: { run: string; finding: Finding }): ReactNode {
+function FindingItem({ run, finding, isOpen }: { run: string; finding: Finding; isOpen: boolean }): ReactNode {
   const { cause, firstTurn, summary, evidence, advice, tokensWasted } = finding;
   return (
-    <article>
-      <details>
-        <summary>
+    <article className="finding">
+      <details open={isOpen}>
+        <summary className="headline">
           <KindBadge finding={finding} />
           {cause && <KindBadge finding={{ ...finding, kind: cause.kind }} />}
           <span>{printable(headlineOf(finding))}</span>
@@ -57,7 +64,7 @@ function FindingItem({ run, finding }: { run: string; finding: Finding }): React
         <ul>
           {keyed(cause?.quotes).map(([key, { turn, text }]) => (
             <li key={key}>
-              Turn {turn}: <q>{printable(text)}</q>
+              <a href={hrefOf({ run, turn })}>Turn {turn}</a>: <q>{printable(text)}</q>
             </li>
           ))}
           {cause && <li>{printable(summary)}</li>}

@@ -5,21 +5,22 @@ import type { Task, TurnView } from "../../protocol.ts";
 import { Callout } from "../common.tsx";
 import type { RunSource } from "../data/source.ts";
 import { useLoaded } from "../data/use-loaded.ts";
-import { ChangeLine, TurnErrors } from "../turn/outcome.tsx";
+import { CallUnderWay } from "../status.tsx";
+import { Effects, TurnErrors } from "../turn/outcome.tsx";
 
-/** Present for the run that the serving process drives. Any other is followed through its trace. */
-export type Control = { task: Task; frame?: Blob; stop(): void };
+/** `task` and `frame` are there for the run that the serving process drives. Any other is followed through its trace. */
+type Props = { source: RunSource; turn: number; task?: Task; frame?: Blob };
 
-export function LivePane({ source, turn, control }: { source: RunSource; turn: number; control?: Control }): ReactNode {
+export function LivePane({ source, turn, task, frame: jpeg }: Props): ReactNode {
   const { value: views = [] } = useLoaded(
     useCallback(() => Promise.all([turn, turn - 1].filter((number) => number > 0).map(source.turn)), [source, turn]),
   );
   const [latest] = views;
-  const frame = useObjectUrl(control?.frame);
+  const frame = useObjectUrl(jpeg);
   const picture = frame ?? source.picture(latest?.before);
   return (
     <section className="live" aria-label="Live view">
-      {(picture || control) && (
+      {(picture || task) && (
         <figure className="card shot">
           <figcaption>
             <span className="badge info">{frame ? "live" : "latest screenshot"}</span>
@@ -29,6 +30,7 @@ export function LivePane({ source, turn, control }: { source: RunSource; turn: n
         </figure>
       )}
       <div className="stack">
+        {task?.call && <CallUnderWay call={task.call} />}
         {latest?.plan && (
           <section className="card padded" aria-label="Plan">
             <h3>Plan</h3>
@@ -38,7 +40,7 @@ export function LivePane({ source, turn, control }: { source: RunSource; turn: n
         {views.map((view) => (
           <RecentTurn key={view.turn} view={view} />
         ))}
-        {!latest && <Callout tone="plain" title="Waiting for the first turn…" />}
+        {!latest && !task?.call && <Callout tone="plain" title="Waiting for the first turn…" />}
       </div>
     </section>
   );
@@ -51,7 +53,7 @@ function RecentTurn({ view }: { view: TurnView }): ReactNode {
         <h3>Turn {view.turn}</h3>
         <code>{view.row?.action}</code>
       </div>
-      <ChangeLine view={view} />
+      <Effects view={view} />
       <TurnErrors view={view} />
     </section>
   );

@@ -1,6 +1,6 @@
-/** What the replays of a run found: the verdict, each model's counts, and its decisions beside the recorded ones. */
+/** What the experiments on a run found: the verdict, each model's counts, and its decisions beside the recorded ones. */
 import type { ReactNode } from "react";
-import type { ModelResult } from "../../../replay/result.ts";
+import type { Variant } from "../../../replay/result.ts";
 import {
   describeInstead,
   describeInterval,
@@ -9,93 +9,118 @@ import {
   describeShare,
   VARIANT_LABELS,
 } from "../../../replay/wording.ts";
+import { counted, printable } from "../../../trace/text.ts";
 import type { Overview, Replay } from "../../protocol.ts";
 import { headlineOf, remarksOn } from "../../wording.ts";
-import { keyed } from "../common.tsx";
+import { keyed, Table } from "../common.tsx";
+import type { RunSource } from "../data/source.ts";
+import { hrefOf, useRoute } from "../route.ts";
 
-export function Replays({ run }: { run: Overview }): ReactNode {
-  if (run.replays.length === 0) return null;
+/** One line for the first screen. */
+export function LatestExperiment({ run, turn }: { run: Overview; turn: number }): ReactNode {
+  const route = useRoute();
+  const [latest] = run.replays;
+  if (!latest || route.tab === "replay") return null;
   return (
-    <section className="card findings" aria-label="Replays">
-      {run.replays.map((replay) => (
-        <article key={replay.run}>
-          <details open={run.source === "replay"}>
-            <summary>
-              <span className="badge info">replay{replay.verdict && `: ${replay.verdict}`}</span>
-              <span>{headlineOf(replay)}</span>
-            </summary>
-            {replay.loop && <Counts turn={replay.loop.turn} models={replay.models} />}
-            {replay.mode === "turns" && <Decisions replay={replay} />}
-            {keyed(remarksOn(replay)).map(([key, remark]) => (
-              <p key={key}>{remark}</p>
-            ))}
-          </details>
-        </article>
-      ))}
+    <section className="card finding" aria-label="Latest replay">
+      <ReplayHeadline replay={latest} />
+      <aside>
+        <a href={hrefOf({ ...route, run: run.id, turn, tab: "replay" })}>{counted(run.replays.length, "replay")}</a>
+      </aside>
     </section>
   );
 }
 
-function Counts({ turn, models }: { turn: number; models: ModelResult[] }): ReactNode {
+export function Experiments({ run, source }: { run: Overview; source: RunSource }): ReactNode {
+  const isOwn = run.source === "replay";
+  const origin = isOwn ? run.origin?.id : run.id;
   return (
-    <table>
-      <thead>
-        <tr>
-          <th>Model</th>
-          <th>Turn {turn} sent</th>
-          <th>Repeats</th>
-          <th>95% interval</th>
-          <th>Instead</th>
-        </tr>
-      </thead>
-      <tbody>
-        {models.flatMap((model) =>
-          model.trials.map((trial, at) => (
-            <tr key={`${model.model} ${trial.variant}`}>
-              <td>{at === 0 && describeModel(model)}</td>
-              <td>{VARIANT_LABELS[trial.variant]}</td>
-              <td>
-                <span className={`badge ${trial.repeated > 0 ? "warn" : "plain"}`}>{describeShare(trial)}</span>
-              </td>
-              <td>{describeInterval(trial)}</td>
-              <td>
-                <code>{describeInstead(trial)}</code>
-              </td>
-            </tr>
-          )),
-        )}
-      </tbody>
-    </table>
+    <section className="stack" aria-label="Replays">
+      {run.replays.map((replay) => (
+        <article key={replay.run} className="card experiment">
+          <header className="finding">
+            <ReplayHeadline replay={replay} />
+            <aside>{source.isServed && !isOwn && <a href={hrefOf({ run: replay.run })}>Every sample</a>}</aside>
+          </header>
+          {replay.mode === "turns" && <Decisions replay={replay} origin={origin} />}
+          {replay.mode === "turns" && <Agreement replay={replay} />}
+          {replay.loop && <Trials replay={replay} />}
+          {keyed(remarksOn(replay)).map(([key, remark]) => (
+            <p key={key}>{printable(remark)}</p>
+          ))}
+        </article>
+      ))}
+      {run.replays.length === 0 && <p className="empty">{whyNoResult(run)}</p>}
+    </section>
   );
 }
 
-function Decisions({ replay: { models, decisions } }: { replay: Replay }): ReactNode {
+function whyNoResult({ source, status, notReplayable }: Overview): string {
+  if (source === "replay") {
+    return status === "running"
+      ? "The experiment is under way. Its result will be here."
+      : "The experiment was cut off before it had a result. The same command goes on from here.";
+  }
   return (
-    <table>
-      <thead>
-        <tr>
-          <th>Turn</th>
-          <th>Recorded</th>
-          {models.map((model) => (
-            <th key={model.model}>{describeModel(model)}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {decisions.map((decision) => (
-          <tr key={decision.turn}>
-            <td>{decision.turn}</td>
-            <td>
-              <code>{decision.recorded}</code>
-            </td>
-            {models.map(({ model }) => (
-              <td key={model}>
-                <code>{describeReplies(decision, model)}</code>
-              </td>
-            ))}
-          </tr>
-        ))}
-      </tbody>
-    </table>
+    notReplayable ?? "No replay yet. turnscope replay RUN --model MODELS shows what other models do with these inputs."
   );
+}
+
+function ReplayHeadline({ replay }: { replay: Replay }): ReactNode {
+  return (
+    <p className="headline">
+      <span className="badge info">replay{replay.verdict && `: ${replay.verdict}`}</span>
+      <span>{printable(headlineOf(replay))}</span>
+    </p>
+  );
+}
+
+function Trials({ replay: { loop, models } }: { replay: Replay }): ReactNode {
+  const rows = models.flatMap((model) =>
+    model.trials.map((trial) => [
+      `${describeModel(model)}${model.recorded ? ", which made the recording" : ""}`,
+      VARIANT_LABELS[trial.variant],
+      <span key="share" className={`badge ${trial.repeated > 0 ? "warn" : "plain"}`}>
+        {describeShare(trial)}
+      </span>,
+      trial.samples > 0 && describeInterval(trial),
+      describeInstead(trial) && <code key="instead">{printable(describeInstead(trial))}</code>,
+    ]),
+  );
+  return <Table head={["Model", `Turn ${loop?.turn} sent`, "Repeats", "95% interval", "Instead"]} rows={rows} />;
+}
+
+function Agreement({ replay: { models } }: { replay: Replay }): ReactNode {
+  const rows = models.map((model) => [
+    describeModel(model),
+    model.samples > 0 ? describeShare(model) : "no replies",
+    model.samples > 0 && describeInterval(model),
+  ]);
+  return <Table head={["Model", "Decides as recorded", "95% interval"]} rows={rows} />;
+}
+
+function Decisions({ replay: { models, decisions }, origin }: { replay: Replay; origin?: string }): ReactNode {
+  const isEdited = decisions.some(({ replies }) => replies.some(({ variant }) => variant === "edited"));
+  const variants: Variant[] = isEdited ? ["recorded", "edited"] : ["recorded"];
+  const columns = models.flatMap((model) => variants.map((variant) => ({ model, variant })));
+  const rows = decisions.map((decision) => [
+    origin ? (
+      <a key="turn" href={hrefOf({ run: origin, turn: decision.turn })}>
+        {decision.turn}
+      </a>
+    ) : (
+      decision.turn
+    ),
+    <code key="recorded">{printable(decision.recorded)}</code>,
+    ...columns.map(({ model: { model }, variant }) => {
+      const said = describeReplies(decision, model, variant);
+      return (
+        <code key={model + variant} className={/^same(?: ×\d+)?$/.test(said) ? "toned plain" : "toned warn"}>
+          {printable(said)}
+        </code>
+      );
+    }),
+  ]);
+  const names = columns.map(({ model, variant }) => `${describeModel(model)}${variant === "edited" ? ", edited" : ""}`);
+  return <Table head={["Turn", "Recorded", ...names]} rows={rows} />;
 }

@@ -1,138 +1,150 @@
 /** One run: what went wrong and where, its timeline, and the chosen turn or the live view. */
 import { type ReactNode, useCallback } from "react";
 import { isFault } from "../../../analysis/report.ts";
-import { UserError } from "../../../trace/errors.ts";
 import { excerpt } from "../../../trace/text.ts";
-import type { Overview } from "../../protocol.ts";
+import type { Overview, Task } from "../../protocol.ts";
 import { factsOf } from "../../wording.ts";
-import { Badge, Callout, Facts, Failure, keyed, Logo, LongText, toneOf, useTitle } from "../common.tsx";
+import { Badge, Callout, Facts, Failure, keyed, Logo, TaskProblem, toneOf, useTitle } from "../common.tsx";
+import { Unreachable } from "../data/api.ts";
 import type { RunSource } from "../data/source.ts";
+import type { Live } from "../data/use-live.ts";
 import { useLoaded } from "../data/use-loaded.ts";
-import { currentRoute, hrefOf, useRoute } from "../route.ts";
+import { LongText, Sought } from "../long-text.tsx";
+import { hrefOf, useRoute } from "../route.ts";
+import { StopButton } from "../status.tsx";
 import { TurnPane } from "../turn/turn-pane.tsx";
-import { useKeys } from "../use-keys.ts";
 import { Findings } from "./findings.tsx";
-import { type Control, LivePane } from "./live-pane.tsx";
-import { Replays } from "./replays.tsx";
+import { KeyHelp, useTurnKeys } from "./keys.tsx";
+import { LivePane } from "./live-pane.tsx";
+import { Experiments, LatestExperiment } from "./replays.tsx";
+import { Matches, useSearch } from "./search.tsx";
 import { Timeline } from "./timeline.tsx";
 
-type Props = { source: RunSource; isServed?: boolean; control?: Control };
+/** A report has no `live`. */
+type Props = { source: RunSource; live?: Live };
 
-export function RunPage({ source, isServed, control }: Props): ReactNode {
-  const { value: run, error } = useLoaded(useCallback(() => source.overview(), [source]));
-  const problem = control?.task.problem;
+export function RunPage({ source, live }: Props): ReactNode {
+  const loaded = useLoaded(useCallback(() => source.overview(), [source]));
+  // What was loaded stays while the server is away, but not once the server has said that the run is gone.
+  const run = !loaded.error || loaded.error instanceof Unreachable ? loaded.value : undefined;
+  const route = useRoute();
+  const task = taskOf(live, route.run, run);
   useTitle(run?.id);
   return (
     <div className="run">
       <header className="top">
-        {isServed ? (
+        {live ? (
           <a href={hrefOf({})} title="All runs">
             <Logo />
           </a>
         ) : (
           <Logo />
         )}
-        {run && <Title run={run} />}
-        {control && control.task.phase !== "ended" && (
-          <button type="button" className="button danger" onClick={control.stop}>
-            {control.task.phase === "stopping" ? "Stopping…" : "Stop"}
-          </button>
-        )}
+        {run && <Title run={run} isCurrent={!live?.disconnection} />}
+        {task && <StopButton task={task} />}
       </header>
       {run ? (
-        <RunBody run={run} source={source} control={control} isServed={isServed}>
-          <Failure error={problem ? new UserError(problem.error, problem.cure) : error} />
-        </RunBody>
+        <RunBody run={run} source={source} live={live} task={task} />
       ) : (
-        <main>
-          <Failure error={error} />
+        <main className="alone">
+          <TaskProblem task={task} />
+          <Failure error={loaded.error} />
+          {loaded.error !== undefined && <a href={hrefOf({})}>All runs</a>}
         </main>
       )}
     </div>
   );
 }
 
-function Title({ run }: { run: Overview }): ReactNode {
+/** The task of the serving process, if this is its run. One that has no run yet is listed as a run with no turns. */
+function taskOf(live: Live | undefined, id: string | undefined, run: Overview | undefined): Task | undefined {
+  const task = live?.disconnection ? undefined : live?.task;
+  const isStarting = !run || (run.source === "agent" && run.status === "running" && run.turns === 0);
+  return (task?.run ? task.run === id : isStarting) ? task : undefined;
+}
+
+function Title({ run, isCurrent }: { run: Overview; isCurrent: boolean }): ReactNode {
+  const title = run.source === "replay" && run.origin ? `Experiment on ${run.origin.name}` : (run.task ?? run.id);
   return (
     <>
       <div className="what">
-        <h1 className="clip" title={run.task && excerpt(run.task, 1000)}>
-          {excerpt(run.task ?? run.id, 300)}
+        <h1 className="clip" title={excerpt(title, 1000)}>
+          {excerpt(title, 300)}
         </h1>
-        <Facts of={[run.task && run.id, ...factsOf(run)]} />
+        <Facts of={[title !== run.id && run.id, ...factsOf(run)]} />
       </div>
       <span role="status">
-        <Badge word={run.status} />
+        {run.status === "running" && !isCurrent ? (
+          <span className="badge plain">out of date</span>
+        ) : (
+          <Badge word={run.status} />
+        )}
       </span>
     </>
   );
 }
 
-function RunBody({
-  run,
-  source,
-  control,
-  isServed,
-  children,
-}: Props & { run: Overview; children: ReactNode }): ReactNode {
+function RunBody({ run, source, live, task }: Props & { run: Overview; task?: Task }): ReactNode {
   const route = useRoute();
-  const canFollow = isServed && run.status === "running";
+  const isExperiment = run.source === "replay";
+  const canFollow = live !== undefined && run.status === "running" && !isExperiment;
   const isLive = canFollow && route.turn === undefined;
   const opening = canFollow ? run.turns : (run.findings.find(isFault)?.firstTurn ?? 1);
   const turn = Math.min(route.turn ?? opening, run.turns);
-
-  // Read from the address and not from this render: keys may come faster than renders.
-  const current = () => Math.min(currentRoute().turn ?? opening, run.turns);
-  const go = (to: number | undefined) =>
-    to !== undefined && location.replace(hrefOf({ run: run.id, turn: Math.max(1, Math.min(to, run.turns)) }));
-  const starts = run.findings.map(({ firstTurn }) => firstTurn).sort((a, b) => a - b);
-  useKeys({
-    j: () => go(current() + 1),
-    k: () => go(current() - 1),
-    ArrowDown: () => go(current() + 1),
-    ArrowUp: () => go(current() - 1),
-    g: () => go(1),
-    G: () => go(run.turns),
-    "]": () => go(starts.find((start) => start > current())),
-    "[": () => go(starts.findLast((start) => start < current())),
-    f: () => location.replace(hrefOf({ run: run.id })),
-  });
+  const search = useSearch(source, route.find);
+  useTurnKeys(run, source, opening, search.matches);
 
   return (
-    <>
-      <Timeline run={run} source={source} turn={turn} canFollow={canFollow} isLive={isLive} />
+    <Sought value={route.find}>
+      <Timeline run={run} source={source} turn={turn} matches={search.matches} canResume={canFollow && !isLive} />
       <main>
-        {children}
+        <TaskProblem task={task} />
         <Notes run={run} />
-        {isLive && <LivePane source={source} turn={turn} control={control} />}
-        <Findings run={run} turn={turn} />
-        <Replays run={run} />
-        {!isLive && turn > 0 && <TurnPane run={run} source={source} turn={turn} />}
+        {isLive && <LivePane source={source} turn={turn} task={task} frame={task && live.frame} />}
+        {isExperiment ? <Experiments run={run} source={source} /> : <Findings run={run} turn={turn} />}
+        {!isExperiment && <LatestExperiment run={run} turn={turn} />}
+        {!isLive && turn > 0 && (
+          <TurnPane run={run} source={source} turn={turn}>
+            {route.find && <Matches search={search} turn={turn} />}
+          </TurnPane>
+        )}
         {!isLive && turn === 0 && <p className="empty">This run has no turns.</p>}
       </main>
-    </>
+      <KeyHelp />
+    </Sought>
   );
 }
 
 function Notes({ run }: { run: Overview }): ReactNode {
+  const { warnings, origin, reason, answer, source, status } = run;
   return (
     <>
-      {keyed(run.warnings).map(([key, warning]) => (
+      {keyed(warnings).map(([key, warning]) => (
         <Callout key={key} tone="warn" title="Warning">
           {warning}
         </Callout>
       ))}
-      {run.reason && (
-        <Callout tone={toneOf(run.status)} title="Ended">
-          {excerpt(run.reason, 600)}
+      {origin && (
+        <Callout
+          tone="plain"
+          title={source === "replay" ? "An experiment, not a run of an agent." : "Made from another run."}
+        >
+          {source === "replay" ? "It sends recorded inputs of " : "It follows "}
+          {origin.id ? <a href={hrefOf({ run: origin.id, turn: origin.turn })}>{origin.name}</a> : origin.name}
+          {source === "replay" ? " again. Each turn here is one sample, and no action was carried out." : "."}
         </Callout>
       )}
-      {run.answer && (
-        <details className="callout good">
+      {reason && source !== "replay" && (
+        <Callout tone={toneOf(status)} title="Ended">
+          {excerpt(reason, 600)}
+        </Callout>
+      )}
+      {answer && (
+        <details className={`callout ${status === "done" ? "good" : "plain"}`}>
           <summary className="clip">
-            <strong>Answer</strong> {excerpt(run.answer, 300)}
+            <strong>Answer</strong> {excerpt(answer, 300)}
           </summary>
-          <LongText text={run.answer} />
+          <LongText text={answer} />
         </details>
       )}
     </>

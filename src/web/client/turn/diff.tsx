@@ -3,16 +3,16 @@ import { type ReactNode, useState } from "react";
 import { type DiffLine, foldLines } from "../../../analysis/diff/lines.ts";
 import type { Change, SectionSummary, TurnDiff } from "../../../analysis/diff/turn-diff.ts";
 import { markWords } from "../../../analysis/diff/word-marks.ts";
-import { compact, counted, printable } from "../../../trace/text.ts";
-import { Facts, keyed } from "../common.tsx";
+import { compact, counted, excerpt, printable } from "../../../trace/text.ts";
+import { Facts, keyed, useFirstFew } from "../common.tsx";
 
 const CONTEXT_LINES = 3;
 const SHOWN_AT_FIRST = { changes: 10, rows: 30 };
 const LINE_TONES = { same: "plain", added: "good", dropped: "bad" };
 
 export function InputDiff({ diff }: { diff: TurnDiff }): ReactNode {
-  const [limit, setLimit] = useState(SHOWN_AT_FIRST.changes);
-  const { from, to, sections, changes, prefix } = diff;
+  const { from, to, sections, prefix, masks = [] } = diff;
+  const [changes, more] = useFirstFew(diff.changes, SHOWN_AT_FIRST.changes, "change");
   const cacheable = `${compact(prefix.tokens)} of ${compact(prefix.total)} tokens cacheable`;
   return (
     <section className="stack" aria-label="Input diff">
@@ -25,13 +25,12 @@ export function InputDiff({ diff }: { diff: TurnDiff }): ReactNode {
         ))}
         <Facts of={[prefix.total > 0 && cacheable]} />
       </header>
-      {keyed(changes.slice(0, limit)).map(([key, change]) => (
+      {keyed(changes).map(([key, change]) => (
         <ChangeCard key={key} change={change} />
       ))}
-      {changes.length > limit && (
-        <button type="button" className="card fold" onClick={() => setLimit(limit * 5)}>
-          {counted(changes.length - limit, "more change")}
-        </button>
+      {more && <div className="card">{more}</div>}
+      {masks.length > 0 && (
+        <p className="facts">Masked: {printable(excerpt(masks.map(({ text }) => text).join(", "), 400))}</p>
       )}
     </section>
   );

@@ -1,27 +1,53 @@
 /** A turn's whole input, and its reply. */
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useCallback, useContext, useEffect, useRef, useState } from "react";
+import { patternFor, textOf } from "../../../runs/matches.ts";
 import type { Message, ToolCall } from "../../../trace/message.ts";
 import { counted } from "../../../trace/text.ts";
-import type { TurnView } from "../../protocol.ts";
-import { Callout, Facts, Failure, keyed, LongText } from "../common.tsx";
-import type { RunSource } from "../data/source.ts";
+import { Callout, Facts, Failure, keyed } from "../common.tsx";
+import type { RunSource, TabProps } from "../data/source.ts";
 import { useLoaded } from "../data/use-loaded.ts";
+import { LongText, Sought } from "../long-text.tsx";
 
 // In a long history, the end is what the model acted on.
 const NEWEST_SHOWN = 12;
 
-export function InputTab({ source, turn }: { source: RunSource; turn: number }): ReactNode {
-  const { value: input, error } = useLoaded(useCallback(() => source.input(turn), [source, turn]));
-  const [count, setCount] = useState(NEWEST_SHOWN);
-  if (!input) return <Failure error={error} />;
-  const { messages, tools = [], params } = input;
+export function InputTab({ run, source, view }: TabProps): ReactNode {
   return (
     <>
+      {run.fidelity !== "exact" && (
+        <Callout tone="plain" title={`This run's inputs are ${run.fidelity}.`}>
+          {run.fidelityNote}
+        </Callout>
+      )}
+      <WholeInput key={view.turn} source={source} turn={view.turn} />
+    </>
+  );
+}
+
+function WholeInput({ source, turn }: { source: RunSource; turn: number }): ReactNode {
+  const { value: input, error } = useLoaded(useCallback(() => source.input(turn), [source, turn]));
+  const [count, setCount] = useState(NEWEST_SHOWN);
+  const sought = useContext(Sought);
+  const shown = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (input && sought)
+      [...(shown.current?.querySelectorAll("article:has(mark)") ?? [])]
+        .at(-1)
+        ?.querySelector("mark")
+        ?.scrollIntoView({ block: "nearest" });
+  }, [input, sought]);
+  if (!input) return <Failure error={error} />;
+  const { messages, tools = [], params } = input;
+  const earlier = messages.slice(0, -count);
+  const found = sought ? earlier.findLast((message) => patternFor(sought).test(textOf(message))) : undefined;
+  return (
+    <div className="stack" ref={shown}>
       {tools.length > 0 && <Json title={counted(tools.length, "tool")} value={tools} />}
       {params && Object.keys(params).length > 0 && <Json title="Parameters" value={params} />}
-      {messages.length > count && (
+      {found && <MessageCard message={found} source={source} />}
+      {earlier.length > 0 && (
         <button type="button" className="card fold" onClick={() => setCount(count * 10)}>
-          {counted(messages.length - count, "earlier message")}
+          {counted(earlier.length, "earlier message")}
         </button>
       )}
       {keyed(messages)
@@ -30,12 +56,12 @@ export function InputTab({ source, turn }: { source: RunSource; turn: number }):
           <MessageCard key={key} message={message} source={source} />
         ))}
       {messages.length === 0 && <p className="empty">The trace does not hold this turn's input.</p>}
-    </>
+    </div>
   );
 }
 
-export function ReplyTab({ view, source }: { view: TurnView; source: RunSource }): ReactNode {
-  const { reply, error, attempts, outcome } = view;
+export function ReplyTab({ view, source }: TabProps): ReactNode {
+  const { reply, error, attempts, results } = view;
   return (
     <>
       {keyed(attempts?.filter((attempt) => attempt.error || attempt.notes?.length)).map(([key, attempt]) => (
@@ -45,20 +71,25 @@ export function ReplyTab({ view, source }: { view: TurnView; source: RunSource }
       ))}
       {error && <Json title={`The call failed: ${error.kind}`} value={error} isOpen />}
       {reply && <MessageCard message={{ role: "assistant", ...reply }} source={source} />}
-      {keyed(outcome?.results).map(([key, { name, text, isError }]) => (
-        <MessageCard key={key} message={{ role: "tool", toolName: name, text, isError }} source={source} />
+      {keyed(results).map(([key, { name, text, isError, skipped }]) => (
+        <MessageCard
+          key={key}
+          title={skipped ? "skipped" : "result"}
+          message={{ role: "tool", toolName: name, text, isError: isError && !skipped }}
+          source={source}
+        />
       ))}
       {!reply && !error && <p className="empty">The trace does not hold this turn's reply.</p>}
     </>
   );
 }
 
-function MessageCard({ message, source }: { message: Message; source: RunSource }): ReactNode {
+function MessageCard({ message, source, title }: { message: Message; source: RunSource; title?: string }): ReactNode {
   const { role, section, toolName, isError, reasoning, text, toolCalls, images } = message;
   return (
     <article className="card block">
       <header>
-        <h3>{section ?? role}</h3>
+        <h3>{title ?? section ?? role}</h3>
         <Facts of={[toolName, isError && "error"]} />
       </header>
       {reasoning && (

@@ -1,52 +1,87 @@
-/** The chosen turn: what its action changed in the page and in the next input, its own input, and its reply. */
-import { type ReactNode, useCallback, useState } from "react";
+/** The chosen turn, in the tabs of the terminal UI. */
+import { type ReactNode, useCallback, useEffect, useRef } from "react";
 import { compact } from "../../../trace/text.ts";
 import type { Overview, TurnView } from "../../protocol.ts";
-import { verdictOf } from "../../wording.ts";
-import { Callout, Facts, Failure } from "../common.tsx";
+import { describeVariant } from "../../wording.ts";
+import { Facts, Failure } from "../common.tsx";
 import type { RunSource } from "../data/source.ts";
 import { useLoaded } from "../data/use-loaded.ts";
+import { currentRoute, move, useRoute } from "../route.ts";
+import { CostTab } from "../run/cost.tsx";
+import { Experiments } from "../run/replays.tsx";
 import { useKeys } from "../use-keys.ts";
-import { InputDiff } from "./diff.tsx";
+import { ChangesTab } from "./changes.tsx";
 import { InputTab, ReplyTab } from "./messages.tsx";
-import { ChangeLine, TurnErrors } from "./outcome.tsx";
-import { ChangeTable, Screenshots } from "./screenshots.tsx";
+import { PageTab } from "./screenshots.tsx";
 
-const TABS = ["What changed", "Input", "Reply"] as const;
+const TABS = [
+  { id: "changes", name: "What changed", key: "1", Body: ChangesTab },
+  { id: "input", name: "Input", key: "2", Body: InputTab },
+  { id: "reply", name: "Reply", key: "3", Body: ReplyTab },
+  { id: "page", name: "Page", key: "4", Body: PageTab },
+  { id: "replay", name: "Replay", key: "5", Body: Experiments },
+  { id: "cost", name: "Cost", key: "6", Body: CostTab },
+];
 
-export function TurnPane({ run, source, turn }: { run: Overview; source: RunSource; turn: number }): ReactNode {
+// The samples of an experiment do not follow from one another, and act on no page.
+const SAMPLE_TABS = TABS.filter(({ id }) => id === "input" || id === "reply" || id === "cost");
+
+type Props = { run: Overview; source: RunSource; turn: number; children: ReactNode };
+
+export function TurnPane({ run, source, turn, children }: Props): ReactNode {
   const { value: view, error } = useLoaded(useCallback(() => source.turn(turn), [source, turn]));
-  const [tab, setTab] = useState<(typeof TABS)[number]>("What changed");
-  useKeys(Object.fromEntries(TABS.map((name, at) => [at + 1, () => setTab(name)])));
-  if (!view) return <Failure error={error} />;
+  const route = useRoute();
+  const [tabs, usual] = run.source === "replay" ? [SAMPLE_TABS, 1] : [TABS, 0];
+  const positionOf = (tab?: string) =>
+    tabs.some(({ id }) => id === tab) ? tabs.findIndex(({ id }) => id === tab) : usual;
+  const open = (at: number) =>
+    move({ run: run.id, turn: currentRoute().turn ?? turn, tab: tabs.at(at % tabs.length)?.id });
+  useKeys({
+    ...Object.fromEntries(tabs.map(({ key }, at) => [key, () => open(at)])),
+    l: () => open(positionOf(currentRoute().tab) + 1),
+    h: () => open(positionOf(currentRoute().tab) - 1),
+  });
 
+  const pane = useRef<HTMLElement>(null);
+  const isAskedFor = route.turn !== undefined;
+  const shown = view && `${view.turn} ${route.tab}`;
+  useEffect(() => {
+    if (isAskedFor && shown && pane.current) bringIntoView(pane.current);
+  }, [isAskedFor, shown]);
+
+  const tab = tabs[positionOf(route.tab)];
+  if (!view || !tab) return <Failure error={error} />;
   return (
-    <section className="turn stack" aria-label="Turn">
+    <section className="turn stack" aria-label="Turn" ref={pane}>
+      {children}
       <TurnTitle view={view} />
       <nav className="tabs" aria-label="Parts of the turn">
-        {TABS.map((name, at) => (
-          <button key={name} type="button" aria-pressed={name === tab} onClick={() => setTab(name)}>
-            {name} <kbd>{at + 1}</kbd>
+        {tabs.map(({ id, name, key }, at) => (
+          <button key={id} type="button" aria-pressed={id === tab.id} onClick={() => open(at)}>
+            {name} <kbd>{key}</kbd>
           </button>
         ))}
       </nav>
       <Failure error={error} />
-      {tab === "What changed" && <ChangesTab view={view} source={source} />}
-      {tab === "Input" && run.fidelity !== "exact" && (
-        <Callout tone="plain" title={`This run's inputs are ${run.fidelity}.`}>
-          {run.fidelityNote}
-        </Callout>
-      )}
-      {tab === "Input" && <InputTab key={view.turn} source={source} turn={view.turn} />}
-      {tab === "Reply" && <ReplyTab key={view.turn} view={view} source={source} />}
+      <tab.Body run={run} source={source} view={view} />
     </section>
   );
 }
 
-function TurnTitle({ view: { turn, row, model, usage, latencyMs } }: { view: TurnView }): ReactNode {
+/** Long findings can push the turn below the screen, and a long turn leaves the next one's start above it. */
+function bringIntoView(pane: HTMLElement): void {
+  const { top } = pane.getBoundingClientRect();
+  if (top < 0 || top > innerHeight * 0.7) pane.scrollIntoView();
+}
+
+function TurnTitle({ view: { turn, row, model, usage, latencyMs, replayOf } }: { view: TurnView }): ReactNode {
   return (
     <header>
-      <h2>Turn {turn}</h2>
+      <h2>
+        {replayOf
+          ? `Turn ${replayOf.turn} ${describeVariant(replayOf.variant)}, sample ${replayOf.sample}`
+          : `Turn ${turn}`}
+      </h2>
       <code className="clip">{row?.action}</code>
       <Facts
         of={[
@@ -58,29 +93,5 @@ function TurnTitle({ view: { turn, row, model, usage, latencyMs } }: { view: Tur
         ]}
       />
     </header>
-  );
-}
-
-function ChangesTab({ view, source }: { view: TurnView; source: RunSource }): ReactNode {
-  const { diff } = view;
-  const verdict = diff && verdictOf(diff);
-  const changes = diff?.world?.changes ?? view.outcome?.effect?.changes ?? [];
-  return (
-    <>
-      {verdict && (
-        <Callout tone={diff.world?.blind ? "bad" : "warn"} title={verdict.title}>
-          {verdict.detail}
-        </Callout>
-      )}
-      <TurnErrors view={view} />
-      <Screenshots view={view} source={source} />
-      <ChangeLine view={view} />
-      <ChangeTable key={`changes ${view.turn}`} changes={changes} />
-      {diff ? (
-        <InputDiff key={view.turn} diff={diff} />
-      ) : (
-        <p className="facts">No turn continues this one, so there is no input to compare it with.</p>
-      )}
-    </>
   );
 }
