@@ -37,7 +37,8 @@ export type Format = {
 };
 
 export function fits(shape: z.ZodType, value: unknown): boolean {
-  return z.validate(shape, value);
+  // Most shapes are tried on a few records only, and to generate a parser for each would take longer.
+  return z.validate(shape, value, { jitless: true });
 }
 
 /** For a format that any one record of this shape gives away. */

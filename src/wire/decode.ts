@@ -58,6 +58,7 @@ export function dialectOfReply(raw: unknown): Dialect | undefined {
   const type = asText(body.type);
   if (body.choices) return "chat";
   if (body.candidates || body.promptFeedback || body.prompt_feedback || body.usageMetadata) return "gemini";
+  if (body.stopReason && asObject(body.output).message) return "converse";
   if (body.object === "response" || Array.isArray(body.output) || type.startsWith("response.")) return "responses";
   return type === "message" || type === "message_start" || "stop_reason" in body ? "anthropic" : undefined;
 }

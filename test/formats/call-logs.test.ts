@@ -165,9 +165,21 @@ test("reads LangChainGo's calls and results, and what a record says that it cost
   const history = [asked, { role: "ai", parts: [call] }, { role: "tool", parts: [answer] }];
   const { turns, header, warnings } = await read([
     { task_id: 7, cost: 0.25, data: { prompt: [asked], response: "", tool_calls: [call] } },
-    { data: { prompt: history, response: completion(assistant("Milk."), "r2") } },
+    { task_id: 7, data: { prompt: history, response: completion(assistant("Milk."), "r2") } },
   ]);
   expect(callsOf(turns[0])).toEqual([["read", { path: "notes.txt" }]]);
   expect(sent(turns[1])).toEqual(["user: Go", "assistant: read()", "tool: milk"]);
   expect([header.taskId, turns[0].usage, turns[1].responseId, warnings]).toEqual(["7", { dollars: 0.25 }, "r2", []]);
+});
+
+test("a task id that changes within a run is not the run's", async () => {
+  const { header } = await read(["plan", "work"].map((task_id) => ({ task_id, prompt: "Go", response: "Yes." })));
+  expect(header.taskId).toBeUndefined();
+});
+
+test("reads a reply of Bedrock's Converse", async () => {
+  const message = assistant([{ toolUse: { toolUseId: "a", name: "read", input: {} } }]);
+  expect(callsOf(await first({ prompt: "Go", response: { output: { message }, stopReason: "tool_use" } }))).toEqual([
+    ["read", {}],
+  ]);
 });

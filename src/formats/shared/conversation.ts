@@ -156,9 +156,9 @@ export function rebuildRun(
   };
 }
 
-function standIns({ call, inText, answers }: Latest): Message[] {
+function standIns({ call, inText, isDropped, answers }: Latest): Message[] {
   const answered = new Set(answers.map(({ callId }) => callId));
-  const open = inText ? [] : (call.reply?.toolCalls ?? []).filter(({ id }) => !answered.has(id));
+  const open = inText || isDropped ? [] : (call.reply?.toolCalls ?? []).filter(({ id }) => !answered.has(id));
   return open.map(({ id, name }) => defined({ role: "tool", text: STAND_INS.result, callId: id, toolName: name }));
 }
 

@@ -31,6 +31,7 @@ function open(context: ReadContext): LogReader {
   }
   const isPrompted = sample.some(hasPrompt);
   const isSplit = "run" in context.map || namesRuns(sample.filter(hasPrompt));
+  const hasTaskIds = namesTasks(sample.filter(hasPrompt), isSplit);
   const runs = new LRUCache<string, CallRun>({ max: MOST_OPEN_RUNS, dispose: (run) => run.close() });
   let latestId = "";
 
@@ -43,7 +44,7 @@ function open(context: ReadContext): LogReader {
   function runOf(fields: Fields, record: JsonObject): CallRun {
     const known = runs.get(idOf(fields));
     if (known) return known;
-    const run = createCallRun(context, fields, record);
+    const run = createCallRun(context, hasTaskIds ? fields : { ...fields, task_id: undefined }, record);
     runs.set(latestId, run);
     return run;
   }
@@ -65,6 +66,12 @@ function open(context: ReadContext): LogReader {
 function namesRuns(calls: Fields[]): boolean {
   const ids = calls.flatMap(({ run }) => (run === undefined ? [] : [asText(run)]));
   return ids.length < FEWEST_TO_JUDGE_IDS || new Set(ids).size < ids.length;
+}
+
+/** An id that changes within a run names a stage of the work, and not the run's task. */
+function namesTasks(calls: Fields[], isSplit: boolean): boolean {
+  const count = (keyOf: (call: Fields) => unknown) => new Set(calls.map((call) => asText(keyOf(call)))).size;
+  return count(({ run, task_id }) => [isSplit && run, task_id]) === count(({ run }) => isSplit && run);
 }
 
 function kindOf(record: JsonObject): string {
