@@ -2,10 +2,8 @@
 
 import { resolve, sep } from "node:path";
 import * as z from "zod";
-import { mask } from "../analysis/inputs/masks.ts";
 import type { Guard } from "../analysis/repetition/guard.ts";
 import type { Call } from "../model/chain.ts";
-import { formatLine, type Line, linesOf } from "../page/lines.ts";
 import { Snapshot } from "../page/snapshot.ts";
 import { UserError } from "../trace/errors.ts";
 import type { Turn, World } from "../trace/events.ts";
@@ -13,6 +11,7 @@ import { traceDir } from "../trace/files.ts";
 import type { ToolCall } from "../trace/message.ts";
 import type { StoredRun } from "../trace/run.ts";
 import type { Agent, Ending } from "./loop.ts";
+import { matchPage, rewordedBetween } from "./match.ts";
 import type { AgentHooks, AgentResult, AgentSettings } from "./options.ts";
 import { startRun } from "./run-agent.ts";
 
@@ -159,41 +158,4 @@ function withLiveRefs(call: ToolCall, refs: Map<string, string>): ToolCall {
     (name === "ref" || name === "to" ? refs.get(String(value)) : undefined) ?? value,
   ];
   return { ...call, args: Object.fromEntries(Object.entries(call.args).map(live)) };
-}
-
-type Match = { refs: Map<string, string> } | { difference: string };
-
-type Seen = { ref: string; kind: string; text: string };
-
-/** The whole page as the `state` pruner would word it, less the refs, which another visit may number differently. */
-function seenIn(page: Snapshot): Seen[] {
-  const flatten = (line: Line): Line[] => [line, ...line.children.flatMap(flatten)];
-  return linesOf(page, { withState: true })
-    .flatMap(flatten)
-    .map((line) => ({ ref: line.element.ref, kind: line.kind, text: formatLine({ ...line, hasRef: false }) }));
-}
-
-/** The refs whose words differ between two snapshots of one visit. */
-function rewordedBetween(before: Snapshot, after: Snapshot): string[] {
-  const wordsOf = (page: Snapshot) => {
-    const words = new Map<string, string>();
-    for (const { ref, text } of seenIn(page)) words.set(ref, (words.get(ref) ?? "") + text);
-    return words;
-  };
-  const now = wordsOf(after);
-  return [...wordsOf(before)].flatMap(([ref, text]) => (now.has(ref) && now.get(ref) !== text ? [ref] : []));
-}
-
-/** Clocks may differ, and so may the elements in `restless`, which the recording saw change by themselves. */
-function matchPage(recorded: Snapshot, live: Snapshot, restless: Set<string>): Match {
-  const [then, now] = [seenIn(recorded), seenIn(live)];
-  const refs = new Map<string, string>();
-  for (let at = 0; at < Math.max(then.length, now.length); at++) {
-    const [was, is] = [then[at], now[at]];
-    const isAlike =
-      was && is && (restless.has(was.ref) ? was.kind === is.kind : mask(was.text, "tool") === mask(is.text, "tool"));
-    if (!isAlike) return { difference: `it had ${was?.text ?? "nothing"} where there is now ${is?.text ?? "nothing"}` };
-    refs.set(was.ref, is.ref);
-  }
-  return { refs };
 }

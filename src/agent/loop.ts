@@ -47,7 +47,8 @@ export async function runLoop(agent: Agent): Promise<Ending> {
     const page = await session.snapshot();
     const screenshot = await session.screenshot();
     const view = pruner.prune(page);
-    const input = layOut(system, tools, { task, ...memory, view, screenshot: agent.vision ? screenshot : undefined });
+    const isShown = agent.vision || memory.wantsScreenshot;
+    const input = layOut(system, tools, { task, ...memory, view, screenshot: isShown ? screenshot : undefined });
 
     // Ask.
     const timestamp = new Date().toISOString();

@@ -7,7 +7,7 @@ import type { Effect } from "../trace/events.ts";
 import { counted, excerpt } from "../trace/text.ts";
 import type { Acted, Intention } from "./act.ts";
 
-export type Memory = Pick<Context, "plan" | "notes" | "steps" | "change" | "found">;
+export type Memory = Pick<Context, "plan" | "notes" | "steps" | "change" | "found"> & { wantsScreenshot?: boolean };
 
 export const NO_MEMORY: Memory = { notes: [], steps: [] };
 
@@ -18,7 +18,7 @@ const LONGEST_NOTE = 400;
 const LONGEST_RESULT = 600;
 const LONGEST_ROW = 80;
 const LONGEST_EFFECT = 160;
-const LONGEST_CHANGE = 1500;
+const LONGEST_CHANGE = 1000;
 
 /** These results are page text: shown whole and fenced, but for one turn only. */
 const isReading = ({ name, isError }: ResultDraft) => (name === "read" || name === "find") && !isError;
@@ -35,10 +35,16 @@ export function remember(memory: Memory, happened: Happened, signal: boolean): M
   return {
     plan: plan ? excerpt(plan, LONGEST_PLAN) : memory.plan,
     notes: [...new Set([...memory.notes, ...notes])].slice(-MOST_NOTES),
-    steps: [...memory.steps, ...steps].slice(-Math.max(RECENT_STEPS, steps.length)),
+    steps: [...steps.slice(0, -RECENT_STEPS).map(inBrief), ...[...memory.steps, ...steps].slice(-RECENT_STEPS)],
     change: signal ? excerpt(effect?.summary ?? "UNCHANGED", LONGEST_CHANGE) : undefined,
     found: results.flatMap((result) => (isReading(result) ? result.text : [])).join("\n\n") || undefined,
+    wantsScreenshot: results.some(({ name, isError }) => name === "look" && !isError),
   };
+}
+
+/** Every call of a long reply is answered, but only the last few in full. */
+function inBrief({ turn, call, result, effect }: RecentStep): RecentStep {
+  return { turn, call, result: excerpt(effect ?? result, LONGEST_ROW) };
 }
 
 /** The last step also carries our own words: the guard's warning, and why the calls after it were not run. */
@@ -54,7 +60,7 @@ function stepsOf({ turn, intentions, results, warning }: Happened): RecentStep[]
     const said = isReading(result)
       ? "The text is in the found block, for one turn."
       : excerpt(result.text, LONGEST_RESULT);
-    const isTelling = result.effect?.changed || !(result.isError || isReading(result));
+    const isTelling = result.effect?.changed || !(result.isError || isReading(result) || result.name === "look");
     return {
       turn,
       call: decision?.type === "act" ? decision.action : undefined,

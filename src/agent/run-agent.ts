@@ -80,7 +80,10 @@ export async function startRun(options: AgentOptions, lineage?: Lineage): Promis
   const agent: Agent = {
     task: task + offersOf(options),
     system: options.system ?? SYSTEM_PROMPT,
-    tools: offeredTools({ canUpload: Boolean(options.uploads?.length) }),
+    tools: offeredTools({
+      canUpload: Boolean(options.uploads?.length),
+      canLook: !vision && models.some(({ readsImages }) => readsImages),
+    }),
     pruner: { name: pruner, prune: (snapshot) => prune(snapshot, { budget }) },
     signal,
     vision,

@@ -21,9 +21,9 @@ export type Decision = z.infer<typeof Memory> &
     | { type: "unusable"; problem: string }
   );
 
-export function offeredTools({ canUpload }: { canUpload: boolean }): Tool[] {
+export function offeredTools({ canUpload, canLook }: { canUpload: boolean; canLook?: boolean }): Tool[] {
   return [...SCHEMAS]
-    .filter(([name]) => name !== "upload" || canUpload)
+    .filter(([name]) => (name !== "upload" || canUpload) && (name !== "look" || canLook))
     .map(([name, schema]) => {
       const { properties, required } = z.toJSONSchema(schema.extend(Memory.shape), { override: dropNoise });
       return { name, description: schema.description, parameters: { type: "object", properties, required } };

@@ -42,7 +42,8 @@ async function start({ headed, onNote }: LaunchOptions): Promise<Browser> {
 export async function connect(url: string, timeout = 10_000): Promise<Browser> {
   const { chromium } = await import("playwright");
   return chromium.connectOverCDP(url, { timeout, noDefaults: true }).catch((error) => {
-    const cure = "Start Chrome with --remote-debugging-port=9222, and give http://127.0.0.1:9222.";
+    const cure =
+      "Start Chrome with --remote-debugging-port=9222 --user-data-dir=SOME_FOLDER, and give http://127.0.0.1:9222.";
     throw new UserError(`No browser answered at ${url}: ${reasonOf(error)}`, cure);
   });
 }

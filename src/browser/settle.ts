@@ -1,5 +1,6 @@
 /** Watches a page from an action until it is quiet. One snapshot would miss either the toast or the slow answer. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { elementsOf, hasOwnText } from "../page/tree.ts";
 import type { Sighting } from "./capture/capture.ts";
 import { Unresponsive } from "./errors.ts";
 import { LOAD_PATIENCE_MS, type WatchedPage } from "./watched-page.ts";
@@ -17,6 +18,7 @@ const PATIENCE = {
   afterChange: { quietMs: 40, timersMs: 1200, capMs: 4000 },
   beforeChange: { quietMs: 250, timersMs: 3200, capMs: 6000 },
 };
+const BLANK_CAP_MS = 20_000;
 const POLL_MS = 20;
 const SAMPLE_EVERY_MS = 100;
 const MOST_SAMPLES = 12;
@@ -51,7 +53,9 @@ export async function settle(scene: Scene, hasChanged: (sighting: Sighting) => b
     revision = status.revision;
     isStale ||= isNews;
 
-    const isOver = now - stirredAt >= patience.quietMs || now - startedAt > patience.capMs;
+    // To give up on a page that is loading and has shown nothing yet would only cost the model a turn.
+    const capMs = status.isWaiting && isBlank(samples.at(-1)) ? BLANK_CAP_MS : patience.capMs;
+    const isOver = now - stirredAt >= patience.quietMs || now - startedAt > capMs;
     if (isOver && !isStale) return samples;
     if (isOver) break;
     if (isStale && !status.isNavigating && now - sampledAt > SAMPLE_EVERY_MS) {
@@ -64,4 +68,8 @@ export async function settle(scene: Scene, hasChanged: (sighting: Sighting) => b
   }
   await sample();
   return samples;
+}
+
+function isBlank(sighting: Sighting | undefined): boolean {
+  return !sighting || !elementsOf(sighting.snapshot.root).some(hasOwnText);
 }

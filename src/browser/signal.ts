@@ -38,9 +38,10 @@ export function createSignal(secrets: Secrets): Signal {
     const happenings = [...events, ...[...new Set(complaints)].map((text) => ({ what: "validation", text }))];
     const outcome = { lasting, brief: briefChanges(onTheWay, lasting), happenings };
     notes.learn(lasting);
-    notices = noticesOf(outcome);
+    const pages = [after, before, ...earlier];
+    notices = noticesOf(outcome, pages);
     state = stateAfter(state, before, after, lasting);
-    return { ...effectOf(outcome, [after, before, ...earlier]), state: state.toString(16) };
+    return { ...effectOf(outcome, pages), state: state.toString(16) };
   };
 
   return {

@@ -21,6 +21,8 @@ export type WatchedPage = {
   /** Gives up on work, without failing, when a dialog blocks the page, and fails if the page hangs. */
   unlessBlocked<T>(work: Promise<T>): Promise<T | undefined>;
   dialog(): Snapshot["dialog"];
+  /** A picture, script, style sheet or document is on its way. */
+  isLoading(): boolean;
   hasCrashed(): boolean;
   /** Dialogs that came and went since the last call. */
   takeHappenings(): Happening[];
@@ -120,6 +122,7 @@ export async function startWatching(page: Page, memory: Memory, { isolated = fal
       };
     },
     dialog: () => dialog,
+    isLoading: () => loading.size > 0,
     hasCrashed: () => hasCrashed,
     takeHappenings: () => happenings.splice(0),
     async close() {

@@ -1,11 +1,20 @@
 /** Chooses the lines that fit. A line is kept whole, with the lines that enclose it, or left out. */
 import { counted } from "../trace/text.ts";
 import { formatLine, type Line } from "./lines.ts";
-import { isControl } from "./roles.ts";
-import type { Box, Snapshot } from "./snapshot.ts";
-import { overlaps } from "./tree.ts";
+import { isControl, isMessage } from "./roles.ts";
+import type { Box, PageElement, Snapshot } from "./snapshot.ts";
+import { elementsOf, overlaps } from "./tree.ts";
 
-type Row = { line: Line; index: number; depth: number; parent?: Row; window: Box; isUrgent: boolean };
+type Row = {
+  line: Line;
+  index: number;
+  depth: number;
+  parent?: Row;
+  window: Box;
+  isUrgent: boolean;
+  notedAgo?: number;
+  cost?: number;
+};
 
 const FOOTER_TOKENS = 45;
 const GAP_TOKENS = 5;
@@ -17,9 +26,10 @@ export function tokensAtMost(text: string): number {
 }
 
 /** The whole page if it fits; otherwise what is on screen, the state and outline of the rest, and what is missing. */
-export function fit(lines: Line[], { viewport }: Snapshot, budget: number): string[] {
+export function fit(lines: Line[], snapshot: Snapshot, budget: number): string[] {
+  const { viewport } = snapshot;
   const screen: Box = [0, 0, viewport.width, viewport.height];
-  const rows = flatten(lines, screen);
+  const rows = flatten(lines, screen, messagesIn(snapshot));
   if (fitsWhole(rows, budget)) return rows.map(print);
 
   const kept = new Set<Row>();
@@ -42,13 +52,21 @@ export function fit(lines: Line[], { viewport }: Snapshot, budget: number): stri
   }
 
   const isOnScreen = ({ line, window }: Row) => overlaps(line.box, window) && overlaps(line.box, screen);
+  const hasModal = rows.some(({ line }) => line.hints.covered);
+  const isInFront = ({ line }: Row) => hasModal && !line.element.isBehindModal;
   const distance = ({ line }: Row) => Math.abs(line.box[1] - viewport.height / 2);
   const nearestFirst = rows.toSorted((a, b) => distance(a) - distance(b));
-  keep((row) => row.line.isNoted === true, 0.4, nearestFirst);
+  const latestFirst = nearestFirst
+    .filter((row) => row.notedAgo !== undefined)
+    .sort((a, b) => (a.notedAgo ?? 0) - (b.notedAgo ?? 0));
+  keep((row) => row.isUrgent, 0.3, latestFirst);
+  keep((row) => row.line.notedAgo !== undefined, 0.4, latestFirst);
   keep((row) => row.isUrgent, 0.5, nearestFirst);
+  keep((row) => row.notedAgo === 0, 0.2, latestFirst);
+  keep((row) => isOnScreen(row) && isInFront(row), 0.5);
   keep((row) => isOnScreen(row) && Object.keys(row.line.state).length > 0, 0.5);
   keep((row) => hasStateSet(row.line), 0.25, nearestFirst);
-  keep(isOnScreen, 0.7);
+  keep((row) => isOnScreen(row) && !isExtra(row.line), 0.7);
   keep((row) => isOnScreen(row) && isControl(row.line.element), 0.15);
   keep((row) => row.line.kind === "heading", 0.2, nearestFirst);
   keep(isOnScreen);
@@ -60,7 +78,7 @@ export function fit(lines: Line[], { viewport }: Snapshot, budget: number): stri
   return [...withGaps(rows, kept), footer(leftOut, viewport.height)];
 }
 
-function flatten(lines: Line[], screen: Box): Row[] {
+function flatten(lines: Line[], screen: Box, floating: Set<PageElement>): Row[] {
   const rows: Row[] = [];
   const visit = (line: Line, parent?: Row) => {
     const isScroller = parent && ("scroll" in parent.line.state || parent.line.kind === "iframe");
@@ -70,7 +88,8 @@ function flatten(lines: Line[], screen: Box): Row[] {
       index: rows.length,
       depth: parent ? parent.depth + 1 : 0,
       window: isScroller ? parent.line.box : (parent?.window ?? screen),
-      isUrgent: Boolean(parent?.isUrgent) || /dialog|alert/.test(line.kind) || "new" in line.state,
+      isUrgent: Boolean(parent?.isUrgent) || /dialog|alert/.test(line.kind) || floating.has(line.element),
+      notedAgo: line.notedAgo ?? parent?.notedAgo,
     };
     rows.push(row);
     for (const child of line.children) visit(child, row);
@@ -80,7 +99,7 @@ function flatten(lines: Line[], screen: Box): Row[] {
 }
 
 const print = ({ line, depth }: Row) => "  ".repeat(depth) + formatLine(line);
-const costOf = (row: Row) => tokensAtMost(`\n${print(row)}`);
+const costOf = (row: Row) => (row.cost ??= tokensAtMost(`\n${print(row)}`));
 const withEnclosing = (row: Row): Row[] => (row.parent ? [...withEnclosing(row.parent), row] : [row]);
 
 function fitsWhole(rows: Row[], budget: number): boolean {
@@ -89,6 +108,23 @@ function fitsWhole(rows: Row[], budget: number): boolean {
     spent += costOf(row);
     return spent <= budget;
   });
+}
+
+/** Words that can be seen come before wordless boxes, and before what only a hover would show. */
+const isExtra = ({ element, words, hints }: Line) =>
+  "shown" in hints || (!words && "at" in hints && !isControl(element));
+
+const LARGEST_MESSAGE = 30;
+
+/** The elements of toasts and their like, which may come with no action to say so: small, and marked or floating. */
+function messagesIn({ root, styles }: Snapshot): Set<PageElement> {
+  const holders = elementsOf(root).filter((element) => isMessage(element, styles));
+  return new Set(
+    holders
+      .map(elementsOf)
+      .filter(({ length }) => length <= LARGEST_MESSAGE)
+      .flat(),
+  );
 }
 
 function hasStateSet({ state }: Line): boolean {

@@ -2,7 +2,7 @@
 import { type Difference, differencesBetween } from "./differences.ts";
 import type { Evidence } from "./evidence.ts";
 import { canExplain } from "./restyle.ts";
-import { isControl, isTextField } from "./roles.ts";
+import { isControl, isMessage, isTextField } from "./roles.ts";
 import type { PageElement, Snapshot } from "./snapshot.ts";
 import { elementsOf, pathTo } from "./tree.ts";
 
@@ -32,7 +32,7 @@ export function changesBetween(before: Snapshot, after: Snapshot, evidence: Evid
   );
 
   const isFirst = ({ attribute }: Change) => attribute === "url";
-  return [
+  const changes: Change[] = [
     ...ofPage.filter(isFirst),
     ...state,
     ...content,
@@ -41,6 +41,23 @@ export function changesBetween(before: Snapshot, after: Snapshot, evidence: Evid
     ...painted.filter(({ edit }) => !edit),
     ...ofPage.filter((change) => !isFirst(change)),
   ];
+  return changes.length > FEW_CHANGES ? withMessagesEarly(changes, after) : changes;
+}
+
+const FEW_CHANGES = 4;
+
+/** Of many changes only the first are told, and a toast comes at the very end of its document. */
+function withMessagesEarly(changes: Change[], { root, styles }: Snapshot): Change[] {
+  const inMessages = new Set(
+    elementsOf(root)
+      .filter((each) => isMessage(each, styles))
+      .flatMap(elementsOf),
+  );
+  const isNews = (change: Change) =>
+    (isArrival(change) || kindOf(change) === "text") && Boolean(change.after) && inMessages.has(change.element);
+  const [first, ...rest] = changes;
+  const news = rest.filter(isNews).slice(-2);
+  return first ? [first, ...news, ...rest.filter((change) => !news.includes(change))] : [];
 }
 
 export function isAnotherPage(before: Snapshot, after: Snapshot): boolean {

@@ -117,7 +117,7 @@ export function differencesBetween(first: Snapshot, second: Snapshot, evidence: 
   }
 
   function compareText(before: PageElement, after: PageElement, context: Context): void {
-    if (ownText(before) === ownText(after) || second.styles[after.style]?.["font-size"] === "0px") return;
+    if (ownText(before) === ownText(after) && before.hidesText === after.hidesText) return;
     const details = { attribute: "text", before: textOf(before), after: textOf(after) };
     if (details.before === details.after) return;
     if (isPseudo(after)) add("paint", after, context, { ...details, blame: context.styledBy });

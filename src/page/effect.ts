@@ -3,17 +3,16 @@ import type { Effect, WorldChange } from "../trace/events.ts";
 import { hashOf } from "../trace/hash.ts";
 import { type Change, changesBetween, isAnotherPage, isArrival, isDeparture, kindOf } from "./compare.ts";
 import { noEvidence } from "./evidence.ts";
+import { isOfPage, phraseOf, phrasesOf, valuesOf } from "./phrases.ts";
 import { isNotice } from "./roles.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { classesOf, declarationsOf } from "./state.ts";
-import { abridge, describe, describeIn, pathTo, quoted, textOf } from "./tree.ts";
+import { describe, describeIn, pathTo, quoted, textOf } from "./tree.ts";
 
 /** Something that a person would have seen outside the page: an alert, a download, a validation bubble. */
 export type Happening = { what: string; text: string };
 
 const MOST_CHANGES = 20;
 const MOST_IN_SUMMARY = 4;
-const LONGEST_VALUE = 80;
 
 /** What differs to the eye between two snapshots. With nothing known of the time between, a clock's tick counts. */
 export function effectBetween(before: Snapshot, after: Snapshot): Effect {
@@ -42,8 +41,8 @@ export function joinEffects(steps: (Effect | undefined)[]): Effect | undefined {
 export function effectOf(outcome: Outcome, pages: Snapshot[]): Effect {
   const { lasting, brief, happenings } = outcome;
   const inPlace = (change: Change) => placed(change, pages);
-  const phrases = [...happenings.map(happeningPhrase), ...phrasesOf(lasting.slice(0, MOST_CHANGES))];
-  const said = [...phrases.slice(0, MOST_IN_SUMMARY), ...brief.slice(0, 1).map(briefPhrase)];
+  const phrases = [...happenings.map(happeningPhrase), ...phrasesOf(lasting.slice(0, MOST_CHANGES), pages)];
+  const said = [...phrases.slice(0, MOST_IN_SUMMARY), ...brief.slice(0, 1).map((change) => briefPhrase(change, pages))];
   const rest = Math.max(0, phrases.length - MOST_IN_SUMMARY) + Math.max(0, lasting.length - MOST_CHANGES);
   const changes = [
     ...happenings.map(({ what, text }) => ({ element: "page", attribute: what, after: text })),
@@ -55,70 +54,18 @@ export function effectOf(outcome: Outcome, pages: Snapshot[]): Effect {
 }
 
 /** What the view must add, because the page no longer shows it. */
-export function noticesOf({ brief, happenings }: Outcome): string[] {
-  return [...happenings.map(happeningPhrase), ...brief.slice(0, 2).map(briefPhrase)];
+export function noticesOf({ brief, happenings }: Outcome, pages: Snapshot[]): string[] {
+  return [...happenings.map(happeningPhrase), ...brief.slice(0, 2).map((change) => briefPhrase(change, pages))];
 }
 
 const happeningPhrase = ({ what, text }: Happening) => `${what} ${quoted(text, 200)}`;
-const briefPhrase = (change: Change) => `for a moment, ${phraseOf(change)}`;
-
-/** An element is named once for all its edits: `button "Ship" aria-expanded false → true, class +open`. */
-function phrasesOf(changes: Change[]): string[] {
-  const isAboutWhole = (change: Change) => change.edit || isArrival(change) || isDeparture(change);
-  return changes.flatMap((change) => {
-    if (!isAboutWhole(change)) return phraseOf(change);
-    const own = changes.filter((each) => each.element.ref === change.element.ref && isAboutWhole(each));
-    if (change !== own[0]) return [];
-    const edits = own
-      .filter(({ edit }) => edit)
-      .slice(0, MOST_IN_SUMMARY)
-      .map(valuePhrase)
-      .join(", ");
-    if (own.some(isArrival) && own.some(isDeparture)) return `${describe(change.element)} moved`;
-    const cameOrWent = own.find(({ edit }) => !edit);
-    if (!cameOrWent) return `${describe(change.element)} ${edits}`;
-    return edits ? `${phraseOf(cameOrWent)} (${edits})` : phraseOf(cameOrWent);
-  });
-}
-
-function phraseOf(change: Change): string {
-  const { element, before, after } = worldChangeOf(change);
-  if (isArrival(change)) return `${subjectOf(change, 120)} appeared`;
-  if (isDeparture(change)) return `${element} disappeared`;
-  const kind = kindOf(change);
-  if (kind === "order") return `the order changed in ${element}`;
-  if (kind === "focused") return `the focus moved to ${element}`;
-  if (kind === "dialog") return after === undefined ? "the dialog closed" : `a dialog asks ${shown(after)}`;
-  if (kind === "text") return `text ${shown(before)} → ${shown(after)}`;
-  return `${element} ${valuePhrase(change)}`;
-}
-
-function valuePhrase(change: Change): string {
-  const { attribute, edit, element, paint } = change;
-  const looks = paint?.kind === "paint" && attribute !== "style" ? ` (${paint.attribute} ${shown(paint.after)})` : "";
-  if (edit && attribute === "class") {
-    const signed = edit.words.map((word) => (classesOf(element).includes(word.slice(1)) ? "+" : "-") + word.slice(1));
-    return `class ${quoted(signed.join(" "), LONGEST_VALUE)}${looks}`;
-  }
-  const [before, after] = valuesOf(change);
-  return `${attribute.replace(/[^\w:-]/g, "")} ${shown(before)} → ${shown(after)}${looks}`;
-}
-
-function subjectOf({ element }: Change, length: number): string {
-  const words = textOf(element);
-  return words && !element.name ? `${element.role ?? "text"} ${quoted(words, length)}` : describe(element);
-}
-
-function shown(value: string | undefined): string {
-  if (value === undefined) return "(none)";
-  return /^(?:true|false|\d+)$/.test(value) ? value : quoted(value, LONGEST_VALUE + 1);
-}
+const briefPhrase = (change: Change, pages: Snapshot[]) => `for a moment, ${phraseOf(change, pages)}`;
 
 function worldChangeOf(change: Change): WorldChange {
   const { element, attribute } = change;
   const [before, after] = valuesOf(change);
   const values = { attribute, ...(before !== undefined && { before }), ...(after !== undefined && { after }) };
-  if (element.tag === "html" && change.place === "" && !change.edit) return { element: "page", ...values };
+  if (isOfPage(change)) return { element: "page", ...values };
   const isThere = !isDeparture(change) && !element.hidden;
   return { element: describe(element), ref: element.ref, ...values, ...(isThere && { box: element.box }) };
 }
@@ -133,30 +80,6 @@ function placed(change: Change, pages: Snapshot[]): WorldChange {
     ...(path[0] && { element: describeIn(path[0], change.element) }),
     ...(isPassing && { isNotice: true }),
   };
-}
-
-/** The two values, cut down to the part that differs. */
-function valuesOf({ attribute, before, after, edit }: Change): (string | undefined)[] {
-  const values = [before, after];
-  if (edit && attribute === "style") {
-    const changed = (style = "") => Object.entries(declarationsOf(style)).filter(([name]) => edit.words.includes(name));
-    return values.map((style) =>
-      abridge(
-        changed(style)
-          .map((pair) => pair.join(": "))
-          .join("; "),
-        LONGEST_VALUE,
-      ),
-    );
-  }
-  if (edit && /^(?:disabled|readonly|required|open|inert|hidden)$/.test(attribute)) {
-    return values.map((value) => String(value !== undefined));
-  }
-  if (before === undefined || after === undefined) return values.map((value) => value && abridge(value, LONGEST_VALUE));
-  let same = 0;
-  while (same < before.length && before[same] === after[same]) same++;
-  const start = Math.max(before.length, after.length) > LONGEST_VALUE ? Math.max(0, same - 30) : 0;
-  return [before, after].map((value) => abridge((start > 0 ? "…" : "") + value.slice(start), LONGEST_VALUE));
 }
 
 const STATES = 2 ** 48;

@@ -1,4 +1,5 @@
 /** What tells a control from others like it, and what a field will take. */
+import { isPicture } from "./paint.ts";
 import { isControl, isFormField } from "./roles.ts";
 import type { PageElement, Snapshot } from "./snapshot.ts";
 import { classesOf } from "./state.ts";
@@ -13,7 +14,16 @@ export function fieldHints(element: PageElement): Record<string, string> {
   if (tag === "input" && /^(?:password|file|color|date|time|month|week)/.test(attributes.type ?? "")) {
     hints.type = attributes.type ?? "";
   }
+  if (tag === "input" && attributes.type === "range") {
+    Object.assign(
+      hints,
+      { min: attributes.min ?? "0", max: attributes.max ?? "100" },
+      attributes.step && { step: attributes.step },
+    );
+  }
   if (attributes.placeholder && attributes.placeholder !== element.name) hints.placeholder = attributes.placeholder;
+  if (tag === "textarea") hints.multiline = "true";
+  if (tag === "select" && "multiple" in attributes) hints.multiple = "true";
   if (tag === "select") {
     const options = childElements(element).map(({ name, attributes }) => name ?? attributes.value);
     const rest = options.length > MOST_OPTIONS ? [`${options.length - MOST_OPTIONS} more`] : [];
@@ -30,7 +40,7 @@ export function isWordless(element: PageElement): boolean {
 /** The text of the row that holds an element. */
 export function textNear(element: PageElement, ancestors: PageElement[]): string | undefined {
   const texts = ancestors.slice(-3).map((ancestor) => textOf(ancestor).replace(textOf(element), "").trim());
-  return texts.findLast(Boolean)?.slice(0, 60);
+  return texts.findLast((text) => /[\p{L}\p{N}]/u.test(text))?.slice(0, 60);
 }
 
 /** What an icon shows, as far as the page gives it away: `trash`, `arrow-up`, or failing that its shape and colour. */
@@ -49,22 +59,34 @@ export function looksOf(
   const telling = words.filter((word) => !shared.includes(word));
   // Of many classes, the last are the most particular.
   const named = (some: string[]) => some.slice(-MOST_WORDS).join(" ");
-  return named(telling) || colourOf(element, styles) || named(words);
+  return named(telling) || named(words);
 }
 
 /** The names of an element's classes and pictures. One with digits in it is generated, and changes with each build. */
 function wordsFor(element: PageElement, styles: Snapshot["styles"]): string[] {
   const words = elementsOf(element).flatMap((part) => {
     const { src, href, "xlink:href": link } = part.attributes;
-    const picture = src ?? (part.tag === "use" ? (href ?? link) : styles[part.style]?.["background-image"]);
+    const { content, "background-image": background, "mask-image": mask } = styles[part.style] ?? {};
+    const styled = [content, background, mask].find((value) => value?.startsWith("url("));
+    const picture = styled ?? src ?? (part.tag === "use" ? (href ?? link) : undefined);
     const [, file = ""] = /[/#]([\w-]+)(?:\.\w+)?(?:"\))?$/.exec(picture ?? "") ?? [];
     return [...classesOf(part), file];
   });
   return [...new Set(words)].filter((word) => /^[a-z][a-z_-]+$/i.test(word) && !/hover|focus/.test(word));
 }
 
-function colourOf({ role, tag, style }: PageElement, styles: Snapshot["styles"]): string | undefined {
-  const { fill, "background-color": background } = styles[style] ?? {};
-  if (/^(?:circle|ellipse|rect|poly.*|path)$/.test(tag)) return `${tag} ${fill}`;
-  return role === "clickable" && background?.startsWith("rgb(") ? background : undefined;
+const LARGEST_ICON = 48;
+const NARROWEST_ROW = 120;
+
+/** An icon in a row that is pressed as a whole. One listener on the row can still tell a click on the star from the rest. */
+export function isIconInRow(element: PageElement, ancestors: PageElement[], styles: Snapshot["styles"]): boolean {
+  const [, , width, height] = element.box;
+  if (Math.min(width, height) < 8 || Math.max(width, height) > LARGEST_ICON || element.tag.startsWith("::"))
+    return false;
+  const holder = ancestors.findLast((each) => isControl(each) || each.tag === "svg");
+  if (holder?.role !== "clickable" || holder.tag === "svg" || holder.box[2] < NARROWEST_ROW) return false;
+  const isGlyph =
+    element.children.length > 0 &&
+    element.children.every((child) => typeof child !== "string" && child.tag.startsWith("::"));
+  return (isGlyph || isPicture(element, styles[element.style] ?? {})) && !/[\p{L}\p{N}]/u.test(textOf(element));
 }

@@ -1,12 +1,35 @@
 /** Works out what needs a whole document: labels, names, and which plain elements act as controls. */
 import { labelsIn, nameOf } from "./names.ts";
 import { isChoice, isControl } from "./roles.ts";
+import { isMovable } from "./shapes.ts";
 import type { PageElement } from "./snapshot.ts";
-import { elementsOf } from "./tree.ts";
+import { elementsOf, textOf } from "./tree.ts";
 
-/** The elements that look as if they could be pressed, or only listen for it. Inner ones come first. */
-export type Pressable = Map<PageElement, "looks" | "listens">;
+/** An element looks as if it could be used, or only listens for a press. */
+type Sign = "looks" | "listens";
 
+/** Inner elements come first. */
+export type Pressable = Map<PageElement, Sign>;
+
+const TALLEST_CONTROL = 60;
+
+type Style = Record<string, string>;
+
+export function signOfUse(element: PageElement, style: Style, outer: Style, listens: boolean): Sign | undefined {
+  const { tag, attributes, box } = element;
+  // A cursor is inherited, so only a change of it marks out an element. An anchor is one anyway.
+  const hasCursor =
+    style.cursor === "pointer"
+      ? outer.cursor !== "pointer" || tag === "a"
+      : isMovable(style) && style.cursor !== outer.cursor;
+  if (hasCursor || attributes.draggable === "true" || "ondblclick" in attributes) return "looks";
+  // A large box is in the tab order so that keys can scroll it.
+  const isInTabOrder = Number(attributes.tabindex) >= 0 && box[3] <= TALLEST_CONTROL;
+  return listens || isInTabOrder ? "listens" : undefined;
+}
+
+// These hold controls of their own, as a tab does its close button.
+const COMPOSITE_ROLE = /^(?:treeitem|listbox|tab|option|combobox)$/;
 const PLAIN_ROLE = /^(?:|listitem|paragraph|img|cell|row|heading|article|region|gridcell|columnheader)$/;
 const NEVER_PRESSED = /^(?:html|body|::.*)$/;
 
@@ -20,9 +43,12 @@ export function interpret(elements: PageElement[], pressable: Pressable, textByI
     }
   }
 
-  const inControls = new Set(elements.filter(isControl).flatMap(elementsOf));
+  const controls = elements.filter(isControl);
+  const inControls = new Set(controls.flatMap(elementsOf));
+  const inPlainControls = new Set(controls.filter(({ role = "" }) => !COMPOSITE_ROLE.test(role)).flatMap(elementsOf));
   for (const [element, sign] of pressable) {
-    if (inControls.has(element) || NEVER_PRESSED.test(element.tag) || !PLAIN_ROLE.test(element.role ?? "")) continue;
+    if (inControls.has(element) && (inPlainControls.has(element) || /\p{L}{2}/u.test(textOf(element)))) continue;
+    if (NEVER_PRESSED.test(element.tag) || !PLAIN_ROLE.test(element.role ?? "")) continue;
     // An element with controls in it is most likely listening on their behalf.
     if (sign === "looks" || !elementsOf(element).some(isControl)) element.role = "clickable";
   }

@@ -37,12 +37,14 @@ export function nameOf(element: PageElement, label: PageElement | undefined, tex
 
 /** Text for screen readers counts here. Icons count only when there are no words. */
 function contentOf(element: PageElement): string {
-  const gather = (part: PageElement | string, withIcons: boolean): string => {
-    if (typeof part === "string") return part;
-    const isIcon = part.attributes["aria-hidden"] === "true" || part.tag.startsWith("::");
-    if (isFormField(part) || (isIcon && !withIcons)) return "";
-    const stated = part === element ? undefined : (part.attributes["aria-label"] ?? part.attributes.alt);
-    return stated ? ` ${stated} ` : spaced(part, part.children.map((child) => gather(child, withIcons)).join(""));
-  };
-  return squash(gather(element, false)) || squash(gather(element, true).replace(/\p{Co}/gu, ""));
+  return squash(wordsIn(element, false)) || squash(wordsIn(element, true).replace(/\p{Co}/gu, ""));
+}
+
+function wordsIn(part: PageElement | string, withIcons: boolean, isInner = false): string {
+  if (typeof part === "string") return part;
+  const isIcon = part.attributes["aria-hidden"] === "true" || part.tag.startsWith("::");
+  const isLatent = isInner && part.isShownOnHover;
+  if (isFormField(part) || isLatent || (isIcon && !withIcons)) return "";
+  const stated = isInner ? (part.attributes["aria-label"] ?? part.attributes.alt) : undefined;
+  return stated ? ` ${stated} ` : spaced(part, part.children.map((child) => wordsIn(child, withIcons, true)).join(""));
 }

@@ -5,7 +5,7 @@
 import { type Change, isArrival, isDeparture } from "./compare.ts";
 import type { PageElement, Snapshot } from "./snapshot.ts";
 import { classesOf, declarationsOf, stateClassesOf, stateOf } from "./state.ts";
-import { abridge, childElements, elementsOf, textOf } from "./tree.ts";
+import { abridge, childElements, elementsOf, rounded, textOf } from "./tree.ts";
 
 export type Notes = {
   learn(changes: Change[]): void;
@@ -22,6 +22,9 @@ const FEW_CLASSES = 4;
 
 export function createNotes(): Notes {
   const byRef = new Map<string, Watched>();
+  /** For each of them, the number of the action that last changed it. */
+  const changedBy = new WeakMap<Watched, number>();
+  let actions = 0;
 
   function watch({ ref }: PageElement, name?: string, words: string[] = []): void {
     const watched: Watched = byRef.get(ref) ?? new Map();
@@ -29,6 +32,7 @@ export function createNotes(): Notes {
     // A map keeps its order of insertion, so the first key is the one that changed longest ago.
     byRef.delete(ref);
     byRef.set(ref, watched);
+    changedBy.set(watched, actions);
     const [oldest] = byRef.keys();
     if (oldest && byRef.size > MOST_ELEMENTS) byRef.delete(oldest);
   }
@@ -44,8 +48,12 @@ export function createNotes(): Notes {
 
   return {
     learn(changes) {
+      if (changes.length > 0) actions++;
       const first = changes.slice(0, MOST_PER_ACTION);
-      first.toReversed().forEach(learnOne);
+      // To be there is all the state of what has just been shown, whatever inline style placed it.
+      const arrived = new Set(first.filter(isArrival).map(({ element }) => element.ref));
+      const isPlacing = ({ edit, element }: Change) => edit?.attribute === "style" && arrived.has(element.ref);
+      for (const change of first.toReversed()) if (!isPlacing(change)) learnOne(change);
       const departed = new Set(first.filter(isDeparture).map(({ element }) => element.ref));
       for (const { element } of first.filter(isArrival)) if (departed.has(element.ref)) watch(element, "position");
     },
@@ -56,6 +64,7 @@ export function createNotes(): Notes {
         if (!watched) continue;
         const values = [...watched].map(([name, words]) => [name, currentValue(name, words, element, snapshot)]);
         element.noted = Object.fromEntries(values.filter(([, value]) => value !== undefined));
+        element.notedAgo = actions - (changedBy.get(watched) ?? 0);
       }
     },
   };
@@ -69,7 +78,7 @@ function currentValue(name: string, words: Set<string>, element: PageElement, pa
   }
   if (name === "style") {
     const declarations = declarationsOf(element.attributes.style);
-    return [...words].map((word) => `${word}: ${abridge(declarations[word] ?? "unset", 60)}`).join("; ");
+    return [...words].map((word) => `${word}: ${abridge(rounded(declarations[word] ?? "unset"), 60)}`).join("; ");
   }
   if (name === "children") return String(childElements(element).filter(({ hidden }) => !hidden).length);
   if (name === "focused") return page.focus === element.ref ? "true" : undefined;
@@ -77,11 +86,10 @@ function currentValue(name: string, words: Set<string>, element: PageElement, pa
   if (name === "indent") return (element.textOffset ?? [0, 0]).join("×");
   if (name === "position") return `${element.box[0] + page.scroll.x}×${element.box[1] + page.scroll.y}`;
   if (
-    name === "aria-label" ||
-    name === "value" ||
+    /^(?:aria-label|value|selection|highlighted)$/.test(name) ||
     name.replace(/^aria-/, "") in stateOf({ ...element, noted: undefined })
   )
     return undefined;
   const value = element.properties?.[name] ?? element.attributes[name] ?? page.styles[element.style]?.[name];
-  return value === undefined ? "false" : abridge(value || "true", 80);
+  return value === undefined ? "false" : abridge(rounded(value || "true"), 80);
 }

@@ -1,12 +1,14 @@
 /** How an element looks, and whether it can be seen at all. */
+import { isTransparent } from "./colours.ts";
 import { isControl } from "./roles.ts";
 import type { PageElement, Snapshot } from "./snapshot.ts";
+import { hasOwnText } from "./tree.ts";
 
 /** The computed styles that are compared. Whatever only moves or resizes things shows in their boxes. */
 export const PAINT_STYLES = (
   "text-decoration-line background-color color background-image background-position border-color border-width " +
   "border-radius outline box-shadow opacity filter transform clip-path mask-image z-index font-weight font-style " +
-  "font-size font-family text-align text-transform text-shadow list-style-type object-fit fill stroke stroke-dashoffset direction"
+  "font-size font-family text-align text-transform text-shadow list-style-type object-fit fill stroke stroke-dashoffset direction content"
 ).split(" ");
 
 const PICTURES =
@@ -22,7 +24,7 @@ export function isVisible(element: PageElement, styles: Snapshot["styles"]): boo
 }
 
 function paintsItself(element: PageElement, style: Record<string, string>): boolean {
-  if (element.children.some((child) => typeof child === "string" && child.trim())) return true;
+  if (hasOwnText(element)) return true;
   const [, , width, height] = element.box;
   if (element.tag === "option") return true;
   if (Math.max(width, height) < SMALLEST_PICTURE || (Math.min(width, height) === 0 && !PICTURES.test(element.tag))) {
@@ -31,11 +33,19 @@ function paintsItself(element: PageElement, style: Record<string, string>): bool
   return (
     isControl(element) ||
     PICTURES.test(element.tag) ||
-    !/^rgba\(.*, 0\)$/.test(style["background-color"] ?? "") ||
+    isImage(style.content) ||
+    !isTransparent(style["background-color"] ?? "") ||
     style["border-width"] !== "0px" ||
     style["background-image"] !== "none" ||
     style["box-shadow"] !== "none"
   );
+}
+
+const isImage = (value = "") => /\b(?:url|image-set|gradient)\(/.test(value);
+
+/** It shows an image or an icon, in any of the ways that CSS has. */
+export function isPicture({ tag }: PageElement, style: Record<string, string>): boolean {
+  return PICTURES.test(tag) || [style.content, style["background-image"], style["mask-image"]].some(isImage);
 }
 
 export function restylings(before: Record<string, string> = {}, after: Record<string, string> = {}): Repaint[] {
@@ -50,6 +60,8 @@ export function restylings(before: Record<string, string> = {}, after: Record<st
 
 /** An outline or a border that is not there still has a colour. */
 function isDrawn(name: string, style: Record<string, string>): boolean {
+  // Words in `content` are compared as text.
+  if (name === "content") return isImage(style.content);
   if (name === "outline") return !/\bnone\b/.test(style.outline ?? "");
   return name !== "border-color" || style["border-width"] !== "0px";
 }

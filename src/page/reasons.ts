@@ -17,7 +17,7 @@ export function whyUnchanged({ name, args }: PageAction, page: Snapshot): string
   if (path.some(isDisabled)) return "it is disabled";
   if (name === "type") return element.properties?.value === args.text ? "it already held that text" : undefined;
   if (name === "select") return "that option was already selected";
-  if (name !== "click") return undefined;
+  if (name !== "click" || args.right) return undefined;
   if (element.tag === "select") return "a drop-down opens outside the page, and needs an option chosen";
   const control = [...path.slice(-CONTROL_DEPTH), ...(element.tag === "label" ? elementsOf(element) : [])];
   if (control.some(isSelected)) return "it is already selected";

@@ -1,5 +1,6 @@
 /** Hands out refs. An element keeps its own for life, and an exact copy that takes its place inherits it. */
 import type { PageElement } from "./snapshot.ts";
+import { elementsOf } from "./tree.ts";
 
 export type Refs = {
   /** Fills in the ref of every element. `identities` names the browser's node behind each. */
@@ -14,6 +15,9 @@ export function createRefs(): Refs {
   const byPlace = new Map<string, string>();
   let count = 0;
 
+  /** The latest tree, if its places are yet to be noted. They matter only once a new element comes. */
+  let unplaced: { root: PageElement; url: string } | undefined;
+
   function assign(root: PageElement, url: string, identities: Map<PageElement, string>): void {
     const taken = new Set<string>();
     for (const [element, identity] of identities) {
@@ -22,20 +26,31 @@ export function createRefs(): Refs {
       element.ref = ref;
       taken.add(ref);
     }
+    if (elementsOf(root).every(({ ref }) => ref !== "")) {
+      unplaced = { root, url };
+      return;
+    }
     if (byIdentity.size + byPlace.size > MOST_REMEMBERED) {
       byIdentity.clear();
       byPlace.clear();
     }
+    if (unplaced) place(unplaced.root, unplaced.url, taken);
+    unplaced = undefined;
+    place(root, url, taken);
+    for (const [{ ref }, identity] of identities) if (ref !== "") byIdentity.set(identity, ref);
+  }
+
+  /** Notes where each element is, and gives a ref to any that has none. */
+  function place(root: PageElement, url: string, taken: Set<string>): void {
     const contents = contentHashes(root);
     const visit = (element: PageElement, position: string) => {
-      const place = `${position} ${element.tag} ${contents.get(element)}`;
+      const key = `${position} ${element.tag} ${contents.get(element)}`;
       if (element.ref === "") {
-        const inherited = byPlace.get(place);
+        const inherited = byPlace.get(key);
         element.ref = inherited && !taken.has(inherited) ? inherited : `e${++count}`;
         taken.add(element.ref);
       }
-      byPlace.set(place, element.ref);
-      byIdentity.set(identities.get(element) ?? "", element.ref);
+      byPlace.set(key, element.ref);
       element.children.forEach((child, index) => {
         if (typeof child !== "string") visit(child, `${element.ref}/${index}`);
       });

@@ -1,5 +1,5 @@
 /** What kind of thing an element is. Chromium's accessibility tree knows too, but takes longer than all the rest. */
-import type { PageElement } from "./snapshot.ts";
+import type { PageElement, Snapshot } from "./snapshot.ts";
 
 const words = (list: string) => new Set(list.split(" "));
 const pairs = (list: string) => new Map(list.split(" ").map((pair) => pair.split(":") as [string, string]));
@@ -21,7 +21,7 @@ const PRESSABLE = words("button link checkbox radio switch tab option menuitem m
 const OTHER_CONTROLS = words("slider listbox treeitem clickable");
 
 export function roleOf({ tag, attributes }: PageElement): string | undefined {
-  const [stated] = attributes.role?.toLowerCase().match(/[a-z-]+/) ?? [];
+  const stated = attributes.role?.toLowerCase().match(/[a-z-]+/)?.[0];
   if (stated && stated !== "none" && stated !== "presentation") return stated;
   if (tag === "input") return ROLE_OF_INPUT.get(attributes.type?.toLowerCase() ?? "") ?? "textbox";
   if (tag === "a" && "href" in attributes) return "link";
@@ -53,4 +53,11 @@ export function isChoice({ tag, attributes }: PageElement): boolean {
 /** It holds a passing message, such as a toast, and is no part of the page's state. */
 export function isNotice({ role = "", class: classes = "" }: Record<string, string>): boolean {
   return /^(?:status|alert|log|timer|marquee)$/.test(role) || /toast|snackbar/i.test(classes);
+}
+
+/** It speaks up over the page: a notice by its markup, or whatever floats there. */
+export function isMessage({ role, attributes, style, hidden }: PageElement, styles: Snapshot["styles"]): boolean {
+  if (hidden) return false;
+  const isLive = (attributes["aria-live"] ?? "off") !== "off";
+  return isLive || styles[style]?.position === "fixed" || isNotice({ role: role ?? "", class: attributes.class ?? "" });
 }

@@ -1,16 +1,24 @@
 /** Reaches what a view leaves out. */
 import { counted } from "../trace/text.ts";
 import { formatLine, type Line, linesOf } from "./lines.ts";
-import { isControl } from "./roles.ts";
+import { isControl, isTextField } from "./roles.ts";
 import type { PageElement, Snapshot } from "./snapshot.ts";
 import { elementsOf, squash, textOf } from "./tree.ts";
 
 const MOST_MATCHES = 10;
 const PART_LENGTH = 6000;
+const PIECE = /.{1,1000}(?:\s|$)|.{1,1000}/gsu;
 
 const folded = (text: string) => squash(text).toLowerCase();
 const withNested = (lines: Line[]): Line[] => lines.flatMap((line) => [line, ...withNested(line.children)]);
-const plainLines = (snapshot: Snapshot) => withNested(linesOf(snapshot, { withState: false }));
+
+/** Every line, with what a field holds as lines of text after it, since a view cuts a long value short. */
+function plainLines(snapshot: Snapshot): Line[] {
+  return withNested(linesOf(snapshot, { withState: false })).flatMap((line) => {
+    const value = line.kind !== "text" && isTextField(line.element) ? line.element.properties?.value : undefined;
+    return value ? [line, { ...line, words: value, hints: {} }] : [line];
+  });
+}
 
 /** The innermost elements whose text passes the test, which may span several of their children. */
 function innermost(element: PageElement, wanted: string): PageElement[] {
@@ -45,7 +53,7 @@ export function findText(snapshot: Snapshot, text: string): { report: string; re
   const lines = plainLines(snapshot).filter(({ words }) => folded(words).includes(wanted));
   const matches =
     lines.length > 0
-      ? lines.map((line) => ({ ...line, hasRef: true, words: around(line.words, wanted) }))
+      ? lines.map((line) => ({ ...line, hasRef: true, words: around(squash(line.words), wanted) }))
       : innermost(snapshot.root, wanted).map((element) => textLine(element, around(textOf(element), wanted)));
   const shown = matches.slice(0, MOST_MATCHES).map(formatLine);
   const report = [`${counted(matches.length, "match", "matches")} on this page.`, ...shown].join("\n");
@@ -66,7 +74,10 @@ export function partsOf(snapshot: Snapshot): string[] {
   const parts: string[] = [];
   let part = "";
   let bottom = Number.NEGATIVE_INFINITY;
-  for (const { kind, words, box } of plainLines(snapshot).filter((line) => line.words)) {
+  const inPieces = (line: Line) => (line.words.match(PIECE) ?? []).map((words) => ({ ...line, words }));
+  for (const { kind, words, box } of plainLines(snapshot)
+    .filter(({ hints }) => !hints.shown)
+    .flatMap(inPieces)) {
     if (part.length + words.length > PART_LENGTH) {
       parts.push(part.trim());
       part = "";

@@ -22,6 +22,8 @@ export type PageElement = {
   properties?: Record<string, string>;
   /** Present once an action has visibly changed this element: the attributes or styles that did it, as they are now. */
   noted?: Record<string, string>;
+  /** With `noted`: how many actions have changed the page since. */
+  notedAgo?: number;
   box: Box;
   /** How far into the box its first text starts, when not at the corner. */
   textOffset?: [number, number];
@@ -29,6 +31,10 @@ export type PageElement = {
   style: number;
   /** Laid out, but not for the eye: transparent, clipped to nothing or moved off the page. */
   hidden?: boolean;
+  /** It is there for the eye, but its own text is not: of no size, or pushed out of sight. */
+  hidesText?: boolean;
+  /** It is hidden, and a style sheet shows it while the pointer is on something near. */
+  isShownOnHover?: boolean;
   /** A modal dialog keeps the pointer from it. */
   isBehindModal?: boolean;
   /** Elements and text, in order. */
@@ -43,10 +49,13 @@ export const PageElement: z.ZodType<PageElement> = z.object({
   attributes: Strings,
   properties: Strings.optional(),
   noted: Strings.optional(),
+  notedAgo: z.number().optional(),
   box: Box,
   textOffset: z.tuple([z.number(), z.number()]).optional(),
   style: z.number(),
   hidden: z.boolean().optional(),
+  hidesText: z.boolean().optional(),
+  isShownOnHover: z.boolean().optional(),
   isBehindModal: z.boolean().optional(),
   children: z.array(z.union([z.string(), z.lazy(() => PageElement)])),
 });

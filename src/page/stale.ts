@@ -1,5 +1,5 @@
 /** Whether an action that was chosen for one state of a page still means the same after the actions before it. */
-import { type PageAction, refsOf } from "./actions.ts";
+import { type PageAction, refsOf, SCREEN } from "./actions.ts";
 import { rowOf } from "./rows.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { describe, pathTo, quoted } from "./tree.ts";
@@ -12,6 +12,8 @@ export function whyStale(action: PageAction, earlier: PageAction[], seen: Snapsh
   if (now.dialog) return action.name === "dialog" ? undefined : "a dialog opened";
   if (FOR_ANY_PAGE.test(action.name)) return undefined;
   if (seen.root.ref !== now.root.ref) return "another page opened";
+  const isOnScreen = Object.values(action.args).includes(SCREEN);
+  if (isOnScreen && (seen.scroll.x !== now.scroll.x || seen.scroll.y !== now.scroll.y)) return "the page has scrolled";
   const touched = earlier.flatMap(refsOf).flatMap((ref) => [ref, rowOf(seen, ref)?.ref]);
   return refsOf(action)
     .map((ref) => whyNotTheSame(ref, touched, seen, now))

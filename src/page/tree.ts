@@ -9,12 +9,12 @@ export function childElements(element: PageElement): PageElement[] {
 
 /** An element and all that it holds, in document order. */
 export function elementsOf(root: PageElement): PageElement[] {
-  const elements: PageElement[] = [];
-  const visit = (element: PageElement) => {
-    elements.push(element);
-    for (const child of element.children) if (typeof child !== "string") visit(child);
-  };
-  visit(root);
+  return gather(root, []);
+}
+
+function gather(element: PageElement, elements: PageElement[]): PageElement[] {
+  elements.push(element);
+  for (const child of element.children) if (typeof child !== "string") gather(child, elements);
   return elements;
 }
 
@@ -29,7 +29,12 @@ export function pathTo(root: PageElement, ref: string): PageElement[] {
 }
 
 export function squash(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
+  return singleSpaced(text).trim();
+}
+
+/** Most white space is one space already, and is not matched. */
+export function singleSpaced(text: string): string {
+  return text.replace(/\s{2,}|[^\S ]/g, " ");
 }
 
 const INLINE_TAGS = /^(?:a|abbr|b|bdi|cite|code|del|em|font|i|ins|kbd|mark|q|s|small|span|strong|su[bp]|time|u|var)$/;
@@ -39,13 +44,27 @@ export function spaced({ tag }: PageElement, text: string): string {
   return INLINE_TAGS.test(tag) ? text : ` ${text} `;
 }
 
+export function showsText({ hidden, hidesText }: PageElement): boolean {
+  return !hidden && !hidesText;
+}
+
+/** Whether there are words to see in an element, outside the elements that it holds. */
+export function hasOwnText(element: PageElement): boolean {
+  return showsText(element) && element.children.some((child) => typeof child === "string" && child.trim() !== "");
+}
+
 /** The text that a person sees in an element, on one line. */
 export function textOf(element: PageElement): string {
-  const gather = (part: PageElement): string => {
-    const texts = part.children.map((child) => (typeof child !== "string" ? gather(child) : part.hidden ? "" : child));
-    return spaced(part, texts.join(""));
-  };
-  return squash(gather(element));
+  return squash(rawTextOf(element));
+}
+
+function rawTextOf(element: PageElement): string {
+  let text = "";
+  for (const child of element.children) {
+    if (typeof child !== "string") text += rawTextOf(child);
+    else if (showsText(element)) text += child;
+  }
+  return spaced(element, text);
 }
 
 /** Page text as a string literal: one line, which nothing in it can end. */
@@ -97,4 +116,9 @@ export function abridge(value: string, length: number): string {
   if (value.length <= length) return value;
   const half = Math.floor((length - 8) / 2);
   return `${value.slice(0, half)}…${hashOf(value).slice(0, 6)}…${value.slice(-half)}`;
+}
+
+/** Geometry that a script has worked out comes with a dozen decimals, each of which costs tokens. */
+export function rounded(value: string): string {
+  return value.replace(/\d+\.\d{8,}/g, (number) => String(Number(Number(number).toFixed(2))));
 }

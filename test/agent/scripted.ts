@@ -17,10 +17,15 @@ export const type = (line: string, text: string) => on("type", line, { text });
 /** A Groq server, for this process and for children, that gives these replies of several calls and then `done`. */
 export async function scripted(replies) {
   const groq = await startProvider("groq", ({ body }, count) => {
-    const view = /<page>.*/s.exec(body.messages.at(-1).content)[0];
+    const { content } = body.messages.at(-1);
+    const view = /<page>.*/s.exec(content.map?.(({ text }) => text).join("") ?? content)[0];
     const reply = replies[count]?.map((call) => (typeof call === "function" ? call(view) : call));
     return reply ? { calls: reply } : calls("done", { answer: "Done." });
   });
   for (const [name, value] of Object.entries(groq.env)) vi.stubEnv(name, value);
-  return { env: groq.env, sent: (turn: number): string => groq.requests[turn - 1].body.messages.at(-1).content };
+  return {
+    env: groq.env,
+    requests: groq.requests,
+    sent: (turn: number): string => groq.requests[turn - 1].body.messages.at(-1).content,
+  };
 }

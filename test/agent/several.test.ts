@@ -147,3 +147,16 @@ test("a step says which row its target was in and what came of it, and the guard
   expect(sent(2)).toMatch(/in the row: "Ada Open Star"\n.*\n {3}effect: UNCHANGED/);
   expect(sent(4)).toContain('3 actions running in the row "Ada Open Star" changed nothing');
 });
+
+test("look puts a screenshot in the next request alone, and is offered only to a model that reads images", async () => {
+  const replies = [[{ name: "look", args: {} }], [click('button "Add"')]];
+  const offersLook = ({ body }) => body.tools.some((tool) => tool.function.name === "look");
+  const seeing = await play(PANEL, replies, { model: "groq:qwen/qwen3.8-27b" });
+  expect(seeing.requests.map(({ body }) => JSON.stringify(body).includes("data:image/jpeg"))).toEqual([
+    false,
+    true,
+    false,
+  ]);
+  expect(offersLook(seeing.requests[0])).toBe(true);
+  expect(offersLook((await play(PANEL, [], { model: "groq:openai/gpt-oss-20b" })).requests[0])).toBe(false);
+});

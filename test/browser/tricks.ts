@@ -184,6 +184,10 @@ export const REAL: Record<string, [html: string, says: string]> = {
   "a progress bar": [`<progress id="bar" value="1" max="9"></progress>${go("bar.value = 5")}`, "value 1 → 5"],
   "a half-checked box": [`<input type="checkbox" id="box">${go("box.indeterminate = true")}`, "mixed"],
   "a chosen option": [`<select id="size"><option>S<option>M</select>${go("size.selectedIndex = 1")}`, '"M"'],
+  "text marked with a highlight": [
+    `<style>::highlight(hit){background:gold}</style><p id="line">one two</p>${go("const r = new Range(); r.setStart(line.firstChild, 4); r.setEnd(line.firstChild, 7); CSS.highlights.set('hit', new Highlight(r))")}`,
+    "highlighted",
+  ],
   "selected text": [`<input id="link" value="abc">${go("link.select()")}`, "selection"],
   "a validation bubble": ["<form><input required><button>Go</button></form>", "validation"],
   "a confirm": [go("confirm('Sure?')"), "Sure?"],

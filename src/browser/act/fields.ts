@@ -4,9 +4,10 @@ import type { ArgumentsOf } from "../../page/actions.ts";
 import { labelsIn } from "../../page/names.ts";
 import { isTextField } from "../../page/roles.ts";
 import type { PageElement } from "../../page/snapshot.ts";
-import { childElements, elementsOf, quoted, squash } from "../../page/tree.ts";
+import { childElements, describe, elementsOf, pathTo, quoted, squash } from "../../page/tree.ts";
 import { ignore } from "../errors.ts";
 import { callOn, type Located, locate } from "./pointer.ts";
+import { slide } from "./slider.ts";
 import { approach, type Move, pointAt, type Stage } from "./stage.ts";
 
 /** Longer text is pasted: autocompletion needs keys, but each one is a round trip. */
@@ -28,9 +29,12 @@ function refuseIfLocked({ element: { attributes }, name }: Located): void {
 }
 
 export async function type(stage: Stage, { ref, text, submit }: ArgumentsOf<"type">): Promise<Move> {
-  const takesText = (each: PageElement) => isTextField(each) || (each.tag === "input" && each.role === "slider");
+  if (!ref) return typeAtCaret(stage, text, submit);
+  const takesText = (each: PageElement) => isTextField(each) || each.role === "slider";
   const found = fieldOf(stage, ref, (each) => takesText(each) && each.tag !== "div") ?? fieldOf(stage, ref, takesText);
-  if (!found) throw new Error(`${locate(stage.before, ref).name} takes no text.`);
+  if (!found)
+    throw new Error(`${locate(stage.before, ref).name} is no field. To send it keys, click it and type with no ref.`);
+  if (found.element.role === "slider" && found.element.tag !== "input") return slide(stage, found, text);
   if (found.element.tag === "select") return select(stage, { ref, option: text });
   refuseIfLocked(found);
   const field = await approach(stage, found.element.ref);
@@ -46,11 +50,27 @@ export async function type(stage: Stage, { ref, text, submit }: ArgumentsOf<"typ
       if (!isTaken)
         throw new Error(`${field.name} needs a ${kind} in HTML's format, such as 2026-01-31, 14:30 or #00ff00.`);
     } else if (value === "") await keyboard.press("Delete");
-    else if (value.length > MOST_KEYS || /[\n\r\t]/.test(value)) await keyboard.insertText(value);
-    else await keyboard.type(value);
+    else await write(stage, value);
     if (submit) await keyboard.press("Enter");
   }
   return { text: `Typed into ${field.name}${submit ? " and pressed Enter" : ""}.`, gesture: "fill", run };
+}
+
+function typeAtCaret(stage: Stage, text: string, submit = false): Move {
+  const { root, focus = "" } = stage.before.snapshot;
+  const focused = pathTo(root, focus).at(-1);
+  const value = stage.secrets.reveal(text);
+  if (focused?.attributes.type?.toLowerCase() === "password") stage.secrets.learnPassword(value);
+  async function run(): Promise<void> {
+    await write(stage, value);
+    if (submit) await stage.page.keyboard.press("Enter");
+  }
+  const where = focused ? describe(focused) : "the page, where nothing has the focus";
+  return { text: `Typed into ${where}${submit ? " and pressed Enter" : ""}.`, gesture: "keys", run };
+}
+
+function write({ page: { keyboard } }: Stage, text: string): Promise<void> {
+  return text.length > MOST_KEYS || /[\n\r\t]/.test(text) ? keyboard.insertText(text) : keyboard.type(text);
 }
 
 function focusAndSelect(element: HTMLElement): boolean {

@@ -1,13 +1,15 @@
 /** How each action is done. Preparing one may scroll or throw; only its `run` counts towards the effect. */
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ActionName, ArgumentsOf, PageAction } from "../../page/actions.ts";
+import { type ActionName, type ArgumentsOf, type PageAction, SCREEN } from "../../page/actions.ts";
 import { findText, partsOf } from "../../page/search.ts";
 import { quoted } from "../../page/tree.ts";
 import { counted } from "../../trace/text.ts";
 import { withScheme } from "../fence.ts";
 import { select, type, upload } from "./fields.ts";
-import { aimAt, callOn, locate, scrollTo } from "./pointer.ts";
-import { approach, type Move, pointAt, type Stage } from "./stage.ts";
+import { highlight } from "./highlight.ts";
+import { callOn, locate, scrollTo } from "./pointer.ts";
+import { click, drag, hover } from "./pointing.ts";
+import { approach, type Move, type Stage } from "./stage.ts";
 
 type Moves = { [Name in ActionName]: (stage: Stage, args: ArgumentsOf<Name>) => Promise<Move> };
 
@@ -15,55 +17,24 @@ const MOVES: Moves = {
   type,
   select,
   upload,
+  click,
+  hover,
+  drag,
+  highlight,
 
-  async click(stage, { ref, double }) {
-    const { path, element } = locate(stage.before, ref);
-    const list = element.tag === "option" ? path.at(-2) : undefined;
-    if (list) return select(stage, { ref: list.ref, option: element.name ?? "" });
-    const { x, y, name } = await pointAt(stage, ref);
-    const run = () => stage.page.mouse.click(x, y, { clickCount: double ? 2 : 1 });
-    return { text: `${double ? "Double-clicked" : "Clicked"} ${name}.`, run };
-  },
-
-  async hover(stage, { ref }) {
-    const { x, y, name } = await pointAt(stage, ref);
-    return { text: `Moved the pointer to ${name}.`, gesture: "hover", run: () => stage.page.mouse.move(x, y) };
-  },
-
-  async drag(stage, { ref, to }) {
-    const from = await pointAt(stage, ref);
-    const destination = locate(stage.before, to);
-    const { mouse } = stage.page;
-    async function run(): Promise<void> {
-      await mouse.move(from.x, from.y);
-      await mouse.down();
-      try {
-        await mouse.move(from.x + 4, from.y + 4, { steps: 2 });
-        await scrollTo(destination);
-        const aim = await aimAt(stage.before, destination);
-        // What is being dragged often lies over where it is going.
-        const [left, top, width, height] = destination.element.box;
-        const { x, y } = "cover" in aim ? { x: left + width / 2, y: top + height / 2 } : aim;
-        await mouse.move(x, y, { steps: 8 });
-        await mouse.move(x, y + Math.sign(y - from.y));
-      } finally {
-        await mouse.up();
-      }
-    }
-    return { text: `Dragged ${from.name} to ${destination.name}.`, run };
-  },
-
-  async press(stage, { key, ref }) {
+  async press(stage, { key, ref, times = 1 }) {
     const target = ref ? await approach(stage, ref) : undefined;
     async function run(): Promise<void> {
       if (target) await callOn(target, (element) => element.focus());
-      await stage.page.keyboard.press(key.replace(/[a-z]{2,}/gi, keyName));
+      for (let pressed = 0; pressed < times; pressed++)
+        await stage.page.keyboard.press(key.replace(/[a-z]{2,}/gi, keyName));
     }
-    return { text: `Pressed ${quoted(key, 40)}${target ? ` on ${target.name}` : ""}.`, gesture: "keys", run };
+    const words = [quoted(key, 40), times > 1 && `${times} times`, target && `on ${target.name}`];
+    return { text: `Pressed ${words.filter(Boolean).join(" ")}.`, gesture: "keys", run };
   },
 
   async scroll({ before }, { direction, ref }) {
-    const target = locate(before, ref || before.snapshot.root.ref);
+    const target = locate(before, ref && ref !== SCREEN ? ref : before.snapshot.root.ref);
     return {
       text: `Scrolled ${direction}${ref ? ` at ${target.name}` : ""}.`,
       run: () => callOn(target, scrollAround, direction),
@@ -121,6 +92,11 @@ const MOVES: Moves = {
     const text = parts[part - 1];
     if (text === undefined) throw new Error(`This page has only ${counted(parts.length, "part")}.`);
     return { text: `Part ${part} of ${parts.length}:\n${text}`, run: async () => {} };
+  },
+
+  async look({ before }) {
+    const { width, height } = before.snapshot.viewport;
+    return { text: `The next request shows the screen, which is ${width}×${height}.`, run: async () => {} };
   },
 };
 

@@ -1,7 +1,7 @@
 /** Finds an element in the browser, and a point at which the pointer would really hit it. */
 import { labelsIn } from "../../page/names.ts";
 import { isControl } from "../../page/roles.ts";
-import type { PageElement } from "../../page/snapshot.ts";
+import type { Box, PageElement } from "../../page/snapshot.ts";
 import { describe, elementsOf, pathTo } from "../../page/tree.ts";
 import type { NodeHandle, Sighting } from "../capture/capture.ts";
 import type { Target } from "../capture/targets.ts";
@@ -85,9 +85,19 @@ export function scrollTo(node: NodeHandle, toMiddle = false): Promise<boolean> {
   );
 }
 
-/** A point that reaches the element, or else whatever is in the way. */
-export async function aimAt(sighting: Sighting, located: Located): Promise<Point | { cover: string }> {
-  const { target, backendNodeId, path } = located;
+/** Where an element is now, to a fraction of a pixel. */
+export async function boxOf({ target, backendNodeId }: NodeHandle): Promise<Box> {
+  const [{ model }, origin] = await Promise.all([
+    target.cdp.send("DOM.getBoxModel", { backendNodeId }),
+    originOf(target),
+  ]);
+  const [xs = [], ys = []] = [0, 1].map((axis) => model.border.filter((_, at) => at % 2 === axis));
+  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  return [origin.x + left, origin.y + top, Math.max(...xs) - left, Math.max(...ys) - top];
+}
+
+/** The likeliest points on the part of an element that is on screen. */
+async function pointsOn(sighting: Sighting, { target, backendNodeId }: Located): Promise<Point[]> {
   const { quads } = await target.cdp.send("DOM.getContentQuads", { backendNodeId }).catch(() => ({ quads: [] }));
   const origin = await originOf(target);
   const { width, height } = sighting.snapshot.viewport;
@@ -98,15 +108,19 @@ export async function aimAt(sighting: Sighting, located: Located): Promise<Point
     };
     return [along(0, origin.x, width), along(1, origin.y, height)] as const;
   });
-  const points = areas
+  return areas
     .filter(([[left, right], [top, bottom]]) => right > left && bottom > top)
     .slice(0, 3)
     .flatMap(([[left, right], [top, bottom]]) =>
       AIMS.map(([across, down]) => ({ x: left + (right - left) * across, y: top + (bottom - top) * down })),
     );
+}
 
+/** A point that reaches the element, or else whatever is in the way. With `only`, no other point will do. */
+export async function aimAt(sighting: Sighting, located: Located, only?: Point): Promise<Point | { cover: string }> {
+  const { target, path } = located;
   let cover: PageElement | undefined;
-  for (const point of points) {
+  for (const point of only ? [only] : await pointsOn(sighting, located)) {
     const ref = await hitAt(point, target).then((hit) => hit && sighting.refOf(hit));
     const hit = ref ? pathTo(sighting.snapshot.root, ref) : [];
     if (hit.length === 0 || reaches(hit, path)) return point;

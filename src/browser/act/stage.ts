@@ -1,6 +1,7 @@
 /** What every action is given, and the steps that several share. */
 import type { Page } from "playwright";
 import type { Evidence } from "../../page/evidence.ts";
+import { childElements } from "../../page/tree.ts";
 import type { Sighting } from "../capture/capture.ts";
 import type { Fence } from "../fence.ts";
 import type { Secrets } from "../secrets.ts";
@@ -23,12 +24,33 @@ export type Stage = {
 /** An action that is ready to run. `text` says what was done, and never what came of it. */
 export type Move = { text: string; run(): Promise<unknown>; gesture?: Evidence["gesture"] };
 
+const HOVER_DEPTH = 4;
+
 /** The element with this ref, scrolled into view. */
 export async function approach(stage: Stage, ref: string): Promise<Located> {
-  const found = locate(stage.before, ref);
+  const found = await bringUp(stage, ref);
   if (found.element.hidden) throw new Error(`${found.name} is not visible now.`);
   if (await scrollTo(handleOf(stage.before, found))) await stage.lookAgain();
   return locate(stage.before, ref);
+}
+
+/** For an element that shows only on hover, rests the pointer on what brings it up, a level of menus at a time. */
+async function bringUp(stage: Stage, ref: string, tried: string[] = []): Promise<Located> {
+  const found = locate(stage.before, ref);
+  const { element, path } = found;
+  const at = element.hidden ? path.findIndex(({ isShownOnHover }) => isShownOnHover) : -1;
+  if (at < 1) return found;
+  // A style sheet can reach the element from what holds it, or from what comes before it.
+  const siblings = childElements(path[at - 1] ?? element);
+  const earlier = siblings[siblings.indexOf(path[at] ?? element) - 1];
+  const host = [earlier, ...path.slice(0, at).reverse().slice(0, HOVER_DEPTH)].find(
+    (each) => each && !each.hidden && each.box[2] * each.box[3] > 0 && !tried.includes(each.ref),
+  );
+  if (!host) return found;
+  const { x, y } = await pointAt(stage, host.ref);
+  await stage.page.mouse.move(x, y);
+  await stage.lookAgain();
+  return bringUp(stage, ref, [...tried, host.ref]);
 }
 
 /** A point at which the pointer reaches the element. */

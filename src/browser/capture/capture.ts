@@ -24,7 +24,7 @@ export type Sighting = {
   refOf(node: NodeHandle): string | undefined;
 };
 
-type Part = Capture & { target: Target; reports: Report[]; ownerId?: number; focusIds: number[] };
+type Part = Capture & { target: Target; reports: Report[]; ownerId?: number };
 
 export async function capture(targets: Target[], memory: Memory): Promise<Sighting> {
   const [main, ...frames] = targets;
@@ -59,7 +59,7 @@ export async function capture(targets: Target[], memory: Memory): Promise<Sighti
   const url = text(document?.documentURL);
   refs.assign(root, url, harvest.identities);
 
-  const focusRefs = parts.flatMap(({ key, focusIds }) => focusIds.map((id) => refs.refOf(`${key}:${id}`)));
+  const focusRefs = parts.flatMap(({ key, flagged }) => [...flagged.focus].map((id) => refs.refOf(`${key}:${id}`)));
   const snapshot: Snapshot = {
     url,
     title: text(document?.title),
@@ -87,24 +87,28 @@ export async function capture(targets: Target[], memory: Memory): Promise<Sighti
   };
 }
 
-async function captureTarget(target: Target): Promise<Part> {
+async function captureTarget(target: Target, isRetry = false): Promise<Part> {
   // The probes report after the capture, so every change in it is one that they know of.
   const [dom, reports, owner] = await Promise.all([
-    captureDom(target.cdp),
+    captureDom(target.cdp, target.isCovered),
     reportsOf(target),
     target.parent?.cdp.send("DOM.getFrameOwner", { frameId: target.frameId }),
   ]);
   const facts: Capture["facts"] = new Map();
-  const focusIds: number[] = [];
+  const flagged: Capture["flagged"] = { focus: new Set(), hover: new Set(), cover: new Set() };
   for (const report of reports) {
     for (const [index, property, value] of report.facts) {
       const id = report.nodeIds[index] ?? 0;
-      if (property === "focus") focusIds.push(id);
+      if (property === "focus" || property === "hover" || property === "cover") flagged[property].add(id);
       else facts.set(id, { ...facts.get(id), [property]: value });
     }
   }
+  // The order of painting is slow to get, and matters only under a cover.
+  const lacksOrder = flagged.cover.size > 0 && !dom.documents[0]?.layout.paintOrders;
+  target.isCovered = flagged.cover.size > 0;
+  if (lacksOrder && !isRetry) return captureTarget(target, true);
   const ownerId = owner?.backendNodeId;
-  return { target, key: target.key, dom, reports, facts, focusIds, ownerId, scale: 1, frames: new Map() };
+  return { target, key: target.key, dom, reports, facts, flagged, ownerId, scale: 1, frames: new Map() };
 }
 
 /** Done before anything is decoded, so that a password is taken out of all the text that repeats it. */

@@ -60,7 +60,9 @@ const edgesOf = ([x, y, width, height]: Box): Edges => ({ left: x, top: y, right
 const isOpen = ({ left, top, right, bottom }: Edges) => right - left > 1 && bottom - top > 1;
 
 function touches(box: Edges, bounds: Edges): boolean {
-  const meets = (from: number, to: number, start: number, end: number) =>
-    from === to ? from >= start && from <= end : from < end && to > start;
   return meets(box.left, box.right, bounds.left, bounds.right) && meets(box.top, box.bottom, bounds.top, bounds.bottom);
+}
+
+function meets(from: number, to: number, start: number, end: number): boolean {
+  return from === to ? from >= start && from <= end : from < end && to > start;
 }

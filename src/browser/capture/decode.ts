@@ -1,9 +1,9 @@
 /** Builds the tree of a snapshot from what Chromium captured. */
 
-import { interpret, type Pressable } from "../../page/interpret.ts";
+import { interpret, type Pressable, signOfUse } from "../../page/interpret.ts";
 import { isChoice, isFormField, roleOf } from "../../page/roles.ts";
 import type { Box, PageElement } from "../../page/snapshot.ts";
-import { abridge, childElements, squash } from "../../page/tree.ts";
+import { abridge, childElements, elementsOf, singleSpaced, squash } from "../../page/tree.ts";
 import { ALL_HIDDEN, type Clipping, clip, clippingOfPage, isScrolling } from "./clipping.ts";
 import type { DomTable } from "./dom-table.ts";
 import { type Dom, ELEMENT_NODE, readTable, STYLES, TEXT_NODE } from "./dom-table.ts";
@@ -16,6 +16,8 @@ export type Capture = {
   scale: number;
   /** What the probes sensed, by node id. */
   facts: Map<number, Record<string, string>>;
+  /** The ids of the nodes that have the focus, are hidden until a hover, or cover their document. */
+  flagged: Record<"focus" | "hover" | "cover", Set<number>>;
   /** The captures of frames in other processes, by the node id of their `iframe`. */
   frames: Map<number, Capture>;
 };
@@ -30,6 +32,9 @@ export type Harvest = {
   passwordFields: Set<string>;
   conceal(text: string): string;
 };
+
+/** The styles seen so far, by a hash of their values. */
+type StyleIndexes = Map<number, { values: number[]; index: number }[]>;
 
 const NEVER_SHOWN = /^(?:head|script|style|template|noscript|link|meta|source|track|datalist|::(?!before|after).*)$/;
 const LONGEST_ATTRIBUTE = 500;
@@ -48,10 +53,14 @@ export function decode(
   const table = readTable(document, dom.strings);
   const originX = viewport[0] - (document.scrollOffsetX ?? 0) / scale;
   const originY = viewport[1] - (document.scrollOffsetY ?? 0) / scale;
-  const styleIndexes = new Map<string, number>();
+  const styleIndexes: StyleIndexes = new Map();
   const elements: PageElement[] = [];
   const pressable: Pressable = new Map();
   const { round } = Math;
+  const cover = [...capture.flagged.cover].map(table.nodeWithId).find((node) => node >= 0);
+  const coverOrder = (cover !== undefined && table.paintOrderOf(cover)) || 0;
+  /** What shows only on hover keeps its content, though none of it may be laid out. */
+  const latent = new Set<PageElement | undefined>();
 
   const boxOf = ([x, y, width, height]: Box): Box => [
     round(originX + x / scale),
@@ -61,16 +70,17 @@ export function decode(
   ];
 
   function styleOf(node: number): number {
-    const values = table.stylesOf(node);
-    const key = values?.join() ?? "";
-    const known = styleIndexes.get(key);
-    if (known !== undefined) return known;
-    const entries = values?.map((index, at) => {
+    const values = table.stylesOf(node) ?? [];
+    const hash = values.reduce((sum, value) => (Math.imul(sum, 31) + value) | 0, 0);
+    const alike = styleIndexes.get(hash) ?? [];
+    const known = alike.find((each) => each.values.every((value, at) => value === values[at]));
+    if (known) return known.index;
+    const entries = values.map((index, at) => {
       const value = dom.strings[index] ?? "";
       return [STYLES[at], abridge(value.includes("url(") ? safe(value) : value, 200)];
     });
-    styleIndexes.set(key, harvest.styles.length);
-    return harvest.styles.push(Object.fromEntries(entries ?? [])) - 1;
+    styleIndexes.set(hash, [...alike, { values, index: harvest.styles.length }]);
+    return harvest.styles.push(Object.fromEntries(entries)) - 1;
   }
 
   /** Page text on its way into the snapshot. */
@@ -121,19 +131,22 @@ export function decode(
     const isOverlay =
       isFormField(element) && style.opacity === "0" && !clip(outer, box, { ...style, opacity: "1" }, false).hidden;
     if (hidden && !isOverlay) element.hidden = true;
+    if (capture.flagged.hover.has(table.idOf(node))) element.isShownOnHover = true;
+    if (element.isShownOnHover || latent.has(parent)) latent.add(element);
+    if ((table.paintOrderOf(node) ?? coverOrder) < coverOrder) element.isBehindModal = true;
 
     if (tag === "select") element.children = optionsOf(node, element);
     else if (element.role === "iframe") element.children = frameOf(node, element, style);
     else if (tag !== "textarea" && style["content-visibility"] !== "hidden") addChildren(node, element, inner);
 
     // Without a box of its own it is either `display: contents` or not rendered at all.
-    if (!bounds && element.children.every((child) => typeof child !== "string" && child.hidden)) {
+    if (!bounds && latent.has(element)) element.hidden = true;
+    else if (!bounds && element.children.every((child) => typeof child !== "string" && child.hidden)) {
       element.hidden = true;
       element.children = element.children.filter((child) => typeof child !== "string" && isChoice(child));
     }
-    const isPointer = style.cursor === "pointer" && harvest.styles[parent?.style ?? -1]?.cursor !== "pointer";
-    if (isPointer || isOperable(element)) pressable.set(element, "looks");
-    else if (table.hasListener(node)) pressable.set(element, "listens");
+    const sign = signOfUse(element, style, harvest.styles[parent?.style ?? -1] ?? NO_STYLE, table.hasListener(node));
+    if (sign) pressable.set(element, sign);
     if (isScrolling(style["overflow-y"]) && tag !== "html" && tag !== "body") noteOverflow(element);
     return element;
   }
@@ -157,9 +170,10 @@ export function decode(
   function addText(node: number, element: PageElement): void {
     const { children, box } = element;
     const bounds = table.boundsOf(node);
-    if (!bounds) return;
-    const own = boxOf(bounds);
-    const text = safe(table.textOf(node), own).replace(/\s+/g, " ");
+    if (!bounds && !latent.has(element)) return;
+    const own = bounds ? boxOf(bounds) : box;
+    if (bounds && isOutOfSight(own, box, harvest.styles[element.style] ?? NO_STYLE)) element.hidesText = true;
+    const text = singleSpaced(safe(table.textOf(node), own));
     const [across, down] = [own[0] - box[0], own[1] - box[1]];
     if (children.length === 0 && (across || down)) element.textOffset = [across, down];
     const earlier = children.at(-1);
@@ -179,7 +193,11 @@ export function decode(
     });
   }
 
-  function frameOf(node: number, { box, hidden }: PageElement, style: Record<string, string>): PageElement[] {
+  function frameOf(
+    node: number,
+    { box, hidden, isBehindModal }: PageElement,
+    style: Record<string, string>,
+  ): PageElement[] {
     if (!table.boundsOf(node)) return [];
     const border = Number.parseFloat(style["border-width"] ?? "") || 0;
     const inside: Box = [box[0] + border, box[1] + border, box[2] - 2 * border, box[3] - 2 * border];
@@ -190,6 +208,7 @@ export function decode(
     const furthest = round((scrolled?.contentHeight ?? 0) / scale - inside[3]);
     if (root && furthest > 1)
       root.properties = { scroll: `${round((scrolled?.scrollOffsetY ?? 0) / scale)} of ${furthest} px` };
+    if (root && isBehindModal) for (const inner of elementsOf(root)) inner.isBehindModal = true;
     return root ? [root] : [];
   }
 
@@ -205,7 +224,15 @@ export function decode(
   return root;
 }
 
-const isOperable = ({ attributes }: PageElement) => attributes.draggable === "true" || "ondblclick" in attributes;
+const FAR_INDENT = 900;
+
+/** The two old ways to keep the words of an icon for screen readers alone. */
+function isOutOfSight([left, , width]: Box, holder: Box, style: Record<string, string>): boolean {
+  return (
+    style["font-size"] === "0px" ||
+    (left + width < holder[0] - FAR_INDENT && style.direction === "ltr" && !isScrolling(style["overflow-x"]))
+  );
+}
 
 type Properties = PageElement["properties"];
 

@@ -6,8 +6,8 @@ import type { Box } from "../../page/snapshot.ts";
 const LAYOUT_STYLES = ["display", "visibility", "position", "overflow-x", "overflow-y", "cursor", "content-visibility"];
 export const STYLES = [...LAYOUT_STYLES, ...PAINT_STYLES];
 
-export function captureDom(cdp: CDPSession): Promise<Dom> {
-  return cdp.send("DOMSnapshot.captureSnapshot", { computedStyles: STYLES });
+export function captureDom(cdp: CDPSession, includePaintOrder: boolean): Promise<Dom> {
+  return cdp.send("DOMSnapshot.captureSnapshot", { computedStyles: STYLES, includePaintOrder });
 }
 
 /** The part of Chromium's answer that is read. Any text in it is an index into `strings`. */
@@ -24,11 +24,13 @@ export type DomDocument = {
       Record<"pseudoType" | "inputValue" | "textValue" | "currentSourceURL" | "contentDocumentIndex", SparseColumn> &
       Record<"inputChecked" | "optionSelected" | "isClickable", { index: number[] }> & { attributes: number[][] }
   >;
-  layout: { nodeIndex: number[]; text: number[]; bounds: number[][]; styles: number[][] };
+  layout: { nodeIndex: number[]; text: number[]; bounds: number[][]; styles: number[][]; paintOrders?: number[] };
 };
 
 type SparseColumn = { index: number[]; value: number[] };
 export type DomTable = ReturnType<typeof readTable>;
+
+const NO_NODES: number[] = [];
 
 export const TEXT_NODE = 3;
 export const ELEMENT_NODE = 1;
@@ -38,9 +40,10 @@ export function readTable({ nodes, layout }: DomDocument, strings: string[]) {
   const sparse = (column?: SparseColumn) => new Map(column?.index.map((node, at) => [node, column.value[at] ?? -1]));
   const count = nodes.parentIndex?.length ?? 0;
 
-  const children: number[][] = Array.from({ length: count }, () => []);
+  const children: number[][] = Array(count).fill(NO_NODES);
   nodes.parentIndex?.forEach((parent, node) => {
-    children[parent]?.push(node);
+    if (children[parent] === NO_NODES) children[parent] = [node];
+    else children[parent]?.push(node);
   });
 
   // A pseudo-element has a row for its box, and then one for each piece of its content.
@@ -91,6 +94,9 @@ export function readTable({ nodes, layout }: DomDocument, strings: string[]) {
     /** In the document's own coordinates. Absent for a node that is not rendered. */
     boundsOf: (node: number) => layout.bounds[rows[node] ?? -1] as Box | undefined,
     stylesOf: (node: number) => layout.styles[rows[node] ?? -1],
+    /** What is painted later lies on top. */
+    paintOrderOf: (node: number) => layout.paintOrders?.[rows[node] ?? -1],
+    nodeWithId: (id: number) => nodes.backendNodeId?.indexOf(id) ?? -1,
     generatedText: (node: number) => generated.get(node),
     valueOf: (node: number) => string(values.get(node)),
     sourceOf: (node: number) => string(sources.get(node)),

@@ -11,6 +11,8 @@ export type Target = {
   /** The JavaScript contexts that hold a probe, one for each frame. */
   contexts: Set<number>;
   parent?: Target;
+  /** Whether a modal or the like lay over it at the last capture. */
+  isCovered: boolean;
 };
 
 export type Targets = { main: Target; all(): Promise<Target[]>; detach(): Promise<void> };
@@ -60,7 +62,13 @@ export async function attachTo(page: Page, isolated: boolean): Promise<Targets> 
 async function attach(page: Page, subject: Page | Frame, isolated: boolean): Promise<Target> {
   const cdp = await page.context().newCDPSession(subject);
   const { frameTree } = await cdp.send("Page.getFrameTree");
-  const target: Target = { cdp, frameId: frameTree.frame.id, key: String(++documents), contexts: new Set() };
+  const target: Target = {
+    cdp,
+    frameId: frameTree.frame.id,
+    key: String(++documents),
+    contexts: new Set(),
+    isCovered: false,
+  };
   cdp.on("Page.frameNavigated", ({ frame }) => {
     if (frame.id === target.frameId) target.key = String(++documents);
   });

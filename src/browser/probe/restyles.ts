@@ -97,7 +97,7 @@ export function findRestyles(
   const mentionedIn = (selector: string) =>
     subjects.filter(({ mentions }) => mentions.some((each) => selector.includes(each)));
   for (const root of subjects.some(({ mentions }) => mentions.length > 0) ? roots : []) {
-    for (const rule of readRules(root, (selector) => mentionedIn(selector).length > 0)) {
+    for (const rule of readRules(root, sheets, (selector) => mentionedIn(selector).length > 0)) {
       follow(rule, root, mentionedIn(rule.selector));
     }
   }

@@ -1,10 +1,11 @@
 /** Runs in the page, as source text: it can use nothing from outside itself. */
+import type { Sheets } from "./styles.ts";
 
 /** One selector of a style rule. Without a `style`, it is a rule whose reach cannot be worked out. */
 export type Rule = { selector: string; pseudo: string; style?: CSSStyleDeclaration };
 
 /** The rules in force in a document or shadow root whose selectors pass a test, with nesting and lists undone. */
-export function rulesIn(root: Document | ShadowRoot, isWanted: (selector: string) => boolean): Rule[] {
+export function rulesIn(root: Document | ShadowRoot, sheets: Sheets, isWanted: (selector: string) => boolean): Rule[] {
   const CROSSES_ROOTS = /:host|::slotted|::part/;
   const rules: Rule[] = [];
 
@@ -41,11 +42,7 @@ export function rulesIn(root: Document | ShadowRoot, isWanted: (selector: string
 
   function visitSheet(sheet: CSSStyleSheet | null): void {
     if (!sheet || sheet.disabled || !matchMedia(sheet.media.mediaText).matches) return;
-    try {
-      for (const rule of sheet.cssRules) visit(rule, "");
-    } catch {
-      // A sheet of another origin keeps its rules to itself, as the sheet reader reports.
-    }
+    for (const rule of sheets.rulesOf(sheet) ?? []) visit(rule, "");
   }
 
   for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) visitSheet(sheet);

@@ -2,12 +2,22 @@
 import { traceCauses } from "./causes.ts";
 import { keepLedger } from "./marks.ts";
 import { type Mutations, watchMutations } from "./mutations.ts";
+import { createReachSensor } from "./reach.ts";
 import { findRestyles } from "./restyles.ts";
 import { rulesIn } from "./rules.ts";
 import { installSensors } from "./sensors.ts";
 import { createSheetReader, type Sheets } from "./styles.ts";
 
-const PARTS = { traceCauses, keepLedger, watchMutations, installSensors, createSheetReader, rulesIn, findRestyles };
+const PARTS = {
+  traceCauses,
+  keepLedger,
+  watchMutations,
+  installSensors,
+  createSheetReader,
+  rulesIn,
+  findRestyles,
+  createReachSensor,
+};
 
 export type ProbeCommand = keyof ReturnType<typeof createProbe>;
 
@@ -16,10 +26,12 @@ function createProbe(parts: typeof PARTS, isIsolated: boolean) {
   let mutations: Mutations | undefined;
   let pressed: EventTarget | undefined;
   const missesTimers = isIsolated || (document.readyState !== "loading" && document.URL !== "about:blank");
+  // Made ahead of the tracer, which would count its downloads as the page's. A mere observer makes none.
+  const readSheets = parts.createSheetReader(!isIsolated);
+  const senseReach = parts.createReachSensor(parts.rulesIn);
   const tracer = parts.traceCauses(() => mutations?.flush());
   const ledger = parts.keepLedger(tracer, missesTimers, (node) => node === pressed);
   const sensors = parts.installSensors(tracer, ledger);
-  const readSheets = parts.createSheetReader();
   mutations = parts.watchMutations(tracer, ledger, sensors.listenTo);
   const { flush, formerValues, roots: findRoots } = mutations;
 
@@ -67,7 +79,7 @@ function createProbe(parts: typeof PARTS, isIsolated: boolean) {
       ledger.clear(sinceLast);
       formerValues.clear();
       complaints = [];
-      sheetsAtStart = readSheets(roots).text;
+      sheetsAtStart = readSheets(roots).version;
       animationsAtStart = new Set(animations());
       for (const { effect } of animationsAtStart) {
         const { target } = effect as KeyframeEffect;
@@ -103,14 +115,18 @@ function createProbe(parts: typeof PARTS, isIsolated: boolean) {
       refresh();
       const nodes = new Map<Node, number>();
       const indexOf = (node: Node) => nodes.get(node) ?? nodes.set(node, nodes.size).size - 1;
-      const sheets = sheetsAtStart === undefined ? undefined : readSheets(roots);
+      const sheets = readSheets(roots);
+      const hasBegun = sheetsAtStart !== undefined;
       const report = {
-        facts: sensors.facts(roots).map(([node, ...rest]) => [indexOf(node), ...rest]),
+        facts: [...sensors.facts(roots), ...senseReach(roots, sheets)].map(([node, ...rest]) => [
+          indexOf(node),
+          ...rest,
+        ]),
         marks: [...ledger.marks].flatMap(([node, aspects]) =>
           [...aspects].map(([aspect, { cause }]) => [indexOf(node), aspect, cause]),
         ),
-        restyles: (sheets ? restyles(sheets) : []).map((each) => ({ ...each, element: indexOf(each.element) })),
-        isRestyled: sheets?.text !== sheetsAtStart,
+        restyles: (hasBegun ? restyles(sheets) : []).map((each) => ({ ...each, element: indexOf(each.element) })),
+        isRestyled: hasBegun && sheets.version !== sheetsAtStart,
         complaints,
       };
       return [JSON.stringify(report), ...nodes.keys()];

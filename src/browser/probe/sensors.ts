@@ -16,6 +16,7 @@ export type Sensors = {
 /** Senses the state that is neither in the document nor in its styles: pixels, scrolling, playback, selection. */
 export function installSensors(tracer: Tracer, ledger: Ledger): Sensors {
   const THUMBNAIL = 256;
+  const MOST_HIGHLIGHTS = 200;
   const SMOOTH_SCROLL_MS = 700;
   const pixels = new WeakMap<Element, string>();
   const painters = new WeakMap<object, Origin>();
@@ -112,7 +113,21 @@ export function installSensors(tracer: Tracer, ledger: Ledger): Sensors {
     if (!selection || selection.isCollapsed) return [];
     const holder = selection.getRangeAt(0).commonAncestorContainer;
     const element = holder instanceof Element ? holder : holder.parentNode;
-    return element ? [[element, "selection", `${String(selection).length} characters`]] : [];
+    const before = new Range();
+    before.setStart(element ?? holder, 0);
+    before.setEnd(selection.getRangeAt(0).startContainer, selection.getRangeAt(0).startOffset);
+    const start = String(before).length;
+    return element ? [[element, "selection", `characters ${start} to ${start + String(selection).length}`]] : [];
+  }
+
+  /** Editors and in-page searches mark text this way, with no change to the document. */
+  function highlightFacts(): Fact[] {
+    const marked = [...(CSS.highlights?.values() ?? [])]
+      .flatMap((highlight) => [...highlight])
+      .slice(0, MOST_HIGHLIGHTS);
+    return marked.flatMap(({ startContainer: { parentElement }, startOffset, endOffset }): Fact[] =>
+      parentElement ? [[parentElement, "highlighted", `characters ${startOffset} to ${endOffset}`]] : [],
+    );
   }
 
   return {
@@ -142,6 +157,7 @@ export function installSensors(tracer: Tracer, ledger: Ledger): Sensors {
         ...fact(":popover-open", "popover-open", () => true),
         ...fact<HTMLMediaElement>("video, audio", "paused", ({ paused }) => paused),
         ...fact<HTMLMediaElement>("video, audio", "muted", ({ muted }) => muted),
+        ...highlightFacts(),
         ...focusFacts(roots),
       ];
     },

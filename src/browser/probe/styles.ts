@@ -3,34 +3,62 @@
 export type Sheets = {
   /** Every rule that can be read. */
   text: string;
+  /** Differs whenever the page has changed its sheets. */
+  version: string;
   /** False when a sheet of another origin keeps its rules to itself. */
   isWhole: boolean;
+  /** A sheet's rules, or those of its copy. Undefined for one that cannot be read. */
+  rulesOf(sheet: CSSStyleSheet): CSSRuleList | undefined;
 };
 
 /** Reads the style sheets. A large one is read again only when its number of rules changes. */
-export function createSheetReader(): (roots: (Document | ShadowRoot)[]) => Sheets {
+export function createSheetReader(mayDownload: boolean): (roots: (Document | ShadowRoot)[]) => Sheets {
   const MANY_RULES = 300;
   const known = new WeakMap<CSSStyleSheet, { length: number; text: string }>();
+  const copies = new Map<string, CSSStyleSheet | undefined>();
+  const download = fetch.bind(window);
+
+  /** A sheet of another origin hides its rules, though its server, if a CDN, will most often give them to anyone. */
+  async function copy(href: string): Promise<void> {
+    copies.set(href, undefined);
+    const response = await download(href, { credentials: "omit", cache: "force-cache" });
+    const text = await response.text();
+    // A sheet that is made by a script drops its imports.
+    if (response.ok && !text.includes("@import")) copies.set(href, await new CSSStyleSheet().replace(text));
+  }
+
+  function rulesOf(sheet: CSSStyleSheet): CSSRuleList | undefined {
+    try {
+      return sheet.cssRules;
+    } catch {
+      const href = sheet.href ?? "";
+      if (mayDownload && href.startsWith("http") && !copies.has(href)) copy(href).catch(() => {});
+      return copies.get(href)?.cssRules;
+    }
+  }
 
   return (roots) => {
     let isWhole = true;
     function read(sheet: CSSStyleSheet): string {
-      try {
-        const { length } = sheet.cssRules;
-        const cached = known.get(sheet);
-        if (cached?.length === length && length > MANY_RULES) return cached.text;
-        const text = [...sheet.cssRules]
-          .map((rule) => (rule instanceof CSSImportRule && rule.styleSheet ? read(rule.styleSheet) : rule.cssText))
-          .join("\n");
-        known.set(sheet, { length, text });
-        return text;
-      } catch {
-        isWhole = false;
-        return sheet.href ?? "";
-      }
+      const rules = rulesOf(sheet);
+      isWhole &&= rules !== undefined;
+      if (!rules) return "";
+      const cached = known.get(sheet);
+      if (cached?.length === rules.length && rules.length > MANY_RULES) return cached.text;
+      const text = [...rules]
+        .map((rule) => (rule instanceof CSSImportRule && rule.styleSheet ? read(rule.styleSheet) : rule.cssText))
+        .join("\n");
+      known.set(sheet, { length: rules.length, text });
+      return text;
     }
     const sheets = new Set(roots.flatMap((root) => [...root.styleSheets, ...root.adoptedStyleSheets]));
-    const texts = [...sheets].filter(({ disabled }) => !disabled).map((sheet) => sheet.media.mediaText + read(sheet));
-    return { text: texts.join("\n"), isWhole };
+    const inForce = [...sheets].filter(({ disabled }) => !disabled);
+    const parts = inForce.map((sheet) => ({ sheet, text: read(sheet) }));
+    // A copy that arrives is no change to the page, so a sheet that has one is known by its address.
+    const versions = parts.map(({ sheet, text }) => {
+      const isForeign = copies.has(sheet.href ?? "");
+      return sheet.media.mediaText + (isForeign ? sheet.href : text || sheet.href);
+    });
+    return { text: parts.map(({ text }) => text).join("\n"), version: versions.join("\n"), isWhole, rulesOf };
   };
 }
