@@ -53,7 +53,6 @@ const material = numbered(10).join("\n");
 test.each([
   ["a short message", "Sum it.\nUse euros.", ["Sum it.", "Use euros."]],
   ["the first line of a long one, and a last question", `Read.\n${material}\nThe sum?`, ["Read.", "The sum?"]],
-  ["a last line that stands apart", `Read.\n${material}\n\nSum it.`, ["Read.", "Sum it."]],
   ["a labelled line, even in a short one", "Be kind.\nTask: sum it\n4 and 5", ["Task: sum it"]],
   ["a label that may mean something else", `Read.\n**Goal:** sum it\n${material}`, ["Read.", "**Goal:** sum it"]],
   [
@@ -64,6 +63,11 @@ test.each([
   ["what a tag holds", `${material}\n<user_request>\nSum it.\nIn euros.\n</user_request>\n4`, ["Sum it.", "In euros."]],
 ])("the task in a one-string prompt: %s", (_, text, task) => {
   expect([...findTask([say("user", text)]).lines]).toEqual(task);
+});
+
+test("the last line of a one-string prompt may be its task, so it is held back", () => {
+  const parts = partsOf({ messages: [say("user", `Read.\n${material}\nSum it.\n`)] }, { tools: [] });
+  expect(parts.filter(({ isInBrief }) => isInBrief)).toMatchObject([{ text: "Sum it." }]);
 });
 
 test("the task is the one that the run names, and the latest thing that the person said", () => {

@@ -48,7 +48,7 @@ async function investigate(subject: Subject, explanation: Explanation): Promise<
   const groups = [first];
   explanation.leftOff = await addOtherGroups(groups, pool, trials, subject);
 
-  const blameless = parts.filter((part) => !groups.flat().includes(part));
+  const blameless = parts.filter((part) => !part.isInBrief && !groups.flat().includes(part));
   for (const group of groups) {
     const { isClear, with: each, without, placebo } = await trials.confirm(group, lookalikes(group, blameless));
     if (!isClear) continue;

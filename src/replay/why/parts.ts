@@ -13,7 +13,7 @@ export type Part = {
   kind: PartKind;
   text: string;
   places: Place[];
-  /** It stands only in the messages that set the task. */
+  /** It is most likely part of the task, so it is taken out last. */
   isInBrief: boolean;
 };
 
@@ -31,9 +31,9 @@ const OMITTED = "[omitted]";
 export function partsOf({ messages, tools = [], params }: Input, kept: Protected): Part[] {
   const task = findTask(messages, kept.task);
   const parts = new Map<string, Part>();
-  function add(kind: PartKind, text: string, place: Place): void {
-    const part = parts.get(`${kind} ${text}`) ?? { id: parts.size, kind, text, places: [], isInBrief: true };
-    part.isInBrief &&= task.briefs.some((brief) => brief === messages[place.message ?? -1]);
+  function add(kind: PartKind, text: string, place: Place, isInBrief = false): void {
+    const part = parts.get(`${kind} ${text}`) ?? { id: parts.size, kind, text, places: [], isInBrief };
+    part.isInBrief &&= isInBrief;
     part.places.push(place);
     parts.set(`${kind} ${text}`, part);
   }
@@ -45,8 +45,8 @@ export function partsOf({ messages, tools = [], params }: Input, kept: Protected
     });
   }
   for (const [at, message] of messages.entries()) {
-    for (const { text, start, end } of spansOf(message.text)) {
-      if (!task.lines.has(text)) add("text", text, { message: at, start, end });
+    for (const span of spansOf(message.text).filter(({ text }) => !task.lines.has(text))) {
+      add("text", span.text, { message: at, start: span.start, end: span.end }, task.isInBrief(message, span));
     }
     if (message.images?.length) add("image", `[the image in message ${at + 1}]`, { message: at });
   }

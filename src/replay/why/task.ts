@@ -20,8 +20,8 @@ function marks(name: string): RegExp {
 
 export type Task = {
   lines: Set<string>;
-  /** In a conversation, the user's own messages that hold them. The rest of those is most likely the task too. */
-  briefs: Message[];
+  /** Most likely the task too: the rest of the message that sets it, or in a one-string prompt the last line. */
+  isInBrief(message: Message, span: Span): boolean;
 };
 
 /**
@@ -49,7 +49,8 @@ export function findTask(messages: Message[], stated = ""): Task {
   const isConversation = messages.some(({ role }) => role === "assistant");
   return {
     lines: new Set(messages.flatMap(taskIn).map(({ text }) => text)),
-    briefs: isConversation ? messages.filter((message) => message === first || message === latest) : [],
+    isInBrief: (message, { end }) =>
+      (message === first || message === latest) && (isConversation || end === message.text.trimEnd().length),
   };
 }
 
@@ -63,13 +64,11 @@ function markedIn(text: string, pattern: RegExp): Span[] {
   ]);
 }
 
-/** All of a short passage. Of a long one, the first line, and the last if it is a question or stands apart. */
+/** All of a short passage. Of a long one, the first line, and the last if it is a question. */
 function coreOf(passage: string, longest: number): Span[] {
-  const spans = spansOf(passage);
-  const [first, before, last] = [spans[0], spans.at(-2), spans.at(-1)];
-  if (spans.length <= longest || !first || !before || !last) return spans;
-  const standsApart = /\n\s*\n/.test(passage.slice(before.end, last.start));
-  return standsApart || /[?？]$/.test(last.text) ? [first, last] : [first];
+  const isCore = ({ text }: Span, at: number, { length }: Span[]) =>
+    length <= longest || at === 0 || (at === length - 1 && /[?？]$/.test(text));
+  return spansOf(passage).filter(isCore);
 }
 
 function onlySpeaks(message: Message | undefined): boolean {
