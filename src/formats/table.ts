@@ -1,7 +1,7 @@
 /** Every format that we read. */
 import { UserError } from "../trace/errors.ts";
 import type { JsonObject } from "../wire/json.ts";
-import type { Container, Emit } from "./file/container.ts";
+import type { Container, Folder } from "./file/container.ts";
 import type { Format } from "./format.ts";
 import { aiderChat, aiderChatHistory } from "./logs/aider/chat-history.ts";
 import { aiderCalls, aiderLlmHistory } from "./logs/aider/llm-history.ts";
@@ -15,7 +15,7 @@ import { describeFields, MAPPING_HINT } from "./logs/calls/fields.ts";
 import { callLog } from "./logs/calls/log.ts";
 import { chatList } from "./logs/chat.ts";
 import { claudeCode } from "./logs/claude-code/log.ts";
-import { cline } from "./logs/cline.ts";
+import { cline } from "./logs/cline/log.ts";
 import { codex } from "./logs/codex/log.ts";
 import { geminiCli } from "./logs/gemini-cli/log.ts";
 import { inspectArchive } from "./logs/inspect/archive.ts";
@@ -23,9 +23,10 @@ import { inspect } from "./logs/inspect/log.ts";
 import { miniSweAgent } from "./logs/mini-swe-agent.ts";
 import { opencode } from "./logs/opencode/log.ts";
 import { opencodeDatabase, opencodeFolder } from "./logs/opencode/storage.ts";
+import { opencodeTranscript } from "./logs/opencode/transcript.ts";
 import { openHands } from "./logs/openhands/log.ts";
 import { otlp } from "./logs/otlp/log.ts";
-import { pi } from "./logs/pi.ts";
+import { pi } from "./logs/pi/log.ts";
 import { pydanticAi } from "./logs/pydantic-ai.ts";
 import { sweAgent } from "./logs/swe-agent.ts";
 import { tauBench } from "./logs/tau-bench.ts";
@@ -70,13 +71,13 @@ const FORMATS: Format[] = [
 export const CONTAINERS: Container[] = [
   inspectArchive,
   opencodeDatabase,
+  opencodeTranscript,
   yamlCassette,
   aiderLlmHistory,
   aiderChatHistory,
 ];
 
-/** The same for folders with a layout of their own. */
-export const FOLDERS: { holds(folder: string): boolean; unpack(folder: string, emit: Emit): void }[] = [opencodeFolder];
+export const FOLDERS: Folder[] = [opencodeFolder];
 
 const WHAT_WE_READ = `Turnscope reads ${[...new Set(FORMATS.map(({ title }) => title))].join(", ")}.`;
 

@@ -31,6 +31,9 @@ export type Container = {
   unpack(file: OpenFile, emit: Emit): Promise<void>;
 };
 
+/** The same for a folder with a layout of its own. */
+export type Folder = { holds(folder: string): boolean; unpack(folder: string, emit: Emit): void };
+
 /** Its message says what the file is instead: `it is a PNG image`. */
 export class NotALog extends Error {}
 
@@ -40,7 +43,7 @@ export function recordAt(place: string, value: unknown, size: number): LogRecord
   return { value, place, size };
 }
 
-export async function wholeOf({ source, chunks }: Pick<OpenFile, "source" | "chunks">): Promise<Buffer> {
+async function wholeOf({ source, chunks }: OpenFile): Promise<Buffer> {
   const parts: Buffer[] = [];
   let size = 0;
   for await (const chunk of chunks) {
@@ -53,6 +56,10 @@ export async function wholeOf({ source, chunks }: Pick<OpenFile, "source" | "chu
     );
   }
   return Buffer.concat(parts);
+}
+
+export async function wholeText(file: OpenFile): Promise<string> {
+  return decodeText(await wholeOf(file));
 }
 
 /** For a reader that seeks: the path if the file stands on the disk as it is, or else its bytes. */

@@ -1,9 +1,15 @@
 /** Pydantic AI's message history, as `all_messages_json()` writes it, alone or as a field of a record. */
 import * as z from "zod";
 import type { Message, Reply } from "../../trace/message.ts";
-import { emptyContent, readArguments, readContent, toMessages, toReply } from "../../wire/content.ts";
-import { replyAsMessage } from "../../wire/decode.ts";
-import { asText, defined, type JsonObject } from "../../wire/json.ts";
+import {
+  describeServerTool,
+  emptyContent,
+  readArguments,
+  readContent,
+  toMessages,
+  toReply,
+} from "../../wire/content.ts";
+import { asText, defined, type JsonObject, parseJson } from "../../wire/json.ts";
 import { type Format, fits, type LogReader, type ReadContext } from "../format.ts";
 import { rebuildRun } from "../shared/conversation.ts";
 import * as maybe from "../shared/maybe.ts";
@@ -19,6 +25,8 @@ const Part = z.object({
 });
 type Part = z.infer<typeof Part>;
 
+const decimal = maybe.of(z.union([z.number(), z.string().transform(Number).pipe(z.number())]));
+
 // The second name of each pair is from before version 1.
 const Usage = maybe
   .object({
@@ -28,14 +36,19 @@ const Usage = maybe
     response_tokens: maybe.number,
     cache_read_tokens: maybe.number,
     cache_write_tokens: maybe.number,
+    cache_write_1h_tokens: maybe.number,
+    output_reasoning_tokens: maybe.number,
+    cost: decimal,
     details: maybe.object({ reasoning_tokens: maybe.number, cached_tokens: maybe.number }),
   })
   .transform(({ details, ...its }) => {
     const input = its.input_tokens ?? its.request_tokens;
     const output = its.output_tokens ?? its.response_tokens;
     const cached = its.cache_read_tokens ?? details.cached_tokens;
-    const counts = { input, output, cached, cacheWrite: its.cache_write_tokens, reasoning: details.reasoning_tokens };
-    return input ? usageOf(counts) : undefined;
+    const { cache_write_tokens: cacheWrite, cache_write_1h_tokens: cacheWriteHour, cost: dollars } = its;
+    const reasoning = its.output_reasoning_tokens || details.reasoning_tokens;
+    // It writes zeros for what it does not know.
+    return input ? usageOf({ input, output, cached, cacheWrite, cacheWriteHour, reasoning, dollars }) : undefined;
   });
 
 const Entry = z.object({
@@ -45,14 +58,17 @@ const Entry = z.object({
   timestamp: maybe.time,
   model_name: maybe.string,
   provider_name: maybe.string,
+  provider_response_id: maybe.string,
+  request_timestamp: maybe.time,
   finish_reason: maybe.string,
   usage: Usage,
 });
-type Entry = z.infer<typeof Entry>;
 
 const Telltale = z.object({ kind: z.enum(["request", "response"]), parts: z.tuple([Part], z.unknown()) });
 
-const Picture = z.union([
+const Block = z.union([
+  z.object({ kind: z.literal("text-content"), content: z.string() }).transform(({ content }) => content),
+  z.object({ kind: z.literal("cache-point") }).transform(() => ""),
   z.object({ kind: z.literal("image-url"), url: z.string() }).transform(({ url }) => ({ type: "image", url })),
   z
     .object({ kind: z.literal("binary"), data: z.string(), media_type: z.string() })
@@ -70,8 +86,11 @@ export const pydanticAi: Format = {
   open,
 };
 
+/** `all_messages_json()` gives text, which a logger may have stored as it is. */
 function historyIn(record: JsonObject): unknown[] | undefined {
-  return Object.values(record).find((value): value is unknown[] => Array.isArray(value) && fits(Telltale, value[0]));
+  return Object.values(record)
+    .map((value) => (typeof value === "string" && /^\[\s*\{\s*"parts"/.test(value) ? parseJson(value) : value))
+    .find((value): value is unknown[] => Array.isArray(value) && fits(Telltale, value[0]));
 }
 
 function open(context: ReadContext): LogReader {
@@ -82,45 +101,40 @@ function open(context: ReadContext): LogReader {
       const messages = historyIn(raw);
       if (messages) {
         const history = startHistory(context);
-        context.parseEach(Entry, messages, "message").forEach(history.add);
+        for (const [at, message] of messages.entries()) history.add(message, `message ${at + 1}`);
         return history.close();
       }
-      const entry = context.parse(Entry, raw);
-      if (!entry) return;
       if (!bare || list !== bareList) {
         bare?.close();
         [bare, bareList] = [startHistory(context), list];
       }
-      bare.add(entry);
+      bare.add(raw);
     },
     finish: () => bare?.close(),
   };
 }
 
-function startHistory(context: ReadContext) {
-  const conversation = rebuildRun(context, {
-    fidelityNote: "Rebuilt from the messages, without the tool schemas or the wording around a retry.",
-  });
-  const history: Message[] = [];
-  let instructions: string | undefined;
+const NOTE = "Rebuilt from the messages, without the tool schemas or the wording around a retry.";
 
-  function add({ kind, parts, ...entry }: Entry): void {
-    if (kind === "response") {
-      const reply = replyOf(context, parts, entry.finish_reason);
-      const { timestamp, model_name: model, provider_name: provider, usage } = entry;
-      conversation.reply({ timestamp, model, provider, usage, reply });
-      history.push(replyAsMessage(reply));
-      return;
+function startHistory(context: ReadContext) {
+  const conversation = rebuildRun(context, { fidelityNote: NOTE }, { remembers: true });
+
+  function add(raw: unknown, where?: string): void {
+    const entry = context.parse(Entry, raw, where);
+    if (!entry) return;
+    const parts = context.parseEach(Part, entry.parts, where ? `${where}, part` : "part");
+    if (entry.kind === "request") {
+      if (entry.instructions) conversation.instruct(entry.instructions);
+      return conversation.tell(parts.flatMap(messagesOf));
     }
-    // Only the latest instructions are sent, and they go first.
-    if (entry.instructions !== undefined && entry.instructions !== instructions) {
-      instructions = entry.instructions;
-      conversation.rewind(0);
-      conversation.tell([...said("system", instructions), ...history]);
-    }
-    const messages = context.parseEach(Part, parts, "part").flatMap(messagesOf);
-    conversation.tell(messages);
-    history.push(...messages);
+    conversation.reply({
+      timestamp: entry.request_timestamp ?? entry.timestamp,
+      model: entry.model_name,
+      provider: entry.provider_name,
+      responseId: entry.provider_response_id,
+      usage: entry.usage,
+      reply: replyOf(parts, entry.finish_reason, () => context.miss("call", where)),
+    });
   }
   return { add, close: conversation.close };
 }
@@ -132,18 +146,21 @@ function messagesOf({ part_kind: kind, content, tool_name, tool_call_id, outcome
   }
   if (kind === "system-prompt") return said("system", content);
   if (kind !== "user-prompt") return said("user", asText(content));
-  const blocks = maybe.items.parse(content).map((block) => Picture.safeParse(block).data ?? block);
+  const blocks = maybe.items.parse(content).map((block) => Block.safeParse(block).data ?? block);
   return toMessages("user", readContent(blocks));
 }
 
-function replyOf(context: ReadContext, parts: unknown[], finish: string | undefined): Reply {
+function replyOf(parts: Part[], finish: string | undefined, miss: () => void): Reply {
   const content = emptyContent();
-  for (const part of context.parseEach(Part, parts, "part")) {
-    const { part_kind: kind, tool_call_id: id, tool_name: name = "" } = part;
+  for (const part of parts) {
+    const { part_kind: kind, tool_call_id: id, tool_name: name } = part;
     if (kind === "text") content.texts.push(asText(part.content));
-    else if (kind === "thinking") content.thoughts.push(asText(part.content));
-    else if (kind === "tool-call") content.calls.push(defined({ id, name, args: readArguments(part.args) }));
-    else context.passOver(part);
+    else if (kind === "tool-call")
+      content.calls.push(defined({ id, name: name ?? "", args: readArguments(part.args) }));
+    else if (kind.startsWith("builtin-"))
+      content.thoughts.push(describeServerTool({ type: kind, name, args: part.args, content: part.content }));
+    else if (name) miss();
+    else if (typeof part.content === "string") content.thoughts.push(part.content);
   }
   return toReply(content, finish === "tool_call" ? "tool_calls" : finish);
 }

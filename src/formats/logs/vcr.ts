@@ -2,14 +2,16 @@
 import { brotliDecompressSync, unzipSync } from "node:zlib";
 import * as z from "zod";
 import { messageOf } from "../../trace/errors.ts";
+import type { Message } from "../../trace/message.ts";
 import { counted, excerpt } from "../../trace/text.ts";
-import { dialectOfPath, modelOfPath } from "../../wire/decode.ts";
-import { decodeText } from "../file/bytes.ts";
-import { type Container, NotALog, wholeOf } from "../file/container.ts";
+import { eventsOfFrames } from "../../wire/converse.ts";
+import { decodeReply, decodeRequest, dialectOfPath, modelOfPath, replyAsMessage } from "../../wire/decode.ts";
+import { type Container, NotALog, wholeText } from "../file/container.ts";
 import { MOST_RECORD_BYTES } from "../file/limits.ts";
 import { anyRecord, eachRecord, type Format, type ReadContext } from "../format.ts";
 import * as maybe from "../shared/maybe.ts";
-import { type CallRun, createCallRun } from "./calls/run.ts";
+import { importRun } from "../shared/run.ts";
+import { readTime } from "../shared/time.ts";
 
 const Side = z.object({
   body: maybe.anything,
@@ -33,6 +35,10 @@ const Interaction = z.object({
 const Cassette = z.union([
   z.object({ interactions: z.array(z.unknown()) }).transform(({ interactions }) => interactions),
   z.object({ http_interactions: z.array(z.unknown()) }).transform(({ http_interactions }) => http_interactions),
+  // LangChain's tests keep the two sides in lists of their own.
+  z
+    .object({ requests: z.array(z.unknown()), responses: z.array(z.unknown()) })
+    .transform(({ requests, responses }) => requests.map((request, at) => ({ request, response: responses[at] }))),
 ]);
 
 const Telltale = z.object({ request: z.object({ method: z.string() }), response: z.object({}) });
@@ -45,46 +51,63 @@ export const vcr: Format = {
 };
 
 export const yamlCassette: Container = {
-  holds: (head) => /^(?:(?:---|#.*|version: .*|\s*)\r?\n){0,20}(?:http_)?interactions:\s/.test(head.slice(0, 2048)),
+  holds: (head) =>
+    /^(?:(?:---|#.*|version: .*|\s*)\r?\n){0,20}(?:(?:http_)?interactions:\s|requests:\s+- body:)/.test(
+      head.slice(0, 2048),
+    ),
   async unpack(file, emit) {
-    const [{ parse }, bytes] = await Promise.all([import("yaml"), wholeOf(file)]);
-    const rubyBinary = { tag: "!binary", resolve: (text: string) => Buffer.from(text, "base64") };
+    const [{ parse }, text] = await Promise.all([import("yaml"), wholeText(file)]);
+    const rubyBinary = { tag: "!binary", resolve: (packed: string) => Buffer.from(packed, "base64") };
     let value: unknown;
     try {
-      value = parse(decodeText(bytes), { customTags: [rubyBinary], logLevel: "error", uniqueKeys: false });
+      value = parse(text, { customTags: [rubyBinary], logLevel: "error", uniqueKeys: false });
     } catch (error) {
       throw new NotALog(
         `it is a VCR cassette whose YAML is damaged (${excerpt(messageOf(error).replace(/:\n[\s\S]*/, ""), 120)})`,
       );
     }
-    emit({ value, place: "line 1", size: bytes.length });
+    emit({ value, place: "line 1", size: text.length });
   },
 };
 
 function readCassette(context: ReadContext, raws: unknown[]): void {
-  let run: CallRun | undefined;
+  const run = importRun(context, { fidelity: "exact" });
+  const held = new Map<string | undefined, Message[]>();
   const unread: string[] = [];
   for (const { request, response, recorded_at } of context.parseEach(Interaction, raws, "interaction")) {
-    const path = (request.uri ?? request.url ?? "").replace(/^\w+:\/\/[^/]*|\?.*/g, "");
     if (request.method.toUpperCase() !== "POST") continue;
-    if (!dialectOfPath(path) && !/\/api\/chat$|:(?:streamR|r)awPredict$/.test(path)) {
+    const path = (request.uri ?? request.url ?? "").replace(/^\w+:\/\/[^/]*|\?.*/g, "");
+    const dialect = dialectOfPath(path);
+    const status = response.status.code ?? response.status_code ?? response.code;
+    const sent = decodeRequest(bodyOf(request), dialect);
+    const answer = decodeReply(bodyOf(response), { dialect, status });
+    // On a route that we do not know, it is a model call if both sides read as one.
+    if (
+      !sent ||
+      !(answer.reply?.text || answer.reply?.toolCalls.length || (dialect && (answer.reply ?? answer.error)))
+    ) {
       unread.push(path);
       continue;
     }
-    const fields = {
-      prompt: maybe.structured(bodyOf(request)) || undefined,
-      reply: bodyOf(response),
-      status: response.status.code ?? response.status_code ?? response.code,
-      model: modelOfPath(path),
-      timestamp: recorded_at ?? headerOf(response, "date"),
-    };
-    run ??= createCallRun(context, fields, {});
-    run.add(fields, {});
+    const messages = withHeld(sent.input.messages, held.get(sent.continues));
+    if (answer.responseId && answer.reply) held.set(answer.responseId, [...messages, replyAsMessage(answer.reply)]);
+    const timestamp = recorded_at ?? readTime(headerOf(response, "date"));
+    run.turn({ ...answer, timestamp, model: sent.model ?? modelOfPath(path), input: { ...sent.input, messages } });
   }
-  run?.close();
+  run.close();
   if (unread.length === 0) return;
   const routes = excerpt([...new Set(unread)].join(", "), 200);
-  context.warn(`Left out ${counted(unread.length, "request")} to routes that Turnscope does not read: ${routes}.`);
+  context.warn(
+    `Left out ${counted(unread.length, "POST request")} in which Turnscope could read no model call: ${routes}.`,
+  );
+}
+
+/** A request that continues a reply sends only what is new, and its own instructions. The server has the rest. */
+function withHeld(sent: Message[], held: Message[] | undefined): Message[] {
+  if (!held) return sent;
+  const isSystem = ({ role }: Message) => role === "system";
+  const [system = held.find(isSystem)] = sent.filter(isSystem);
+  return [...(system ? [system] : []), ...[...held, ...sent].filter((message) => !isSystem(message))];
 }
 
 function headerOf({ headers }: z.infer<typeof Side>, name: string): unknown {
@@ -98,6 +121,7 @@ function bodyOf(side: z.infer<typeof Side>): unknown {
   const { string, base64_string: packed } = Wrapped.parse(side.body);
   const body = side.parsed_body ?? (packed && Buffer.from(packed, "base64")) ?? string ?? side.body ?? side.content;
   if (!(body instanceof Uint8Array)) return body ?? undefined;
+  if (/amazon\.eventstream/.test(`${headerOf(side, "content-type")}`)) return eventsOfFrames(body);
   // The header often stays when the library has already decompressed the body.
   const unpack = headerOf(side, "content-encoding") === "br" ? brotliDecompressSync : unzipSync;
   try {

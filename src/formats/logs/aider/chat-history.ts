@@ -1,5 +1,6 @@
 /** aider's `.aider.chat.history.md`: what the terminal showed. A run for each time that aider was started. */
 import * as z from "zod";
+import type { Usage } from "../../../trace/message.ts";
 import { type Container, eachLine } from "../../file/container.ts";
 import { anyRecord, eachRecord, type Format, type ReadContext } from "../../format.ts";
 import { rebuildRun } from "../../shared/conversation.ts";
@@ -17,31 +18,46 @@ const MARKED = /^(####|>)(?: |$)/;
 export const aiderChatHistory: Container = {
   holds: (head) => STARTED.test(head.trimStart()),
   async unpack(file, emit) {
-    // aider ends its own lines and the user's with two spaces, which tells them from a heading or quote in a reply.
-    const ending = /^>.* {2}\r?$/m.test(file.head) ? "  " : "";
-    let chat: { place: string; size: number; value: z.infer<typeof Chat> } | undefined;
+    // aider ends what it and the user say with two spaces, unless an editor has trimmed them since.
+    const hasEndings = /^>.* {2}\r?$/m.test(file.head);
+    let chat: { place: string; startedAt: string; lines: string[] } | undefined;
+    function finish(): void {
+      if (!chat) return;
+      const { place, startedAt, lines } = chat;
+      const size = lines.reduce((sum, line) => sum + line.length, 0);
+      emit({ value: { aider: "chat", startedAt, passages: passagesOf(lines, hasEndings) }, place, size });
+    }
     await eachLine(file, (line, number) => {
       const [, startedAt] = STARTED.exec(line) ?? [];
-      if (startedAt) {
-        if (chat) emit(chat);
-        chat = { place: `line ${number}`, size: 0, value: { aider: "chat", startedAt, passages: [] } };
-      } else if (chat) {
-        const [prefix = "", mark] = (line.endsWith(ending) && MARKED.exec(line)) || [];
-        const by = mark === ">" ? "aider" : mark ? "user" : "model";
-        addLine(chat.value.passages, by, mark ? line.slice(prefix.length).trimEnd() : line);
-        chat.size += line.length;
-      }
+      if (!startedAt) return void chat?.lines.push(line);
+      finish();
+      chat = { place: `line ${number}`, startedAt, lines: [] };
     });
-    if (chat) emit(chat);
+    finish();
   },
 };
 
-function addLine(passages: Passage[], by: Passage["by"], line: string): void {
-  const last = passages.at(-1);
-  // A blank line comes before each reply. Without one, this is more of a long message of aider's.
-  const goesOn = last && (by === last.by || (by === "model" && (line === "" || last.lines.at(-1) !== "")));
-  if (goesOn) last.lines.push(line);
-  else if (line !== "") passages.push({ by, lines: [line] });
+/**
+ * Only the first line of a message of aider's is marked, and only its last has the ending. A heading or a quote in a
+ * reply has a mark and no ending.
+ */
+function passagesOf(lines: string[], hasEndings: boolean): Passage[] {
+  const passages: Passage[] = [];
+  let isOpen = false;
+  for (const line of lines) {
+    const last = passages.at(-1);
+    const isEnded = !hasEndings || line.endsWith("  ");
+    const [prefix = "", mark] = MARKED.exec(line) ?? [];
+    const isMarked = mark !== undefined && (isEnded || (mark === ">" && last?.by !== "model"));
+    // A blank line comes before each reply.
+    const goesOn: boolean = isOpen || line === "" || last?.lines.at(-1) !== "";
+    const by: Passage["by"] = isMarked ? (mark === ">" ? "aider" : "user") : goesOn && last ? last.by : "model";
+    const text = isMarked ? line.slice(prefix.length).trimEnd() : line;
+    if (by === last?.by) last.lines.push(text);
+    else if (isMarked || line !== "") passages.push({ by, lines: [text] });
+    isOpen = by === "aider" && (isMarked || isOpen) && !isEnded;
+  }
+  return passages;
 }
 
 export const aiderChat: Format = {
@@ -66,11 +82,25 @@ function readChat(context: ReadContext, { startedAt, passages }: z.infer<typeof 
     if (by === "aider") model = MODEL.exec(text)?.[1] ?? model;
     if (by !== "model") conversation.tell(said("user", text.replace(RECEIPT, "").trim()));
     else {
-      // Its token counts are rounded, so only the price is taken.
-      const price = /Cost: \$([\d.]+) (?:message|request)/.exec(texts[at + 1] ?? "")?.[1];
-      const usage = usageOf({ dollars: price === undefined ? undefined : Number(price) });
+      const usage = usageIn(passages[at + 1]?.by === "aider" ? (texts[at + 1] ?? "") : "");
       conversation.reply({ model, usage, reply: { text, toolCalls: [] } });
     }
   }
   conversation.close();
+}
+
+/** `Tokens: 2.5k sent, 1.2k cache hit, 80 received. Cost: $0.01 message, …`. Counts over 1,000 are rounded. */
+function usageIn(text: string): Usage | undefined {
+  const receipt = text.match(RECEIPT)?.join(" ") ?? "";
+  const countOf = (what: string) => {
+    const [, digits, thousands] = new RegExp(`(\\d[\\d,]*(?:\\.\\d+)?)(k?) ${what}`).exec(receipt) ?? [];
+    return digits === undefined ? undefined : Number(digits.replaceAll(",", "")) * (thousands ? 1000 : 1);
+  };
+  return usageOf({
+    input: countOf("sent"),
+    output: countOf("received"),
+    cached: countOf("cache hit"),
+    cacheWrite: countOf("cache write"),
+    dollars: countOf("(?:message|request)"),
+  });
 }

@@ -5,7 +5,7 @@ import { type Container, eachLine } from "../../file/container.ts";
 import { anyRecord, type Format } from "../../format.ts";
 import * as maybe from "../../shared/maybe.ts";
 import { createHistoryReader } from "../../shared/resent.ts";
-import { importRun } from "../../shared/run.ts";
+import { type ImportedRun, importRun } from "../../shared/run.ts";
 import { elapsed } from "../../shared/time.ts";
 
 const Call = z.object({
@@ -56,31 +56,33 @@ export const aiderLlmHistory: Container = {
   },
 };
 
+const NOTE = "The log has each input as lines of text, without the model's name, its settings or pictures.";
+
 export const aiderCalls: Format = {
   name: "aider",
   title: "aider",
   recognises: anyRecord(Call),
   open(context) {
-    const run = importRun(context, {
-      fidelity: "reconstructed",
-      fidelityNote: "The log has each input as lines of text, without the model's name, its settings or pictures.",
-    });
+    let run: ImportedRun | undefined;
     const readHistory = createHistoryReader((raw) => [Message.parse(raw)]);
     return {
       add(raw) {
         const call = context.parse(Call, raw);
         if (!call) return;
         const { messages, keep } = readHistory(call.messages);
+        // Examples and files come before the user's words, and a reminder of the rules after them.
+        const task = messages.findLast(({ role }) => role === "user")?.text.split("\n\n", 1)[0];
+        run ??= importRun(context, { fidelity: "reconstructed", fidelityNote: NOTE, task });
+        if (call.reply === "") context.note("aider logged no reply, as it does when a call fails");
         run.turn({
           timestamp: call.askedAt,
           latencyMs: elapsed(call.askedAt, call.answeredAt),
           keep,
           input: { messages: messages.slice(keep) },
-          // aider logs an empty reply for a call that failed, and not why.
           reply: call.reply === "" ? undefined : { text: call.reply, toolCalls: [] },
         });
       },
-      finish: () => run.close(),
+      finish: () => run?.close(),
     };
   },
 };

@@ -1,5 +1,6 @@
 /** AutoGen 0.2 and AG2. Roles are as one agent saw the chat, so only a message's name says who wrote it. */
 import * as z from "zod";
+import { isObject } from "../../../wire/json.ts";
 import type { Format, ReadContext } from "../../format.ts";
 import * as maybe from "../../shared/maybe.ts";
 import { readMessage, replyOfMessages, said, textOf } from "../../shared/messages.ts";
@@ -16,6 +17,8 @@ const Said = z.object({
 });
 type Said = z.infer<typeof Said>;
 
+const Thread = maybe.list(Said);
+
 const EXECUTED = /^exitcode: (-?\d+) \(execution/;
 
 export const groupChat: Format = teamFormat({
@@ -28,12 +31,15 @@ export const groupChat: Format = teamFormat({
 
 /** It takes a sign that only AutoGen leaves, since any list of chat messages may have names. */
 function isThread(raws: unknown[]): boolean {
-  const messages = maybe.list(Said).parse(raws);
+  if (!raws.some((raw) => isObject(raw) && (raw.name ?? raw.tool_responses))) return false;
+  const messages = Thread.parse(raws);
   // With a system prompt, it is a request that one agent sent, and its roles are right.
   if (messages[0]?.role === "system") return false;
   const named = messages.filter(({ name, role }) => name && (role === "user" || role === "assistant"));
   const speakers = new Set(named.map(({ name }) => name));
-  const isTeam = speakers.size > 1 && (messages[0]?.role === "assistant" || named.every(({ role }) => role === "user"));
+  // Whoever opens the chat keeps the history, and is the assistant in it.
+  const isOneSided = named.length > 1 && named.every(({ role }) => role === named[0]?.role);
+  const isTeam = messages[0]?.role === "assistant" ? speakers.size > 1 || isOneSided : speakers.size > 1 && isOneSided;
   return (
     (isTeam && named.length === messages.filter(({ role }) => role === "user" || role === "assistant").length) ||
     named.some(({ content }) => EXECUTED.test(content)) ||

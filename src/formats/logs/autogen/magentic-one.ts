@@ -1,7 +1,7 @@
 /** Magentic-One's log. It shows the orchestrator's model calls; each order to another agent is read as a tool call. */
 import * as z from "zod";
-import { defined } from "../../../wire/json.ts";
-import { type Format, fits, type ReadContext } from "../../format.ts";
+import { defined, isObject } from "../../../wire/json.ts";
+import type { Format, ReadContext } from "../../format.ts";
 import * as maybe from "../../shared/maybe.ts";
 import { said } from "../../shared/messages.ts";
 import type { Ending } from "../../shared/run.ts";
@@ -29,10 +29,7 @@ export const magenticOne: Format = teamFormat({
   name: "magentic-one",
   title: "Magentic-One",
   threadsIn: ({ history, messages }) => [history, messages],
-  isThread: (messages) =>
-    messages.some((raw) =>
-      fits(z.union([z.object({ role: z.literal(THOUGHT) }), z.object({ source: z.literal(THOUGHT) })]), raw),
-    ),
+  isThread: (messages) => messages.some((raw) => isObject(raw) && (raw.role ?? raw.source) === THOUGHT),
   read,
 });
 
@@ -58,7 +55,7 @@ function read(context: ReadContext, team: Team, raws: unknown[]): Ending | undef
   );
   if (!stop) return answer === undefined ? undefined : { status: "done", answer };
   return defined({
-    status: stop.text.startsWith("Max") ? "limit" : "stuck",
+    status: stop.text.startsWith("Max") ? "limit" : "failed",
     reason: stop.text.split("\n", 1)[0],
     answer,
   });

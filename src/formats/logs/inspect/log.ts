@@ -33,6 +33,8 @@ const Sample = z.object({
   messages: maybe.items,
   events: maybe.items,
   events_data: maybe.object({ messages: maybe.items }),
+  /** An earlier name for those messages. */
+  message_pool: maybe.items,
   attachments: maybe.record,
   scores: maybe.record,
   error: Failure,
@@ -78,13 +80,23 @@ const ModelEvent = z.object({
 });
 type ModelEvent = z.infer<typeof ModelEvent>;
 
+const Answered = z.object({ output: z.object({ choices: z.array(z.unknown()) }) });
+
 const ToolEvent = z.object({ id: maybe.string, function: maybe.string, result: maybe.anything, error: Failure });
 
 export const inspect: Format = {
   name: "inspect",
   title: "Inspect",
   recognises: anyRecord(
-    z.union([Log, z.object({ epoch: z.number(), events: z.array(z.unknown()), target: z.unknown() })]),
+    z.union([
+      Log,
+      z.object({
+        epoch: z.number(),
+        events: z.array(z.unknown()),
+        target: z.unknown(),
+        messages: z.array(z.unknown()),
+      }),
+    ]),
   ),
   open,
 };
@@ -106,6 +118,8 @@ function open(context: ReadContext): LogReader {
   };
 }
 
+const LOST_INPUTS = "Some inputs point at messages that the log does not hold";
+
 /** Gives the number of calls that were a scorer's, not the agent's. */
 function readSample(context: ReadContext, sample: Sample, spec: Spec | undefined): number {
   const { calls, tools, graded } = sortEvents(context, sample.events);
@@ -125,12 +139,18 @@ function readSample(context: ReadContext, sample: Sample, spec: Spec | undefined
     return graded;
   }
 
-  const run = importRun(context, { ...header, fidelity: "exact" });
+  const pool = [...sample.events_data.messages, ...sample.message_pool];
+  const isWhole = calls.every(({ input_refs }) => input_refs.every(([, end]) => end <= pool.length));
+  if (!isWhole) context.note(LOST_INPUTS);
+  const fidelity = isWhole
+    ? ({ fidelity: "exact" } as const)
+    : ({ fidelity: "partial", fidelityNote: `${LOST_INPUTS}.` } as const);
+  const run = importRun(context, { ...header, ...fidelity });
   const readHistory = createHistoryReader(decode);
   const toolsOf = rememberLast((raw) => readTools(attach(raw)));
   let last: Omit<TurnDraft, "type" | "input"> | undefined;
   for (const event of calls) {
-    const pooled = event.input_refs.flatMap(([start, end]) => sample.events_data.messages.slice(start, end));
+    const pooled = event.input_refs.flatMap(([start, end]) => pool.slice(start, end));
     const { messages, keep } = readHistory([...event.input, ...pooled]);
     const params = readParams(
       defined({ ...event.config, tool_choice: event.tools.length > 0 ? event.tool_choice : undefined }),
@@ -167,7 +187,7 @@ function sortEvents(context: ReadContext, events: unknown[]) {
     else if (its?.event === "tool") sorted.tools.push(ToolEvent.parse(raw));
     else if (its?.event === "model" && (isScoring || scoring.has(its.span_id))) sorted.graded++;
     else if (its?.event === "model") sorted.calls.push(ModelEvent.parse(raw));
-    else if (its && fits(z.object({ output: z.object({ choices: z.array(z.unknown()) }) }), raw)) context.passOver(raw);
+    else if (its && fits(Answered, raw)) context.passOver(raw, `event ${at + 1}`);
     its?.events.forEach(visit);
   }
   events.forEach(visit);

@@ -1,230 +1,70 @@
-/** opencode's sessions, as `opencode export` writes them, and the events of `opencode run --format json`. */
+/** opencode's sessions: from `opencode export`, from its server's API, and the events of `opencode run --format json`. */
 import * as z from "zod";
-import type { CallError } from "../../../trace/events.ts";
-import type { Message } from "../../../trace/message.ts";
-import { readContent, toMessages, toReply } from "../../../wire/content.ts";
-import { replyAsMessage } from "../../../wire/decode.ts";
-import { defined, nonEmpty, sumOf } from "../../../wire/json.ts";
-import { anyRecord, type Format, fits, type LogReader, type ReadContext } from "../../format.ts";
-import { type Call, rebuildRun } from "../../shared/conversation.ts";
-import { readError } from "../../shared/errors.ts";
+import { anyRecord, type Format, type LogReader, type ReadContext } from "../../format.ts";
 import * as maybe from "../../shared/maybe.ts";
-import { usageOf } from "../../shared/messages.ts";
-import { readTime } from "../../shared/time.ts";
-
-const Tokens = maybe.object({
-  total: maybe.number,
-  input: maybe.number,
-  output: maybe.number,
-  reasoning: maybe.number,
-  cache: maybe.object({ read: maybe.number, write: maybe.number }),
-});
-
-const File = z.object({ mime: maybe.string, url: maybe.string });
-
-const Part = File.extend({
-  type: z.string(),
-  text: maybe.text,
-  ignored: maybe.boolean,
-  tool: maybe.string,
-  callID: maybe.string,
-  state: maybe.object({
-    status: maybe.string,
-    input: maybe.record,
-    output: maybe.text,
-    error: maybe.text,
-    attachments: maybe.list(File),
-    time: maybe.object({ compacted: maybe.number }),
-  }),
-  reason: maybe.string,
-  tokens: Tokens,
-  cost: maybe.number,
-  tail_start_id: maybe.string,
-});
-type Part = z.infer<typeof Part>;
-
-const Info = z.object({
-  id: maybe.string,
-  role: z.enum(["user", "assistant"]),
-  time: maybe.object({ created: maybe.number }),
-  modelID: maybe.string,
-  providerID: maybe.string,
-  finish: maybe.string,
-  tokens: Tokens,
-  cost: maybe.number,
-  summary: maybe.boolean,
-  error: maybe.object({ name: maybe.string, data: maybe.object({ message: maybe.string, statusCode: maybe.number }) }),
-});
-type Info = z.infer<typeof Info>;
-
-const Entry = z.object({ info: Info, parts: z.array(Part) });
+import type { Header } from "../../shared/run.ts";
+import { groupBy } from "../otlp/arrange.ts";
+import { readSession } from "./session.ts";
 
 const sessionId = z.string().startsWith("ses");
-const Session = z.object({ info: z.object({ id: sessionId }), messages: z.array(z.unknown()) });
-/** One of the list that the server's API gives. */
-const Listed = z.object({ info: z.object({ sessionID: sessionId }), parts: z.array(z.unknown()) });
+
+const Exported = z.object({ info: z.object({ id: sessionId }), messages: z.array(z.unknown()) });
+
+/** What a database, a folder or a transcript unpacks into. `lacks` says what the latter has lost. */
+const Unpacked = z.object({ opencode: z.array(z.unknown()), lacks: maybe.string });
+
+const Listed = z.object({ info: z.looseObject({ sessionID: sessionId }), parts: z.array(z.unknown()) });
+
 const Printed = z.object({
+  type: z.string(),
   sessionID: sessionId,
   timestamp: z.number(),
-  part: z.looseObject({ messageID: z.string() }),
+  part: z.looseObject({ messageID: z.string(), synthetic: maybe.boolean }).optional(),
+  error: maybe.anything,
 });
+type Printed = z.infer<typeof Printed>;
+
+const NO_PROMPT = "The output of `opencode run` holds no prompts; `opencode export` does.";
 
 export const opencode: Format = {
   name: "opencode",
   title: "opencode",
-  recognises: anyRecord(z.union([Session, Listed, Printed])),
+  recognises: anyRecord(z.union([Exported, Unpacked, Listed, Printed])),
   open,
 };
 
 function open(context: ReadContext): LogReader {
-  const loose = new Map<string, unknown[]>();
-  let printing: { info: { id: string; role: string; time: { created: number } }; parts: unknown[] } | undefined;
-  const keep = (session: string, entry: unknown) =>
-    (loose.get(session) ?? loose.set(session, []).get(session))?.push(entry);
+  const listed: z.infer<typeof Listed>[] = [];
+  const printed: Printed[] = [];
+  const keep = <T>(list: T[], record: T | undefined) => record && list.push(record);
   return {
     add(raw) {
-      const [listed, printed] = [Listed.safeParse(raw).data, Printed.safeParse(raw).data];
-      if (listed) keep(listed.info.sessionID, raw);
-      else if (printed) {
-        const { sessionID, timestamp, part } = printed;
-        if (printing?.info.id !== part.messageID) {
-          printing = { info: { id: part.messageID, role: "assistant", time: { created: timestamp } }, parts: [] };
-          keep(sessionID, printing);
-        }
-        printing.parts.push(part);
-      } else if (fits(z.object({ sessionID: sessionId }), raw)) context.skip("it is not part of a reply");
-      else readSession(context, context.parse(Session, raw)?.messages ?? []);
+      if ("opencode" in raw) {
+        const { opencode: messages = [], lacks } = context.parse(Unpacked, raw) ?? {};
+        readSession(context, messages, partial(lacks));
+      } else if ("sessionID" in raw) keep(printed, context.parse(Printed, raw));
+      else if ("parts" in raw) keep(listed, context.parse(Listed, raw));
+      else readSession(context, context.parse(Exported, raw)?.messages ?? []);
     },
     finish() {
-      for (const messages of loose.values()) readSession(context, messages);
+      for (const messages of groupBy(listed, ({ info }) => info.sessionID).values()) readSession(context, messages);
+      for (const events of groupBy(printed, ({ sessionID }) => sessionID).values())
+        readSession(context, messagesOf(events), partial(NO_PROMPT));
     },
   };
 }
 
-const CLEARED = "[Old tool result content cleared]";
-const NO_PROMPT = "The output of `opencode run` holds no prompts; `opencode export` does.";
-const NO_SYSTEM = "Rebuilt from the session, which holds neither the system prompt nor the tool schemas.";
-
-/** A message of the history, the entry that it came from, and when a result was cleared from it. */
-type Held = { message: Message; entry?: string; clearedAt?: number };
-
-function readSession(context: ReadContext, raws: unknown[]): void {
-  const entries = context.parseEach(Entry, raws, "message");
-  const conversation = rebuildRun(
-    context,
-    entries.some(({ info }) => info.role === "user")
-      ? { fidelityNote: NO_SYSTEM }
-      : { fidelity: "partial", fidelityNote: NO_PROMPT, notReplayable: NO_PROMPT },
-  );
-  let history: Held[] = [];
-  let compaction: { at: number; tail?: string } | undefined;
-
-  function tell(held: Held[]): void {
-    history.push(...held);
-    conversation.tell(held.map(({ message }) => message));
-  }
-
-  function restate(held: Held[]): void {
-    history = [];
-    conversation.rewind(0);
-    tell(held);
-  }
-
-  function addReply(info: Info, parts: Part[]): void {
-    const isCleared = ({ clearedAt = Number.POSITIVE_INFINITY }: Held) => clearedAt <= (info.time.created ?? 0);
-    if (history.some(isCleared)) restate(history.map((held) => (isCleared(held) ? cleared(held) : held)));
-    const call = callOf(info, parts);
-    conversation.reply(call);
-    if (call.reply) history.push({ message: replyAsMessage(call.reply), entry: info.id });
-    tell(parts.flatMap(resultOf));
-  }
-
-  for (const { info, parts } of entries) {
-    if (info.role === "user") {
-      const asks = parts.find(({ type }) => type === "compaction");
-      if (asks) compaction = { at: history.length, tail: asks.tail_start_id };
-      tell(promptOf(parts).map((message) => ({ message, entry: info.id })));
-      continue;
-    }
-    const calls = splitCalls(parts);
-    for (const [at, own] of calls.entries()) addReply(at === calls.length - 1 ? info : { ...info, ...UNFINISHED }, own);
-    if (!info.summary || info.error.name) continue;
-    const { at = history.length - 1, tail } = compaction ?? {};
-    const from = history.findIndex(({ entry }) => tail !== undefined && entry === tail);
-    restate([...history.slice(at), ...(from < 0 ? [] : history.slice(from, at))]);
-  }
-  conversation.close();
+function partial(reason: string | undefined): Partial<Header> {
+  return reason ? { fidelity: "partial", fidelityNote: reason, notReplayable: reason } : {};
 }
 
-const UNFINISHED = { error: Info.shape.error.parse({}) };
-
-/** Older versions put every model call of a turn in one message, each opened by a `step-start`. */
-function splitCalls(parts: Part[]): Part[][] {
-  const calls: Part[][] = [[]];
-  for (const part of parts) {
-    if (part.type === "step-start" && calls.at(-1)?.some(({ type }) => type === "step-finish")) calls.push([]);
-    calls.at(-1)?.push(part);
-  }
-  return calls;
-}
-
-function cleared({ message, entry }: Held): Held {
-  return { message: defined({ ...message, text: CLEARED, images: undefined }), entry };
-}
-
-const textsOf = (parts: Part[], kind: string) =>
-  parts.filter(({ type, ignored }) => type === kind && !ignored).map(({ text }) => text);
-
-function picturesOf(files: z.infer<typeof File>[]) {
-  const pictures = files.filter(({ mime }) => mime?.startsWith("image/"));
-  return readContent(pictures.map(({ url }) => ({ type: "image", url }))).images;
-}
-
-function promptOf(parts: Part[]): Message[] {
-  const asked = parts.some(({ type }) => type === "compaction") ? ["What did we do so far?"] : [];
-  const content = readContent([...textsOf(parts, "text"), ...asked]);
-  const images = picturesOf(parts);
-  return content.texts.length + images.length > 0 ? toMessages("user", { ...content, images }) : [];
-}
-
-function resultOf({ tool, callID, state }: Part): Held[] {
-  const isError = state.status === "error" || undefined;
-  if (!tool || (state.status !== "completed" && !isError)) return [];
-  const [text, images] = [isError ? state.error : state.output, nonEmpty(picturesOf(state.attachments))];
-  const message = defined<Message>({ role: "tool", text, images, callId: callID, toolName: tool, isError });
-  return [{ message, clearedAt: state.time.compacted }];
-}
-
-function callOf(info: Info, parts: Part[]): Call {
-  const finish = parts.findLast(({ type }) => type === "step-finish");
-  const calls = parts.flatMap(({ tool, callID, state }) =>
-    tool ? [defined({ id: callID, name: tool, args: state.input })] : [],
-  );
-  const reason = (finish?.reason ?? info.finish)?.replace("-", "_");
-  const reply = toReply({ texts: textsOf(parts, "text"), thoughts: textsOf(parts, "reasoning"), calls }, reason);
-  const isSilent = reply.text === "" && calls.length === 0;
-  const error = errorOf(info);
-  return {
-    timestamp: readTime(info.time.created),
-    model: info.modelID,
-    provider: info.providerID,
-    reply: isSilent && (error || !reason) ? undefined : reply,
-    error,
-    usage: usageIn(finish ?? info),
-  };
-}
-
-function errorOf({ error: { name, data } }: Info): CallError | undefined {
-  if (name === "MessageAbortedError") return { kind: "cancelled", message: data.message ?? "Aborted." };
-  return name === undefined ? undefined : readError(data.message ?? name, data.statusCode);
-}
-
-/** opencode writes zeros for what it does not know. */
-function usageIn({ tokens, cost }: Pick<Part, "tokens" | "cost">): Call["usage"] {
-  const { total, reasoning, cache } = tokens;
-  const input = sumOf(tokens.input, cache.read, cache.write);
-  if (!input) return undefined;
-  // Newer versions leave the reasoning out of `output`, and only they state a total.
-  const output = total ? total - input : tokens.output;
-  return usageOf({ input, output, reasoning, cached: cache.read, cacheWrite: cache.write, dollars: cost || undefined });
+/** Each event is a finished part of a message, or the error that ended a call. */
+function messagesOf(events: Printed[]): unknown[] {
+  const messages = groupBy(events, ({ part, timestamp }) => part?.messageID ?? `${timestamp}`);
+  return [...messages].map(([id, own]) => {
+    const parts = own.flatMap(({ part }) => part ?? []);
+    // The only words of the user's that are printed are those that opencode wrote for them.
+    const role = parts[0]?.synthetic ? "user" : "assistant";
+    return { info: { id, role, time: { created: own[0]?.timestamp }, error: own[0]?.error }, parts };
+  });
 }

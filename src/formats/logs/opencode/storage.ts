@@ -1,22 +1,22 @@
-/** What opencode keeps in the user's home, unpacked as its exports: `opencode.db`, or the `storage` folder before it. */
+/** What opencode keeps on the disk, a session a record: `opencode.db`, or the `storage` folder before it. */
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type Sqlite from "better-sqlite3";
 import { messageOf } from "../../../trace/errors.ts";
-import { asObject, parseJson } from "../../../wire/json.ts";
-import { type Container, type Emit, NotALog, pathOrBytes, recordAt } from "../../file/container.ts";
+import { asObject, type JsonObject, parseJson } from "../../../wire/json.ts";
+import { type Container, type Emit, type Folder, NotALog, pathOrBytes, recordAt } from "../../file/container.ts";
+import { fromGoRows } from "./versions.ts";
 
-/** A message or a part: its id, and its JSON. */
-type Row = { id: string; data: string };
+/** A message or a part: its JSON, and the fields that are kept apart from that. */
+type Row = { id: string; type?: string; data: string };
 
-function emitSession(emit: Emit, id: string, messages: Row[], partsOf: (message: string) => Row[]): void {
-  let size = 0;
-  function read({ id, data }: Row) {
-    size += data.length;
-    return { id, ...asObject(parseJson(data)) };
-  }
-  const entries = messages.map((message) => ({ info: read(message), parts: partsOf(message.id).map(read) }));
-  emit(recordAt(`session ${id}`, { info: { id }, messages: entries }, size));
+const fieldsOf = ({ data, ...own }: Row): JsonObject => ({ ...own, ...asObject(parseJson(data)) });
+
+// A session counts as a large record, so that few are held while the format is told.
+const SESSION_BYTES = 1 << 20;
+
+function emitSession(emit: Emit, id: unknown, messages: unknown[]): void {
+  emit(recordAt(`session ${id}`, { opencode: messages }, SESSION_BYTES));
 }
 
 export const opencodeDatabase: Container = {
@@ -24,13 +24,15 @@ export const opencodeDatabase: Container = {
   async unpack(file, emit) {
     const { default: Database } = await import("better-sqlite3");
     const source = await pathOrBytes(file);
+    // In memory there is no write-ahead log, and these two bytes must say so.
+    if (typeof source !== "string" && source.length >= 20) source.fill(1, 18, 20);
     let db: Sqlite.Database | undefined;
     try {
       db = new Database(source, { readonly: true });
       readDatabase(db, emit);
     } catch (error) {
       if (!(error instanceof Database.SqliteError)) throw error;
-      throw new NotALog(`it is an SQLite database that does not open (${messageOf(error)})`);
+      throw new NotALog(`it is an SQLite database that cannot be read (${messageOf(error)})`);
     } finally {
       db?.close();
     }
@@ -38,36 +40,66 @@ export const opencodeDatabase: Container = {
 };
 
 function readDatabase(db: Sqlite.Database, emit: Emit): void {
-  const tables = db.prepare("SELECT name FROM sqlite_master WHERE type = 'table'").pluck().all();
-  if (!["session", "message", "part"].every((name) => tables.includes(name)))
+  const has = (table: string, column: string) =>
+    db.prepare("SELECT 1 FROM pragma_table_info(?) WHERE name = ?").get(table, column) !== undefined;
+  const query = (table: string, sql: string) => {
+    const statement = has(table, "data") ? db.prepare<[string], Row>(sql) : undefined;
+    return (id: string) => statement?.all(id).map(fieldsOf) ?? [];
+  };
+
+  if (has("messages", "parts") && has("sessions", "message_count")) return readGoDatabase(db, emit);
+  if (has("chat_completions", "invocation_id"))
+    throw new NotALog("it is AutoGen's runtime log, which is not read; save the chat's `chat_history` as JSON");
+  if (!has("part", "message_id") && !has("session_message", "data"))
     throw new NotALog("it is an SQLite database, but not opencode's");
-  const sessions = db.prepare<[], string>("SELECT id FROM session ORDER BY time_created, id").pluck().all();
-  const messages = db.prepare<[string], Row>(
-    "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id",
+
+  const messagesOf = query("message", "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id");
+  const partsOf = query("part", "SELECT id, data FROM part WHERE message_id = ? ORDER BY id");
+  const typedOf = query(
+    "session_message",
+    "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY rowid",
   );
-  const parts = db.prepare<[string], Row>("SELECT id, data FROM part WHERE message_id = ? ORDER BY id");
-  // Its next storage is in the making. A session that is only there is handed on, to be reported as unread.
-  const next = tables.includes("session_message")
-    ? db.prepare<[string], Row>("SELECT id, data FROM session_message WHERE session_id = ? AND type = 'assistant'")
-    : undefined;
-  for (const id of sessions) {
-    const rows = messages.all(id);
-    emitSession(emit, id, rows.length > 0 ? rows : (next?.all(id) ?? []), (message) => parts.all(message));
+  for (const id of db.prepare<[], string>("SELECT id FROM session ORDER BY time_created, id").pluck().all()) {
+    const messages = messagesOf(id).map((info) => ({ info, parts: partsOf(`${info.id}`) }));
+    emitSession(emit, id, messages.length > 0 ? messages : typedOf(id));
   }
 }
 
-/** Ids sort by time, and each file is named by its id. */
-function rowsIn(folder: string): Row[] {
-  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
-  return names.sort().map((name) => ({ id: name.slice(0, -5), data: readFileSync(join(folder, name), "utf8") }));
+function readGoDatabase(db: Sqlite.Database, emit: Emit): void {
+  const messages = db.prepare("SELECT * FROM messages WHERE session_id = ? ORDER BY created_at, rowid");
+  for (const session of db.prepare<[], JsonObject>("SELECT * FROM sessions ORDER BY created_at, rowid").all())
+    emitSession(emit, session.id, fromGoRows(messages.all(session.id), session.summary_message_id));
 }
 
-export const opencodeFolder = {
-  holds: (folder: string): boolean => ["session", "message", "part"].every((name) => existsSync(join(folder, name))),
-  unpack(folder: string, emit: Emit): void {
-    const sessions = readdirSync(join(folder, "message")).filter((name) => name.startsWith("ses"));
+const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder).sort() : []);
+
+/** Ids sort by time, and each file is named by its id. */
+function filesIn(folder: string): { name: string; fields: JsonObject }[] {
+  return namesIn(folder).flatMap((file) => {
+    const [, name] = /^([^.].*)\.json$/.exec(file) ?? [];
+    return name ? [{ name, fields: fieldsOf({ id: name, data: readFileSync(join(folder, file), "utf8") }) }] : [];
+  });
+}
+
+/** Before version 0.6, each project had a `storage` folder of its own, with everything under `session`. */
+function rootOf(folder: string): string | undefined {
+  return [folder, join(folder, "session")].find(
+    (root) => ["session", "info"].some((name) => existsSync(join(root, name))) && existsSync(join(root, "message")),
+  );
+}
+
+export const opencodeFolder: Folder = {
+  holds: (folder) => rootOf(folder) !== undefined,
+  unpack(folder, emit) {
+    const root = rootOf(folder) ?? folder;
+    const sessions = namesIn(join(root, "message")).filter((name) => name.startsWith("ses"));
     // Sessions' ids run backwards.
-    for (const id of sessions.sort().reverse())
-      emitSession(emit, id, rowsIn(join(folder, "message", id)), (message) => rowsIn(join(folder, "part", message)));
+    for (const id of sessions.reverse()) {
+      const parts = [join(root, "part", id), join(root, "part")].find(existsSync) ?? root;
+      const messages = filesIn(join(root, "message", id)).map(({ name, fields: info }) =>
+        info.parts ? info : { info, parts: filesIn(join(parts, name)).map(({ fields }) => fields) },
+      );
+      emitSession(emit, id, messages);
+    }
   },
 };

@@ -1,10 +1,11 @@
 /** Langfuse's observations: in a downloaded trace, as its API lists them, or as the rows of a bulk export. */
 import * as z from "zod";
 import type { Usage } from "../../../trace/message.ts";
-import { asText, type JsonObject, nonEmpty, parseJson, sumOf } from "../../../wire/json.ts";
+import { dialectOfReply } from "../../../wire/decode.ts";
+import { asText, isObject, type JsonObject, nonEmpty, parseJson, sumOf } from "../../../wire/json.ts";
 import { type Format, fits, type LogReader, type ReadContext } from "../../format.ts";
 import * as maybe from "../../shared/maybe.ts";
-import { usageOf } from "../../shared/messages.ts";
+import { isMessage, usageOf } from "../../shared/messages.ts";
 import type { Fields } from "../calls/fields.ts";
 import { partsContent } from "../otlp/genai.ts";
 import { type TracedCall, type TracedTool, writeTracedRuns } from "./runs.ts";
@@ -78,13 +79,24 @@ function open(context: ReadContext): LogReader {
     },
     finish() {
       const ofType = (type: string) => [...all.values()].filter((one) => one.type === type);
-      // Some integrations also mark the spans around model calls as generations.
-      const wrappers = new Set(ofType("GENERATION").map(({ parentObservationId }) => parentObservationId));
-      const calls = ofType("GENERATION").filter(({ id }) => !wrappers.has(id));
+      const calls = innermost(ofType("GENERATION"));
       const header = { fidelity: "reconstructed", fidelityNote: NOTE } as const;
       writeTracedRuns(context, calls.map(callOf), ofType("TOOL").map(toolOf), header);
     },
   };
+}
+
+/** Some integrations also mark the spans around model calls as generations, and report the last reply better there. */
+function innermost(generations: Observation[]): Observation[] {
+  const ordered = generations.toSorted((a, b) => (a.startTime ?? "").localeCompare(b.startTime ?? ""));
+  const lastWithin = new Map(ordered.map((one) => [one.parentObservationId, one]));
+  const outputs = new Map(ordered.map(({ id, output }) => [lastWithin.get(id), output]));
+  return ordered
+    .filter(({ id }) => !lastWithin.has(id))
+    .map((one) => {
+      const outer = outputs.get(one);
+      return one.output === undefined || dialectOfReply(maybe.structured(outer)) ? { ...one, output: outer } : one;
+    });
 }
 
 function timed({ id, traceId, startTime, level, statusMessage = "It failed." }: Observation) {
@@ -130,6 +142,7 @@ const InParts = z.tuple(
 
 function requestIn(input: unknown): Fields {
   const list = maybe.structured(input);
+  if (!Array.isArray(list) && isMessage(list)) return { prompt: list };
   if (fits(InParts, list)) return { prompt: partsContent({ "gen_ai.input.messages": list }).input };
   const tools = Array.isArray(list) ? nonEmpty(maybe.list(ListedTool).parse(list)) : undefined;
   if (!tools) return { prompt: input };
@@ -145,6 +158,8 @@ function replyIn(output: unknown): Fields {
   if (fits(InParts, value)) return { reply: partsContent({ "gen_ai.output.messages": value }).output };
   if (fits(Calls, value)) return { reply: "", tool_calls: value };
   const { role, content, tool_calls } = maybe.record.parse(value);
+  // Google's ADK reports one candidate.
+  if (isObject(content) && content.parts) return { reply: { candidates: [value] } };
   if (typeof tool_calls === "string") return { reply: asText(content), tool_calls };
   return { reply: role || tool_calls || Array.isArray(value) ? value : output };
 }

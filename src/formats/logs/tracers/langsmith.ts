@@ -1,10 +1,13 @@
 /** LangSmith's runs: as its API and SDKs list them, nested under `child_runs`, or as the `post` and `patch` of each. */
 import * as z from "zod";
+import { counted } from "../../../trace/text.ts";
 import { toReply } from "../../../wire/content.ts";
-import { asText, defined, type JsonObject, nonEmpty } from "../../../wire/json.ts";
-import { anyRecord, type Format, type LogReader, type ReadContext } from "../../format.ts";
+import { asObjects, asText, defined, type JsonObject, nonEmpty } from "../../../wire/json.ts";
+import { type Format, fits, type LogReader, type ReadContext } from "../../format.ts";
+import { rebuildRun } from "../../shared/conversation.ts";
 import * as maybe from "../../shared/maybe.ts";
-import { textOf, usageOf } from "../../shared/messages.ts";
+import { followMessages } from "../../shared/message-list.ts";
+import { readMessage, textOf, usageOf } from "../../shared/messages.ts";
 import { type TracedCall, type TracedTool, writeTracedRuns } from "./runs.ts";
 
 const Tokens = maybe
@@ -30,12 +33,14 @@ const Details = z.object({ usage_metadata: Tokens, response_metadata: Finish });
 
 const Generation = z.object({ text: maybe.string, message: maybe.record, generation_info: Finish });
 
+const RunType = z.enum(["llm", "tool", "chain", "retriever", "embedding", "prompt", "parser"]);
+
 const Run = z.object({
   id: maybe.id,
   run_id: maybe.id,
   trace_id: maybe.id,
   parent_run_id: maybe.id,
-  run_type: z.enum(["llm", "tool", "chain", "retriever", "embedding", "prompt", "parser"]),
+  run_type: RunType,
   name: maybe.text,
   start_time: maybe.time,
   end_time: maybe.time,
@@ -58,15 +63,20 @@ const Run = z.object({
 });
 type Run = z.infer<typeof Run> & { id: string; trace: string };
 
-const Telltale = z.object({ run_type: z.string(), name: z.string() });
-const List = z.tuple([Telltale], z.unknown());
+const Telltale = z.object({ run_type: RunType, name: z.string() });
 
 export const langSmith: Format = {
   name: "langsmith",
   title: "LangSmith",
-  recognises: anyRecord(z.union([Telltale, z.object({ runs: List }), z.object({ child_runs: List })])),
+  recognises: (sample) => sample.some((record) => [record, ...runsIn(record)].some((raw) => fits(Telltale, raw))),
   open,
 };
+
+/** People's export scripts give the list of runs all kinds of names. A batch has its patches in another list. */
+function runsIn(record: JsonObject): JsonObject[] {
+  const runs = Object.values(record).filter((value) => fits(Telltale, Array.isArray(value) ? value[0] : value));
+  return [...runs, record.patch].flatMap(asObjects);
+}
 
 function open(context: ReadContext): LogReader {
   const kept = new Map<string, { raw: JsonObject; run: Run }>();
@@ -74,7 +84,7 @@ function open(context: ReadContext): LogReader {
 
   function add(record: JsonObject, within?: string): void {
     const id = maybe.id.parse(record.id ?? record.run_id) ?? `#${traces.size}`;
-    const children = maybe.list(maybe.record).parse(record.child_runs ?? record.runs);
+    const children = runsIn(record);
     // A patch names no type, and matters only for a run that was kept.
     const raw = { ...kept.get(id)?.raw, ...record };
     const run =
@@ -82,19 +92,37 @@ function open(context: ReadContext): LogReader {
     if (run) {
       const trace = run.trace_id ?? traces.get(run.parent_run_id) ?? within ?? run.parent_run_id ?? id;
       traces.set(id, trace);
-      if (run.run_type === "llm" || run.run_type === "tool") kept.set(id, { raw, run: { ...run, id, trace } });
+      const isRoot = run.parent_run_id === undefined && within === undefined;
+      if (isRoot || run.run_type === "llm" || run.run_type === "tool")
+        kept.set(id, { raw, run: { ...run, id, trace } });
     }
-    for (const child of children) add(child, traces.get(id));
+    for (const child of children) add(child, run ? traces.get(id) : within);
   }
 
   return {
     add: (record) => add(record),
     finish() {
       const ofType = (type: string) => [...kept.values()].flatMap(({ run }) => (run.run_type === type ? [run] : []));
-      if (ofType("llm").length === 0) context.warn("None of its runs is of type llm; export the child runs too.");
-      writeTracedRuns(context, ofType("llm").map(callOf), ofType("tool").map(toolOf), { fidelity: "exact" });
+      const calls = ofType("llm").map(callOf);
+      writeTracedRuns(context, calls, ofType("tool").map(toolOf), { fidelity: "exact" });
+      const withCalls = new Set(calls.map(({ trace }) => trace));
+      const bare = ofType("chain").filter(({ trace }) => !withCalls.has(trace));
+      const unread = bare.filter((root) => !readRoot(context, root)).length;
+      if (unread > 0) context.warn(`${counted(unread, "trace")} had no run of type llm; export the child runs too.`);
     },
   };
+}
+
+/** A graph's own run ends with all its messages, which tell the story where its model calls were not exported. */
+function readRoot(context: ReadContext, { outputs, start_time: timestamp, error }: Run): boolean {
+  const messages = asObjects(outputs.messages);
+  if (!messages.flatMap(readMessage).some(({ role }) => role === "assistant")) return false;
+  const fidelityNote = "The model calls were not exported, so each input is taken to be the messages before the reply.";
+  const conversation = rebuildRun(context, { fidelityNote, timestamp });
+  const add = followMessages(conversation, context);
+  for (const message of messages) add(message);
+  conversation.close(error ? { status: "failed", reason: error } : undefined);
+  return true;
 }
 
 function callOf({ id, trace, inputs, outputs, extra, ...run }: Run): TracedCall {
@@ -105,8 +133,8 @@ function callOf({ id, trace, inputs, outputs, extra, ...run }: Run): TracedCall 
   const details = Details.parse(maybe.record.parse(message?.kwargs ?? message ?? outputs));
   const { finish_reason, stop_reason } = { ...generation?.generation_info, ...defined(details.response_metadata) };
   const { finish, providerFinish } = toReply({ texts: [], thoughts: [], calls: [] }, finish_reason ?? stop_reason);
-  const counted = run.prompt_tokens ? { input: run.prompt_tokens, output: run.completion_tokens } : undefined;
-  const usage = details.usage_metadata ?? counted;
+  const totals = run.prompt_tokens ? { input: run.prompt_tokens, output: run.completion_tokens } : undefined;
+  const usage = details.usage_metadata ?? totals;
   const [prompt = nonEmpty(inputs)] = maybe.items.parse(inputs.prompts);
   const wrapped = Object.keys(outputs).length === 1 ? (outputs.output ?? outputs.messages) : undefined;
   const isBatch = Array.isArray(maybe.items.parse(inputs.messages)[0]);

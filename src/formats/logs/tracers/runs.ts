@@ -1,16 +1,19 @@
 /** The model calls and tool runs that a tracing service exports, in any order, as runs. */
 import type { TurnDraft } from "../../../trace/draft.ts";
 import type { ToolResult } from "../../../trace/events.ts";
-import type { Reply, Usage } from "../../../trace/message.ts";
-import { readArguments } from "../../../wire/content.ts";
+import type { Message, Reply, Usage } from "../../../trace/message.ts";
+import { counted, excerpt } from "../../../trace/text.ts";
 import { defined } from "../../../wire/json.ts";
 import type { ReadContext } from "../../format.ts";
 import { readError } from "../../shared/errors.ts";
+import { replyOfMessages } from "../../shared/messages.ts";
+import { isSameJson } from "../../shared/resent.ts";
 import { type Header, importRun } from "../../shared/run.ts";
 import { elapsed } from "../../shared/time.ts";
 import type { Fields } from "../calls/fields.ts";
 import { createRequestReader } from "../calls/request.ts";
 import { readResponse } from "../calls/response.ts";
+import { loggedCall } from "../logged-call.ts";
 import { distinctCalls, groupBy, groupIntoRuns } from "../otlp/arrange.ts";
 import type { CallSpan } from "../otlp/call.ts";
 
@@ -41,19 +44,31 @@ export function writeTracedRuns(context: ReadContext, calls: TracedCall[], tools
   const spans = calls.toSorted(byStart).map((call) => spanOf(call, readRequest));
   const toolsByTrace = groupBy(tools.toSorted(byStart), ({ trace }) => trace);
 
+  const unread: string[] = [];
+
   for (const own of groupIntoRuns(distinctCalls(spans))) {
     const run = importRun(context, headerOf(own) ?? header);
-    for (const [at, { draft, traceId, start }] of own.entries()) {
+    for (const [at, { draft, traceId, spanId, start }] of own.entries()) {
       const next = own[at + 1];
       const isBeforeNext = (time: number) => time >= start && time < (next?.start ?? Number.POSITIVE_INFINITY);
       const ran = (toolsByTrace.get(traceId) ?? []).filter((tool) => isBeforeNext(millisecondsOf(tool.start)));
-      const reply = draft.reply ?? (ran.length > 0 ? replyThatRan(ran) : undefined);
+      const added = addedTo(draft.input.messages, next?.draft.input.messages ?? []);
+      const reply = draft.reply ?? (draft.error ? undefined : replyShownBy(added, ran));
+      if (!reply?.toolCalls.length && added.some(({ role }) => role === "tool")) unread.push(spanId);
       run.turn({ ...draft, reply });
       const results = next?.draft.input.messages.length ? [] : resultsOf(reply, ran);
       if (results.length > 0) run.outcome({ results });
     }
     run.close();
   }
+  if (unread.length === 0) return;
+  const [what, ids] = [counted(unread.length, "model reply", "model replies"), excerpt(unread.join(", "), 120)];
+  context.warn(`Could not read the tool calls of ${what}, though results follow: ${ids}.`);
+}
+
+/** What the next input has beyond this one, if it goes on from it. */
+function addedTo(input: Message[], next: Message[]): Message[] {
+  return input.length > 0 && isSameJson(input.at(-1), next[input.length - 1]) ? next.slice(input.length) : [];
 }
 
 function spanOf(call: TracedCall, readRequest: ReturnType<typeof createRequestReader>): CallSpan {
@@ -89,13 +104,11 @@ function headerOf(calls: CallSpan[]): Header | undefined {
   return { fidelity: "partial", fidelityNote: reason, notReplayable: withInput > 0 ? undefined : reason };
 }
 
-/** Where the reply was not exported, the tools that ran after it show what it asked for. */
-function replyThatRan(tools: TracedTool[]): Reply {
-  const toolCalls = tools.map(({ id, callId = id, name, args }) =>
-    // Calls whose arguments are unknown must not pass for the same call.
-    defined({ id: callId, name, args: readArguments(args), target: args === undefined ? id : undefined }),
-  );
-  return { text: "", toolCalls };
+/** Where a reply was not exported, the next input may quote it, or the tools that ran show what it asked for. */
+function replyShownBy(added: Message[], ran: TracedTool[]): Reply | undefined {
+  if (added[0]?.role === "assistant") return replyOfMessages(added.slice(0, 1));
+  const toolCalls = ran.map(({ id, callId = id, name, args }) => loggedCall(callId, name, args));
+  return toolCalls.length > 0 ? { text: "", toolCalls } : undefined;
 }
 
 function resultsOf(reply: Reply | undefined, tools: TracedTool[]): ToolResult[] {
