@@ -86,13 +86,8 @@ export function noTrace(name: string, reason: string): UserError {
   return new UserError(`Found no trace in ${name}: ${reason}.`, WHAT_WE_READ);
 }
 
-type Evidence = {
-  name: string;
-  /** The user has named the fields, which only a home-made log needs. */
-  isMapped: boolean;
-  /** Where the first text that is not JSON stands. */
-  broken?: string;
-};
+/** `isMapped`: the user has named the fields, which only a home-made log needs. */
+type Evidence = { name: string; isMapped: boolean; broken?: string };
 
 export function detectFormat(sample: JsonObject[], { name, isMapped, broken }: Evidence): Format {
   const format = isMapped && sample.length > 0 ? callLog : FORMATS.find((known) => known.recognises(sample));

@@ -19,6 +19,15 @@ const UNREAD: [description: string, shape: z.ZodType][] = [
     "a HAR archive of HTTP requests, which is not read",
     z.object({ log: z.object({ creator: fields, entries: some }) }),
   ],
+  [
+    "a list of Langfuse's traces without their observations; export the observations, or download a trace",
+    z.union([
+      z.object({ htmlPath: z.string(), observations: z.array(z.string()) }),
+      z.object({ data: z.tuple([z.object({ htmlPath: z.string() })], z.unknown()) }),
+      z.object({ bookmarked: z.boolean(), public: z.boolean(), timestamp: z.string() }),
+    ]),
+  ],
+  ["a cassette of gRPC calls, or of none", z.object({ version: z.number(), interactions: some })],
   ["a Jupyter notebook, which is not read", z.object({ nbformat: z.number(), cells: some })],
   ["ChatGPT's data export, which is not read", z.object({ mapping: fields, current_node: z.string() })],
   ["Claude's data export, which is not read", z.object({ uuid: z.string(), chat_messages: some })],

@@ -61,11 +61,28 @@ async function* rawBytes(source: string, progress?: (done: number, total: number
 }
 
 async function unzipped(chunks: Chunks): Promise<Chunks> {
-  const [head, all] = await peek(chunks, 2);
+  const [head, all] = await peek(chunks, 4);
+  if (head.toString("hex", 0, 4) === "28b52ffd") return fromZstd(all);
   if (head[0] !== 0x1f || head[1] !== 0x8b) return all;
   // An archive that was cut short gives what it holds, and so ends in a torn line like any other log.
   const gunzip = createGunzip({ chunkSize: CHUNK_BYTES, finishFlush: constants.Z_SYNC_FLUSH });
   return pipeline(Readable.from(all, { highWaterMark: 1 }), gunzip, () => {});
+}
+
+// A few bytes of zstd can stand for a block of 128 kB, and all that is pushed is unpacked at once.
+const ZSTD_STEP_BYTES = 1 << 10;
+
+/** Node has zstd of its own only from version 22. */
+async function* fromZstd(chunks: Chunks): Chunks {
+  const { Decompress } = await import("fzstd");
+  const blocks: Buffer[] = [];
+  const stream = new Decompress((block) => blocks.push(Buffer.from(block)));
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; at += ZSTD_STEP_BYTES) {
+      stream.push(chunk.subarray(at, at + ZSTD_STEP_BYTES));
+      yield* blocks.splice(0);
+    }
+  }
 }
 
 // Encodings are told by their structure. Detectors that go by letter counts (chardet, jschardet) misread a log, which is

@@ -19,14 +19,26 @@ export async function describeBinary(head: Buffer): Promise<string | undefined> 
 const TEXTS: [description: string, start: RegExp][] = [
   ["binary data", BINARY],
   ["a Git LFS pointer; `git lfs pull` fetches the file itself", /^version https:\/\/git-lfs/],
+  [
+    "a task that Cline or Roo exported as Markdown; give the task's api_conversation_history.json",
+    /^\*\*User:\*\*\s+<(?:task|user_message)>/,
+  ],
+  [
+    "what AutoGen's console showed; save the task's result as JSON",
+    /^-{10} (?:\w+ \()?\w+\)? -{10}$|^\w+ \(to \w+\):$/m,
+  ],
+  ["what was typed to aider, with no replies; give .aider.chat.history.md", /^\s*# \d{4}-\d\d-\d\d .*\n\+/],
   ["HTML or XML", /^\s*<[!?a-z]/i],
-  ["a list of Python values; write it with `json.dumps`", /^\s*\[?\s*\{\s*'/],
+  ["Python's way of printing data; write it with `json.dumps`", /^\s*\[?\s*\{\s*'/],
   ["one streamed reply, with no request", /^(?:event: .*\s+)?data: \{/],
-  ["a table (CSV or TSV)", /^"?[\w ./()-]{0,60}"?(?:([,;\t])"?\w[\w ./()-]{0,60}"?)+\r?\n.*\1/],
-  ["YAML, but not a VCR cassette", /^(?:#.*\s*\n)*\s*(?:---\s|%YAML|(?:- )?["']?[\w.$-]+["']?:\s)/],
+  [
+    "a table (CSV or TSV); export it as JSON or JSONL",
+    /^"?[\w ./()-]{0,60}"?(?:([,;\t])"?\w[\w ./()-]{0,60}"?)+\r?\n.*\1/,
+  ],
+  ["YAML, but not a VCR cassette", /^(?:(?:#.*|[ \t]*)\r?\n)*(?:---\s|%YAML|(?:- )?["']?[a-z_$][\w.$-]*["']?:\s)/],
 ];
 
-const OPENS_AS_JSON = /^\s*(?:\{|\[\s*(?:[[{]|$))/;
+const OPENS_AS_JSON = /^[\s[]*(?:\{\s*(?:"|$)|$)/;
 const PLAIN_LIST = /^\s*(?:\[\s*)+(?:"|(?:-?\d[\d.e+-]*|true|false|null)\s*,)/;
 
 /** `broken` is where the first text that is not JSON stands. */

@@ -2,7 +2,7 @@
 import { parseJson } from "../../wire/json.ts";
 
 // A failed parse costs as much as a hundred good ones, so text that cannot be a whole value is not tried.
-const WHOLE_VALUE = /^(?:[{["]|(?:-?\d[\d.e+-]*|true|false|null),?$)/i;
+const WHOLE_VALUE = /^(?:\{\s*["}]|[["]|(?:-?\d[\d.e+-]*|true|false|null),?$)/i;
 const VALUE_END = /(?:[}\]"\d]|true|false|null),?$/;
 
 /** Undefined for text that is not JSON, even without a logger's prefix and once it is mended. */
@@ -11,6 +11,8 @@ export function parseLoosely(text: string): unknown {
   const bare = /^\[?(?:\d{4}-|[A-Z]{4})/.test(text) ? text.replace(LOGGER_PREFIX, "") : text;
   if (!WHOLE_VALUE.test(bare)) return undefined;
   const value = parseJson(bare);
+  // JSON text that went through the encoder a second time.
+  if (typeof value === "string" && /^[[{]/.test(value)) return parseJson(value) ?? value;
   if (value !== undefined) return value;
   const mended = mend(bare);
   return mended === bare ? undefined : parseJson(mended);

@@ -60,6 +60,8 @@ async function readFile(source: string, emit: Emit, progress?: Progress): Promis
     const head = new TextDecoder().decode(first.subarray(0, HEAD_BYTES.most));
     const container = CONTAINERS.find(({ holds }) => holds(head));
     if (container) return await container.unpack({ source, head, chunks }, emit);
+    if (head.trim() === "" && first.length > HEAD_BYTES.most)
+      throw new NotALog("it starts with nothing but blank lines");
     const binary = await describeBinary(first);
     if (binary) throw new NotALog(binary);
     const watch = watchForRecords(head, emit);

@@ -1,4 +1,5 @@
 /** Cuts a stream of bytes into JSON values without parsing them, so that no file is ever held whole. */
+import { isObject, parseJson } from "../../wire/json.ts";
 import { MOST_NESTING, MOST_RECORD_BYTES, tooDeep, tooLong } from "./limits.ts";
 
 /** The bytes of one value. `list` numbers the top-level array that it is an element of. */
@@ -16,7 +17,8 @@ export function splitterFor(head: Buffer, emit: (slice: Slice) => void): Splitte
   const isArray = /^\[\s*[[\]{]/.test(text);
   const isIndented = /^\{[ \t]*[\r\n]/.test(text) || /^\{[^\r\n]*[^}\s][ \t]*[\r\n]+[ \t",}]/.test(text);
   const hasNoLineFeed = !text.trimEnd().includes("\n");
-  if (isArray || isIndented || (hasNoLineFeed && /\}\s*\{"/.test(text))) return splitValues(emit);
+  const isOneValue = !hasNoLineFeed && isObject(parseJson(text));
+  if (isArray || isIndented || isOneValue || (hasNoLineFeed && /\}\s*\{"/.test(text))) return splitValues(emit);
   return splitLines(emit);
 }
 

@@ -25,8 +25,6 @@ const Part = z.object({
 });
 type Part = z.infer<typeof Part>;
 
-const decimal = maybe.of(z.union([z.number(), z.string().transform(Number).pipe(z.number())]));
-
 // The second name of each pair is from before version 1.
 const Usage = maybe
   .object({
@@ -38,7 +36,7 @@ const Usage = maybe
     cache_write_tokens: maybe.number,
     cache_write_1h_tokens: maybe.number,
     output_reasoning_tokens: maybe.number,
-    cost: decimal,
+    cost: maybe.decimal,
     details: maybe.object({ reasoning_tokens: maybe.number, cached_tokens: maybe.number }),
   })
   .transform(({ details, ...its }) => {
@@ -125,7 +123,8 @@ function startHistory(context: ReadContext) {
     const parts = context.parseEach(Part, entry.parts, where ? `${where}, part` : "part");
     if (entry.kind === "request") {
       if (entry.instructions) conversation.instruct(entry.instructions);
-      return conversation.tell(parts.flatMap(messagesOf));
+      conversation.tell(parts.flatMap(messagesOf));
+      return;
     }
     conversation.reply({
       timestamp: entry.request_timestamp ?? entry.timestamp,

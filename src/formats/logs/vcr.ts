@@ -52,7 +52,7 @@ export const vcr: Format = {
 
 export const yamlCassette: Container = {
   holds: (head) =>
-    /^(?:(?:---|#.*|version: .*|\s*)\r?\n){0,20}(?:(?:http_)?interactions:\s|requests:\s+- body:)/.test(
+    /^(?:(?:---|#.*|version: .*|[ \t]*)\r?\n){0,20}(?:(?:http_)?interactions:\s|requests:\s+- body:)/.test(
       head.slice(0, 2048),
     ),
   async unpack(file, emit) {

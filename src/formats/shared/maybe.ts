@@ -21,6 +21,10 @@ export function via<T>(read: (raw: unknown) => T): z.ZodType<T, unknown> {
 /** An empty string is absent. */
 export const string: z.ZodType<string | undefined> = of(z.string().min(1));
 export const number: z.ZodType<number | undefined> = of(z.number());
+/** A price, which Python writes as a string. */
+export const decimal: z.ZodType<number | undefined> = of(
+  z.union([z.number(), z.string().transform(Number).pipe(z.number())]),
+);
 export const boolean: z.ZodType<boolean | undefined> = of(z.boolean());
 
 /** A string as it is, nothing as "", and anything else as JSON. */

@@ -2,8 +2,8 @@
 import * as z from "zod";
 import type { ToolCall } from "../../../trace/message.ts";
 import { readContent } from "../../../wire/content.ts";
-import { defined, sumOf } from "../../../wire/json.ts";
-import { anyRecord, type Format, fits, type LogReader, type ReadContext } from "../../format.ts";
+import { defined, nonEmpty, sumOf } from "../../../wire/json.ts";
+import { anyRecord, type Format, type LogReader, type ReadContext } from "../../format.ts";
 import { type Call, rebuildRun } from "../../shared/conversation.ts";
 import * as maybe from "../../shared/maybe.ts";
 import { said, textOf, usageOf } from "../../shared/messages.ts";
@@ -59,9 +59,6 @@ const Prompt = z.object({
   content: maybe.via(textOf).refine((text) => /^<environment_details>\r?\n# /m.test(text)),
 });
 
-/** Roo's encrypted reasoning, and what the panel showed, which lies beside the history in a task's folder. */
-const Aside = z.object({ type: z.enum(["reasoning", "say", "ask"]) });
-
 export const cline: Format = {
   name: "cline",
   title: "Cline and Roo",
@@ -78,14 +75,15 @@ function open(context: ReadContext): LogReader {
     add(raw, list) {
       const session = Session.safeParse(raw).data;
       if (session) {
-        const whole = startTask(context, () => ({}), session.system_prompt);
+        const whole = startTask(context, { system: session.system_prompt });
         for (const [at, message] of session.messages.entries()) whole.add(message, `message ${at + 1}`);
         return whole.close();
       }
-      if (fits(Aside, raw)) return;
+      // Roo's encrypted reasoning, or one of the other files of a task's folder.
+      if (!("role" in raw || "content" in raw)) return context.passOver(raw);
       if (!task || list !== taskList) {
         task?.close();
-        [task, taskList] = [startTask(context, receiptsBeside(context.source)), list];
+        [task, taskList] = [startTask(context, { receipts: receiptsBeside(context.source) }), list];
       }
       task.add(raw);
     },
@@ -98,7 +96,7 @@ type Task = { add(raw: unknown, where?: string): void; close(): void };
 const TASK = /<(task|user_message|user_input)\b[^>]*>\s*([\s\S]*?)\s*<\/\1>/;
 const ROO_MODEL = /^<model>(.+)<\/model>$/m;
 
-function startTask(context: ReadContext, receiptOf: Receipts, system?: string): Task {
+function startTask(context: ReadContext, { receipts, system }: { receipts?: Receipts; system?: string }): Task {
   const lacks = system ? "the tool schemas" : "the system prompt and the tool schemas";
   const fidelityNote = `Rebuilt from the history, without ${lacks}. Old messages that were cut to fit are still shown.`;
   const opening = said("system", system);
@@ -114,8 +112,8 @@ function startTask(context: ReadContext, receiptOf: Receipts, system?: string): 
     const reasoning = thoughts.join("\n") || entry.reasoning_content;
     const reply = defined({ text, reasoning, toolCalls: inText ? xmlCallsIn(text) : calls });
     const { modelId = request.model, id: model = modelId, providerId, provider = providerId } = entry.modelInfo;
-    const { askedAt = request.ts ?? entry.ts, usage = entry.metrics } = receiptOf({ index, ts: entry.ts });
-    return { call: { timestamp: askedAt, model, provider, usage, reply }, inText };
+    const { timestamp = request.ts ?? entry.ts, usage = entry.metrics } = receipts?.take({ index, ts: entry.ts }) ?? {};
+    return { call: { timestamp, model, provider, usage, reply }, inText };
   }
 
   function add(raw: unknown, where?: string): void {
@@ -144,5 +142,11 @@ function startTask(context: ReadContext, receiptOf: Receipts, system?: string): 
       conversation.reply(call, { inText });
     }
   }
-  return { add, close: () => conversation?.close() };
+
+  function close(): void {
+    const alsoBilled = nonEmpty(receipts?.rest().map((call) => defined({ ...call, model: request.model })) ?? []);
+    if (alsoBilled) conversation?.extend({ alsoBilled });
+    conversation?.close();
+  }
+  return { add, close };
 }

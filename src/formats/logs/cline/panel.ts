@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
+import type { BilledCall } from "../../../trace/events.ts";
 import type { Usage } from "../../../trace/message.ts";
 import { parseJson } from "../../../wire/json.ts";
 import * as maybe from "../../shared/maybe.ts";
@@ -31,20 +32,25 @@ const Request = z.object({
   text: maybe.json(Receipt),
 });
 
-export type Receipts = (reply: { index: number; ts?: string }) => { askedAt?: string; usage?: Usage };
+export type Receipts = {
+  take(reply: { index: number; ts?: string }): { timestamp?: string; usage?: Usage };
+  /** Of calls whose replies the history no longer holds, as after a summary or an undo. */
+  rest(): BilledCall[];
+};
 
 /** Cline says how long the history was when a request began. Roo gives times instead. */
 export function receiptsBeside(source: string): Receipts {
   const folder = basename(source) === "api_conversation_history.json" ? dirname(source) : source;
   const requests = maybe.list(Request).parse(parseJson(textAt(join(folder, "ui_messages.json"))));
-  const taken = new Set<unknown>();
-  return ({ index, ts }) => {
-    const request =
-      requests.findLast(({ conversationHistoryIndex }) => conversationHistoryIndex === index - 2) ??
-      requests.findLast((its) => ts && its.ts && its.ts < ts);
-    if (!request || taken.has(request)) return {};
-    taken.add(request);
-    return { askedAt: request.ts, usage: request.text };
+  const left = new Set(requests);
+  return {
+    take({ index, ts }) {
+      const request =
+        requests.findLast(({ conversationHistoryIndex }) => conversationHistoryIndex === index - 2) ??
+        requests.findLast((its) => ts && its.ts && its.ts < ts);
+      return request && left.delete(request) ? { timestamp: request.ts, usage: request.text } : {};
+    },
+    rest: () => [...left].flatMap(({ ts: timestamp, text: usage }) => (usage ? [{ timestamp, usage }] : [])),
   };
 }
 

@@ -39,20 +39,22 @@ export const opencodeDatabase: Container = {
   },
 };
 
+const hasColumn = (db: Sqlite.Database, table: string, column: string) =>
+  db.prepare("SELECT 1 FROM pragma_table_info(?) WHERE name = ?").get(table, column) !== undefined;
+
 function readDatabase(db: Sqlite.Database, emit: Emit): void {
-  const has = (table: string, column: string) =>
-    db.prepare("SELECT 1 FROM pragma_table_info(?) WHERE name = ?").get(table, column) !== undefined;
-  const query = (table: string, sql: string) => {
-    const statement = has(table, "data") ? db.prepare<[string], Row>(sql) : undefined;
-    return (id: string) => statement?.all(id).map(fieldsOf) ?? [];
-  };
-
-  if (has("messages", "parts") && has("sessions", "message_count")) return readGoDatabase(db, emit);
-  if (has("chat_completions", "invocation_id"))
+  if (hasColumn(db, "part", "message_id") || hasColumn(db, "session_message", "data")) readSessions(db, emit);
+  else if (hasColumn(db, "messages", "parts") && hasColumn(db, "sessions", "message_count")) readGoSessions(db, emit);
+  else if (hasColumn(db, "chat_completions", "invocation_id"))
     throw new NotALog("it is AutoGen's runtime log, which is not read; save the chat's `chat_history` as JSON");
-  if (!has("part", "message_id") && !has("session_message", "data"))
-    throw new NotALog("it is an SQLite database, but not opencode's");
+  else throw new NotALog("it is an SQLite database, but not opencode's");
+}
 
+function readSessions(db: Sqlite.Database, emit: Emit): void {
+  function query(table: string, sql: string): (id: string) => JsonObject[] {
+    const statement = hasColumn(db, table, "data") ? db.prepare<[string], Row>(sql) : undefined;
+    return (id) => statement?.all(id).map(fieldsOf) ?? [];
+  }
   const messagesOf = query("message", "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id");
   const partsOf = query("part", "SELECT id, data FROM part WHERE message_id = ? ORDER BY id");
   const typedOf = query(
@@ -65,7 +67,7 @@ function readDatabase(db: Sqlite.Database, emit: Emit): void {
   }
 }
 
-function readGoDatabase(db: Sqlite.Database, emit: Emit): void {
+function readGoSessions(db: Sqlite.Database, emit: Emit): void {
   const messages = db.prepare("SELECT * FROM messages WHERE session_id = ? ORDER BY created_at, rowid");
   for (const session of db.prepare<[], JsonObject>("SELECT * FROM sessions ORDER BY created_at, rowid").all())
     emitSession(emit, session.id, fromGoRows(messages.all(session.id), session.summary_message_id));

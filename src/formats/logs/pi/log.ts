@@ -47,7 +47,6 @@ const Entry = z.object({
   model: maybe.string,
   usage: Counts,
 });
-type Entry = z.infer<typeof Entry>;
 
 const ToolCall = z.object({
   type: z.literal("toolCall"),
