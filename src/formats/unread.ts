@@ -1,7 +1,7 @@
 /** Kinds of JSON that people take for an agent's log, and that we do not read. Naming one beats misreading it. */
 import * as z from "zod";
 import type { JsonObject } from "../wire/json.ts";
-import { fits } from "./format.ts";
+import { fits, specimensOf } from "./format.ts";
 
 const some = z.array(z.unknown());
 const fields = z.looseObject({});
@@ -41,6 +41,6 @@ const UNREAD: [description: string, shape: z.ZodType][] = [
 
 /** What the file is, if it is one of these. */
 export function describeUnread(sample: JsonObject[]): string | undefined {
-  const known = UNREAD.find(([, shape]) => sample.some((record) => fits(shape, record)));
+  const known = UNREAD.find(([, shape]) => specimensOf(sample).some((record) => fits(shape, record)));
   return known && `it is ${known[0]}`;
 }

@@ -79,6 +79,7 @@ describe("a loop", () => {
       times(10, (at) => [["move", { to: at % 2 }, `Fuel: ${90 - at}\nRoom ${WORDS[at % 2]}`]]),
       "1-10",
     ],
+    ["a script with other comments", times(3, (at) => [["run", { code: `print(n) # ${WORDS[at]}` }, LINES]]), "1-3"],
   ])("is found in %s", (_, moves, turns) => {
     expect(withoutViews(findingsOf(chat(moves)))).toEqual([`loop ${turns}`]);
   });
@@ -120,6 +121,7 @@ describe("a loop", () => {
       "one check, now and then",
       times(3, (at) => [NOTES, ...times(4, (n): Move[] => [shell(`cat ${at}${n}`, `file ${at}${n}`)])]),
     ],
+    ["a script for each file", times(3, (at) => [["run", { code: `save("${WORDS[at]}")` }, LINES]])],
   ])("is not found in %s", (_, moves) => {
     expect(findingsOf(chat(moves))).toEqual([]);
   });

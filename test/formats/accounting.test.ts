@@ -1,6 +1,7 @@
 /** What a file holds either becomes part of a run, or is counted in a warning. */
 import { expect, test } from "vitest";
 import { UserError } from "../../src/trace/errors.ts";
+import { FRAMEWORK_SHAPES } from "./frameworks/samples.ts";
 import { ALL_SHAPES, asks, assistant, claudeLine, claudeSays, result, toolUse, user } from "./samples.ts";
 import { read } from "./support.ts";
 
@@ -12,21 +13,24 @@ async function countsOf(text: string) {
   return { counts: [turns.length, turns.flatMap(({ reply }) => reply?.toolCalls ?? []).length], warnings };
 }
 
-test.each(ALL_SHAPES)("%s (%s) loses nothing unnoticed to a damaged word", async (_, __, records) => {
-  const text = records.map((record) => JSON.stringify(record)).join("\n");
-  const whole = await countsOf(text);
-  const unnoticed: string[] = [];
-  for (const { 0: word, index } of text.matchAll(ROLE_WORD)) {
-    const end = index + word.length;
-    const damaged = `${text.slice(0, end - 1)}q${text.slice(end)}`;
-    const { counts, warnings } = await countsOf(damaged).catch((error) =>
-      error instanceof UserError ? whole : Promise.reject(error),
-    );
-    const hasLost = counts.some((count, at) => count < whole.counts[at]);
-    if (hasLost && warnings.length === whole.warnings.length) unnoticed.push(text.slice(index, end + 30));
-  }
-  expect(unnoticed).toEqual([]);
-});
+test.each([...ALL_SHAPES, ...FRAMEWORK_SHAPES])(
+  "%s (%s) loses nothing unnoticed to a damaged word",
+  async (_, __, records) => {
+    const text = records.map((record) => JSON.stringify(record)).join("\n");
+    const whole = await countsOf(text);
+    const unnoticed: string[] = [];
+    for (const { 0: word, index } of text.matchAll(ROLE_WORD)) {
+      const end = index + word.length;
+      const damaged = `${text.slice(0, end - 1)}q${text.slice(end)}`;
+      const { counts, warnings } = await countsOf(damaged).catch((error) =>
+        error instanceof UserError ? whole : Promise.reject(error),
+      );
+      const hasLost = counts.some((count, at) => count < whole.counts[at]);
+      if (hasLost && warnings.length === whole.warnings.length) unnoticed.push(text.slice(index, end + 30));
+    }
+    expect(unnoticed).toEqual([]);
+  },
+);
 
 test("a role with stray characters is read as the one that it spells", async () => {
   const { turns, warnings } = await read([user("Go"), { role: "assistant ", content: "Yes." }]);

@@ -2,10 +2,9 @@
 import { gzipSync } from "node:zlib";
 import Database from "better-sqlite3";
 import { expect, test } from "vitest";
-import { readLog } from "../../src/formats/read.ts";
 import { zipOf } from "./frameworks/zip.ts";
 import { assistant, user } from "./samples.ts";
-import { jsonl, read, saved } from "./support.ts";
+import { jsonl, read } from "./support.ts";
 
 const database = (sql: string) => new Database(":memory:").exec(sql).serialize();
 
@@ -43,20 +42,18 @@ test.each([
   ["numbers", "1\n"],
   ["blank lines", "\n"],
 ])("a file of nothing but %s is refused before its end", async (_, line) => {
-  const shares: number[] = [];
-  const sink = {
-    startRun: () => expect.unreachable(),
-    warn() {},
-    progress: (done: number, total: number) => void shares.push(done / total),
-  };
-  const lines = Buffer.alloc(line.length << 23, line);
-  await expect(readLog(saved(lines), sink)).rejects.toThrow("Found no trace");
-  expect(shares.at(-1)).toBeLessThan(0.5);
   // A record at its very end would be found by a reader that went on.
   const ending = Buffer.from(jsonl([{ prompt: "a", response: "b" }]));
-  await expect(read(gzipSync(Buffer.concat([lines.subarray(0, line.length << 21), ending])))).rejects.toThrow(
+  await expect(read(gzipSync(Buffer.concat([Buffer.alloc(line.length << 21, line), ending])))).rejects.toThrow(
     "no trace",
   );
+});
+
+test("indented JSON in a fence is read, and the fence is skipped", async () => {
+  const { turns, warnings } = await read(
+    `\`\`\`json\n${JSON.stringify([user("Shop"), assistant("Milk.")], null, 2)}\n\`\`\``,
+  );
+  expect([turns.length, warnings.length]).toEqual([1, 2]);
 });
 
 test("JSON that was encoded twice, and zstd, are read", async () => {

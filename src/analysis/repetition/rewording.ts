@@ -22,10 +22,19 @@ export function rewordingOf(before: Step, step: Step): Rewording | undefined {
     return isSameFailure(before, step) ? { limit: 3, isWorded } : undefined;
   const substance = substanceOf(step);
   if (substance >= TELLING_ANSWER && (purpose === "read" || purpose === "say")) return { limit: 3, isWorded: false };
+  if (substance >= TELLING_ANSWER && isSameScript(before, step)) return { limit: 3, isWorded: false };
   if (step.failure && substance >= TELLING_ERROR) return { limit: 3, isWorded };
   // A few searches that find nothing are how exploring goes.
   const isQuery = purpose !== "write" && isRecord(call.args) && Object.keys(call.args).some((key) => QUERY.test(key));
   return isQuery ? { limit: 5, isWorded: false } : undefined;
+}
+
+/** Rearranged or commented, with the same names and values. With another path or number, it is other work. */
+function isSameScript(...steps: [Step, Step]): boolean {
+  const [before, after] = steps.map(({ action: { call } }) => (isRecord(call.args) ? call.args.code : undefined));
+  if (typeof before !== "string" || typeof after !== "string") return false;
+  const termsIn = (code: string) => new Set(code.replace(/(?:^|\s)(?:#|\/\/) .*/g, "").match(/[\p{L}\d_]+/gu));
+  return canonical([...termsIn(before)].sort()) === canonical([...termsIn(after)].sort());
 }
 
 /** An error often quotes the call, so nearly the same call gets only nearly the same error. */

@@ -15,7 +15,10 @@ const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from("[]{}");
 export function splitterFor(head: Buffer, emit: (slice: Slice) => void): Splitter {
   const text = head.toString("utf8", 0, 1 << 16).trimStart();
   const isArray = /^\[\s*[[\]{]/.test(text);
-  const isIndented = /^\{[ \t]*[\r\n]/.test(text) || /^\{[^\r\n]*[^}\s][ \t]*[\r\n]+[ \t",}]/.test(text);
+  // A fence or a comment may stand above it.
+  const isIndented =
+    /^(?:\{|(?:[^{[\s].*\r?\n\s*){1,5}[{[])[ \t]*[\r\n]/.test(text) ||
+    /^\{[^\r\n]*[^}\s][ \t]*[\r\n]+[ \t",}]/.test(text);
   const hasNoLineFeed = !text.trimEnd().includes("\n");
   const isOneValue = !hasNoLineFeed && isObject(parseJson(text));
   if (isArray || isIndented || isOneValue || (hasNoLineFeed && /\}\s*\{"/.test(text))) return splitValues(emit);

@@ -10,7 +10,7 @@ import {
   toReply,
 } from "../../wire/content.ts";
 import { asText, defined, type JsonObject, parseJson } from "../../wire/json.ts";
-import { type Format, fits, type LogReader, type ReadContext } from "../format.ts";
+import { type Format, fits, type LogReader, type ReadContext, specimensOf } from "../format.ts";
 import { rebuildRun } from "../shared/conversation.ts";
 import * as maybe from "../shared/maybe.ts";
 import { said, usageOf } from "../shared/messages.ts";
@@ -80,7 +80,7 @@ const Block = z.union([
 export const pydanticAi: Format = {
   name: "pydantic-ai",
   title: "Pydantic AI",
-  recognises: (sample) => sample.some((record) => fits(Telltale, record) || historyIn(record)),
+  recognises: (sample) => specimensOf(sample).some((record) => fits(Telltale, record) || historyIn(record)),
   open,
 };
 

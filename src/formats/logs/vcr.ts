@@ -56,11 +56,11 @@ export const yamlCassette: Container = {
       head.slice(0, 2048),
     ),
   async unpack(file, emit) {
-    const [{ parse }, text] = await Promise.all([import("yaml"), wholeText(file)]);
+    const [{ default: yaml }, text] = await Promise.all([import("yaml"), wholeText(file)]);
     const rubyBinary = { tag: "!binary", resolve: (packed: string) => Buffer.from(packed, "base64") };
     let value: unknown;
     try {
-      value = parse(text, { customTags: [rubyBinary], logLevel: "error", uniqueKeys: false });
+      value = yaml.parse(text, { customTags: [rubyBinary], logLevel: "error", uniqueKeys: false });
     } catch (error) {
       throw new NotALog(
         `it is a VCR cassette whose YAML is damaged (${excerpt(messageOf(error).replace(/:\n[\s\S]*/, ""), 120)})`,

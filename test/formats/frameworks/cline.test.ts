@@ -7,7 +7,7 @@ import { faultsOf, folderOf } from "./support.ts";
 
 const READ = "<read_file>\n<path>notes.txt</path>\n</read_file>";
 const details = (minute: number) =>
-  text(`<environment_details>\n# Current Time\n12:0${minute}\n</environment_details>`);
+  text(`<environment_details>\n# Current Time\n12:0${minute}:00\n</environment_details>`);
 const answer = (body: string, minute = 0) =>
   user([text("[read_file for 'notes.txt'] Result:"), text(body), details(minute)]);
 

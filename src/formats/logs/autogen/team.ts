@@ -2,7 +2,7 @@
 import * as z from "zod";
 import type { ToolCall } from "../../../trace/message.ts";
 import { defined, type JsonObject } from "../../../wire/json.ts";
-import type { Format, ReadContext } from "../../format.ts";
+import { type Format, type ReadContext, specimensOf } from "../../format.ts";
 import { rebuildRun } from "../../shared/conversation.ts";
 import * as maybe from "../../shared/maybe.ts";
 import type { Ending } from "../../shared/run.ts";
@@ -57,7 +57,7 @@ export function teamFormat({ name, title, threadsIn, isThread, read }: TeamLog):
   return {
     name,
     title,
-    recognises: (sample) => sample.some(threadIn) || isThread(sample),
+    recognises: (sample) => specimensOf(sample).some(threadIn) || isThread(specimensOf(sample)),
     open(context) {
       const isBare = !context.sample.some(threadIn);
       const lists = new Map<number | undefined, unknown[]>();

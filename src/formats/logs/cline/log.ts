@@ -83,7 +83,10 @@ function open(context: ReadContext): LogReader {
       if (!("role" in raw || "content" in raw)) return context.passOver(raw);
       if (!task || list !== taskList) {
         task?.close();
-        [task, taskList] = [startTask(context, { receipts: receiptsBeside(context.source) }), list];
+        [task, taskList] = [
+          startTask(context, { receipts: context.isAlone ? undefined : receiptsBeside(context.source) }),
+          list,
+        ];
       }
       task.add(raw);
     },
@@ -139,6 +142,7 @@ function startTask(context: ReadContext, { receipts, system }: { receipts?: Rece
     } else {
       const { call, inText } = callOf(entry);
       asked = call.reply?.toolCalls ?? [];
+      context.reconcile(entry.content, () => [{ role: "assistant", text: "", toolCalls: asked }], where);
       conversation.reply(call, { inText });
     }
   }

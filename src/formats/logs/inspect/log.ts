@@ -9,11 +9,12 @@ import { anyRecord, type Format, fits, type LogReader, type ReadContext } from "
 import { rebuildRun } from "../../shared/conversation.ts";
 import { readError } from "../../shared/errors.ts";
 import * as maybe from "../../shared/maybe.ts";
-import { replyOfMessages, textOf, usageOf } from "../../shared/messages.ts";
+import { followMessages } from "../../shared/message-list.ts";
+import { readMessage, replyOfMessages, textOf, usageOf } from "../../shared/messages.ts";
 import { createHistoryReader, rememberLast } from "../../shared/resent.ts";
 import { type Ending, importRun } from "../../shared/run.ts";
 import { elapsed } from "../../shared/time.ts";
-import { readInspectMessage, withAttachments } from "./messages.ts";
+import { inChatShape, withAttachments } from "./messages.ts";
 
 const Log = z.object({
   eval: z.object({
@@ -125,16 +126,15 @@ function readSample(context: ReadContext, sample: Sample, spec: Spec | undefined
   const { calls, tools, graded } = sortEvents(context, sample.events);
   const header = { model: spec?.model, taskId: [spec?.task, sample.id].filter((part) => part !== undefined).join("/") };
   const attach = (value: unknown) => withAttachments(value, sample.attachments);
-  const decode = (raw: unknown) => readInspectMessage(attach(raw));
+  const decode = (raw: unknown) => readMessage(inChatShape(attach(raw)));
 
   if (calls.length === 0) {
     const fidelityNote = "The sample has no model events, so each input is taken to be the messages before the reply.";
     const conversation = rebuildRun(context, { ...header, fidelityNote });
     if (sample.messages.length === 0) context.skip(`sample ${sample.id} has no messages, or is stored in chunks`);
-    for (const message of sample.messages.flatMap(decode)) {
-      if (message.role === "assistant") conversation.reply({ reply: replyOfMessages([message]) });
-      else conversation.tell([message]);
-    }
+    const add = followMessages(conversation, context);
+    for (const [at, raw] of sample.messages.entries())
+      add(inChatShape(attach(raw)), `sample ${sample.id}, message ${at + 1}`);
     conversation.close(endingOf(sample, spec));
     return graded;
   }
@@ -187,20 +187,21 @@ function sortEvents(context: ReadContext, events: unknown[]) {
     else if (its?.event === "tool") sorted.tools.push(ToolEvent.parse(raw));
     else if (its?.event === "model" && (isScoring || scoring.has(its.span_id))) sorted.graded++;
     else if (its?.event === "model") sorted.calls.push(ModelEvent.parse(raw));
-    else if (its && fits(Answered, raw)) context.passOver(raw, `event ${at + 1}`);
+    else if (its && fits(Answered, raw)) context.miss("reply", `event ${at + 1}`);
     its?.events.forEach(visit);
   }
   events.forEach(visit);
   return sorted;
 }
 
-function callOf(
-  { output, ...event }: ModelEvent,
-  decode: typeof readInspectMessage,
-): Omit<TurnDraft, "type" | "input"> {
+function callOf({ output, ...event }: ModelEvent, decode: typeof readMessage): Omit<TurnDraft, "type" | "input"> {
   const failure = event.error ?? output.error;
   const [choice] = failure ? [] : output.choices;
-  const { text, reasoning = "", toolCalls } = replyOfMessages(choice ? decode(choice.message) : []);
+  const {
+    text,
+    reasoning = "",
+    toolCalls,
+  } = replyOfMessages(choice ? decode({ ...choice.message, role: "assistant" }) : []);
   const { input_tokens: fresh, output_tokens, input_tokens_cache_read: cached, ...usage } = output.usage;
   const whole = sumOf(fresh, cached, usage.input_tokens_cache_write);
   // Older versions counted the cache's tokens in `input_tokens` for some providers.

@@ -1,9 +1,7 @@
 /** Inspect's own shape of message. */
 import * as z from "zod";
-import type { Message } from "../../../trace/message.ts";
 import { isObject, type JsonObject } from "../../../wire/json.ts";
 import * as maybe from "../../shared/maybe.ts";
-import { readMessage } from "../../shared/messages.ts";
 
 /** The blocks that no provider spells the same way. */
 const Block = z.union([
@@ -26,17 +24,17 @@ const Said = maybe.object({
   error: maybe.object({ message: maybe.string }),
 });
 
-export function readInspectMessage(raw: unknown): Message[] {
+export function inChatShape(raw: unknown): JsonObject {
   const { role, content, tool_calls, tool_call_id, function: name, error } = Said.parse(raw);
   const blocks = Array.isArray(content) ? content.map((block) => Block.safeParse(block).data ?? block) : content;
-  return readMessage({
+  return {
     role,
     content: error.message ?? blocks,
     tool_calls: tool_calls.map(({ id, function: name, arguments: args }) => ({ id, name, args })),
     tool_call_id: role === "tool" ? tool_call_id : undefined,
     name,
     is_error: error.message !== undefined,
-  });
+  };
 }
 
 /** A sample keeps each long text once, and names it wherever it stood. */

@@ -136,6 +136,7 @@ function startSession(context: ReadContext) {
       setUp(node);
     } else if (its.role === "assistant") {
       const call = callOf(its, endedAt);
+      context.reconcile(its.content, () => (call.reply ? [replyAsMessage(call.reply)] : []));
       // A reply that was broken off is not sent again.
       conversation.reply(call, { inText: false, isDropped: call.error !== undefined });
       if (call.reply && !call.error) node.messages = [replyAsMessage(call.reply)];

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Usage } from "../../../trace/message.ts";
 import { dialectOfReply } from "../../../wire/decode.ts";
 import { asText, isObject, type JsonObject, nonEmpty, parseJson, sumOf } from "../../../wire/json.ts";
-import { type Format, fits, type LogReader, type ReadContext } from "../../format.ts";
+import { type Format, fits, type LogReader, type ReadContext, specimensOf } from "../../format.ts";
 import * as maybe from "../../shared/maybe.ts";
 import { isMessage, usageOf } from "../../shared/messages.ts";
 import type { Fields } from "../calls/fields.ts";
@@ -45,7 +45,8 @@ const Telltale = Observation.pick({ id: true, traceId: true, type: true }).exten
 export const langfuse: Format = {
   name: "langfuse",
   title: "Langfuse",
-  recognises: (sample) => sample.some((record) => observationsIn(record).some((raw) => fits(Telltale, raw))),
+  recognises: (sample) =>
+    specimensOf(sample).some((record) => observationsIn(record).some((raw) => fits(Telltale, raw))),
   open,
 };
 

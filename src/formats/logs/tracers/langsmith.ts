@@ -3,7 +3,7 @@ import * as z from "zod";
 import { counted } from "../../../trace/text.ts";
 import { toReply } from "../../../wire/content.ts";
 import { asObjects, asText, defined, type JsonObject, nonEmpty } from "../../../wire/json.ts";
-import { type Format, fits, type LogReader, type ReadContext } from "../../format.ts";
+import { type Format, fits, type LogReader, type ReadContext, specimensOf } from "../../format.ts";
 import { rebuildRun } from "../../shared/conversation.ts";
 import * as maybe from "../../shared/maybe.ts";
 import { followMessages } from "../../shared/message-list.ts";
@@ -68,7 +68,8 @@ const Telltale = z.object({ run_type: RunType, name: z.string() });
 export const langSmith: Format = {
   name: "langsmith",
   title: "LangSmith",
-  recognises: (sample) => sample.some((record) => [record, ...runsIn(record)].some((raw) => fits(Telltale, raw))),
+  recognises: (sample) =>
+    specimensOf(sample).some((record) => [record, ...runsIn(record)].some((raw) => fits(Telltale, raw))),
   open,
 };
 
