@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { LRUCache } from "lru-cache";
 import type { Prices } from "../analysis/cost/prices.ts";
 import type { CostProfile } from "../analysis/cost/profile.ts";
+import { isRecord } from "../analysis/digest.ts";
 import { storedTraces } from "../runs/folder.ts";
 import { followRun } from "../runs/follow.ts";
 import type { Run } from "../runs/run.ts";
@@ -95,7 +96,7 @@ export function createCatalog({ store, runs: given = [], map, scan, prices, scan
       if (!parent) return undefined;
       const named = [...given, ...scanned].filter(({ path }) => path === parent.run);
       // A path says too little when its file holds several runs, but each run knows its own replays.
-      const isOwn = (run: Run) => run.replays().some(({ result }) => (result as { run?: string })?.run === id);
+      const isOwn = (run: Run) => run.replays().some(({ result }) => isRecord(result) && result.run === id);
       const origin = named.length === 1 ? named[0] : given.find((run) => run.path === parent.run && isOwn(run));
       return (origin ?? storedTraces(store.dir).find((trace) => trace.id === parent.run))?.id;
     },

@@ -7,6 +7,7 @@ import type { Ending } from "../analysis/ending.ts";
 import type { TurnRow } from "../analysis/report.ts";
 import type { Box } from "../page/snapshot.ts";
 import type { ReplayResult } from "../replay/result.ts";
+import type { WhyResult } from "../replay/why/result.ts";
 import type { RunMap, RunSummary } from "../runs/run.ts";
 import type { ScannedRun, ScanResult } from "../runs/scan/result.ts";
 import type { OutcomeEvent, RunEvent, StoredResult, Turn, TurnEvent } from "../trace/events.ts";
@@ -27,6 +28,8 @@ export type ListedRun = Omit<RunSummary, "path" | "parent">;
 
 export type Replay = Omit<ReplayResult, "source">;
 
+export type Why = Omit<WhyResult, "source">;
+
 export type Overview = ListedRun &
   Pick<RunEvent, "fidelity" | "fidelityNote" | "notReplayable"> & {
     answer?: string;
@@ -36,6 +39,8 @@ export type Overview = ListedRun &
     map: RunMap;
     /** The newest first. For a replay, its own result. */
     replays: Replay[];
+    /** Likewise, the searches of `why`. */
+    whys: Why[];
     /** The run that this one replays or forks. `id` is present when the page can open it. */
     origin?: { name: string; id?: string; turn?: number };
   };

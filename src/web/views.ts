@@ -4,6 +4,7 @@ import { parseJson } from "../analysis/digest.ts";
 import { labelOf } from "../model/label.ts";
 import { type Box, type PageElement, Snapshot } from "../page/snapshot.ts";
 import { resultOf } from "../replay/result.ts";
+import { whyResultOf } from "../replay/why/result.ts";
 import { check, diff } from "../runs/queries.ts";
 import type { Run, RunSummary } from "../runs/run.ts";
 import type { ScanResult } from "../runs/scan/result.ts";
@@ -29,7 +30,7 @@ export function scanOf(result: ScanResult): Scan {
 export function overviewOf(run: Run): Overview {
   const { fidelity, fidelityNote, ending, warnings } = check(run);
   const { parent, notReplayable } = run.header;
-  const results = run.replays().flatMap((end) => resultOf(end) ?? []);
+  const ends = run.replays();
   return {
     ...listed(run.summary()),
     fidelity,
@@ -40,7 +41,8 @@ export function overviewOf(run: Run): Overview {
     ending,
     warnings,
     map: run.map(),
-    replays: results.map(({ source: _path, ...replay }) => replay),
+    replays: ends.flatMap((end) => resultOf(end) ?? []).map(({ source: _path, ...replay }) => replay),
+    whys: ends.flatMap((end) => whyResultOf(end) ?? []).map(({ source: _path, ...why }) => why),
     origin: parent && { name: basename(parent.run), turn: parent.turn },
   };
 }

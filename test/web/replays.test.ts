@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { resolveModels } from "../../src/model/models.ts";
 import { planReplay } from "../../src/replay/plan.ts";
 import { runReplay } from "../../src/replay/run.ts";
+import { planWhy } from "../../src/replay/why/plan.ts";
+import { runWhy } from "../../src/replay/why/run.ts";
 import { calls, startProvider } from "../support/providers.ts";
 import { blindRun, cutOff, heading, region, serving, sharedBrowser } from "./support.ts";
 
@@ -37,4 +39,23 @@ test("a replay appears on its source's open page with its counts, and has a page
   await heading(page, "Open Delivery options");
   await heading(page, "Turn 2");
   expect(errors).toEqual([]);
+});
+
+test("what `why` found is shown with its counts, on the run and on the search's own page", async () => {
+  const { server, store } = await serving();
+  const made = blindRun(store.dir);
+  made.end();
+  const groq = await startProvider("groq", ({ body }) =>
+    calls("click", { ref: JSON.stringify(body).includes("1. Open Delivery") ? "e7" : "e9" }),
+  );
+  await runWhy(planWhy(await store.open(made.id), 2, { models: resolveModels("groq", groq.env), dir: store.dir }));
+
+  const { page } = await newPage();
+  await page.goto(`${server.url}#${made.id}`);
+  await page.getByRole("link", { name: "1 replay" }).click();
+  const blamed = /1\. Open Delivery options.*(\d+)\/\1 with this line, 0\/\1 without/s;
+  expect(await region(page, "Replays").getByRole("figure").innerText()).toMatch(blamed);
+  await page.getByRole("link", { name: "Every sample" }).click();
+  await heading(page, `Experiment on ${made.id}`);
+  expect(await region(page, "Replays").innerText()).toMatch(blamed);
 });

@@ -3,11 +3,11 @@ import { existsSync, statSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { UserError } from "../../trace/errors.ts";
 import { counted, printable } from "../../trace/text.ts";
+import { writeOut } from "../../trace/write-out.ts";
 import { type ExportFormat, exportScanText, exportText } from "../../web/exports.ts";
 import { openRun } from "../open.ts";
 import { print, printJson, writeOutput } from "../output.ts";
 import { meansScan, type ScanFlags, scanWith } from "../view/scan-request.ts";
-import { writeOut } from "../write-out.ts";
 
 type ExportFlags = ScanFlags & { format?: ExportFormat; out?: string; screenshots: boolean; endpoint?: string };
 
@@ -36,7 +36,7 @@ async function exportScan(paths: string[], format: ExportFormat, flags: ExportFl
   const text = await exportScanText(result, format);
   if (out === undefined) return json ? printJson({ runs, format, content: text }) : writeToStdout([text]);
   for (const { path } of result.runs) refuseToOverwrite(path, out);
-  await writeOut([text], out);
+  writeOut([text], out);
   if (json) printJson({ runs, format, out: resolve(out) });
   else print(`Wrote a scan of ${counted(runs, "run")} as ${format} to ${out}.`);
 }
@@ -59,7 +59,7 @@ async function exportRun(ref: string, format: ExportFormat, flags: ExportFlags):
   }
 
   if (out !== undefined) refuseToOverwrite(run.path, out);
-  if (out !== undefined) await writeOut(await text(), out);
+  if (out !== undefined) writeOut(await text(), out);
   if (out !== undefined && !json) print(`Wrote ${run.id} as ${format} to ${out}.`);
   const sent =
     endpoint === undefined

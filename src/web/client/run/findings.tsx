@@ -1,9 +1,9 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { describeTurns, type Finding, headlineOf, isFault } from "../../../analysis/report.ts";
-import { compact, counted, printable } from "../../../trace/text.ts";
+import { compact, counted, excerpt, printable } from "../../../trace/text.ts";
 import type { Overview } from "../../protocol.ts";
 import { causeTest } from "../../wording.ts";
-import { Callout, KindBadge, keyed } from "../common.tsx";
+import { Callout, KindBadge, keyed, toneOf } from "../common.tsx";
 import { hrefOf } from "../route.ts";
 import { useKeys } from "../use-keys.ts";
 
@@ -18,7 +18,7 @@ export function Findings({ run, turn }: { run: Overview; turn: number }): ReactN
     const isCause = causeTest(run.findings);
     return run.findings.filter((finding) => !isCause(finding));
   }, [run.findings]);
-  const ending = !findings.some(isFault) && run.status !== "running" && <Ending run={run} />;
+  const ending = run.status !== "running" && <Ending run={run} hasFault={findings.some(isFault)} />;
   if (findings.length === 0) return ending;
   const shown = keyed(findings).filter(
     ([at, { firstTurn, lastTurn }]) => isAll || at < SHOWN_AT_FIRST || (firstTurn <= turn && turn <= lastTurn),
@@ -41,9 +41,21 @@ export function Findings({ run, turn }: { run: Overview; turn: number }): ReactN
   );
 }
 
-function Ending({ run: { ending } }: { run: Overview }): ReactNode {
+/** With no fault to explain a bad end, the last error and the last progress are the only leads. */
+function Ending({ run: { ending, status, reason }, hasFault }: { run: Overview; hasFault: boolean }): ReactNode {
   const [how = "", ...details] = ending.sentences.map(printable);
-  if (ending.isWell) return <p className="facts">No loop or other fault was found.</p>;
+  if (ending.isWell || hasFault) {
+    return (
+      <>
+        {reason && (
+          <Callout tone={toneOf(status)} title="Ended">
+            {excerpt(reason, 600)}
+          </Callout>
+        )}
+        {!hasFault && <p className="facts">No loop or other fault was found.</p>}
+      </>
+    );
+  }
   return (
     <Callout tone="warn" title={how}>
       {details.join(" · ")}

@@ -15,17 +15,20 @@ import { headlineOf, remarksOn } from "../../wording.ts";
 import { keyed, Table } from "../common.tsx";
 import type { RunSource } from "../data/source.ts";
 import { hrefOf, useRoute } from "../route.ts";
+import { WhyAnswers, WhyHeadline } from "./whys.tsx";
 
 /** One line for the first screen. */
 export function LatestExperiment({ run, turn }: { run: Overview; turn: number }): ReactNode {
   const route = useRoute();
-  const [latest] = run.replays;
-  if (!latest || route.tab === "replay") return null;
+  const [[replay], [why]] = [run.replays, run.whys];
+  const headline = replay ? <ReplayHeadline replay={replay} /> : why && <WhyHeadline why={why} />;
+  if (!headline || route.tab === "replay") return null;
+  const count = counted(run.replays.length + run.whys.length, "replay");
   return (
     <section className="card finding" aria-label="Latest replay">
-      <ReplayHeadline replay={latest} />
+      {headline}
       <aside>
-        <a href={hrefOf({ ...route, run: run.id, turn, tab: "replay" })}>{counted(run.replays.length, "replay")}</a>
+        <a href={hrefOf({ ...route, run: run.id, turn, tab: "replay" })}>{count}</a>
       </aside>
     </section>
   );
@@ -34,13 +37,16 @@ export function LatestExperiment({ run, turn }: { run: Overview; turn: number })
 export function Experiments({ run, source }: { run: Overview; source: RunSource }): ReactNode {
   const isOwn = run.source === "replay";
   const origin = isOwn ? run.origin?.id : run.id;
+  const linkTo = (id: string) => (
+    <aside>{source.isServed && !isOwn && <a href={hrefOf({ run: id })}>Every sample</a>}</aside>
+  );
   return (
     <section className="stack" aria-label="Replays">
       {run.replays.map((replay) => (
         <article key={replay.run} className="card experiment">
           <header className="finding">
             <ReplayHeadline replay={replay} />
-            <aside>{source.isServed && !isOwn && <a href={hrefOf({ run: replay.run })}>Every sample</a>}</aside>
+            {linkTo(replay.run)}
           </header>
           {replay.mode === "turns" && <Decisions replay={replay} origin={origin} />}
           {replay.mode === "turns" && <Agreement replay={replay} />}
@@ -50,7 +56,16 @@ export function Experiments({ run, source }: { run: Overview; source: RunSource 
           ))}
         </article>
       ))}
-      {run.replays.length === 0 && <p className="empty">{whyNoResult(run)}</p>}
+      {run.whys.map((why) => (
+        <article key={why.run} className="card experiment">
+          <header className="finding">
+            <WhyHeadline why={why} />
+            {linkTo(why.run)}
+          </header>
+          <WhyAnswers why={why} />
+        </article>
+      ))}
+      {run.replays.length + run.whys.length === 0 && <p className="empty">{whyNoResult(run)}</p>}
     </section>
   );
 }

@@ -4,7 +4,7 @@ import { isFault } from "../../../analysis/report.ts";
 import { excerpt } from "../../../trace/text.ts";
 import type { Overview, Task } from "../../protocol.ts";
 import { factsOf } from "../../wording.ts";
-import { Badge, Callout, Facts, Failure, keyed, Logo, TaskProblem, toneOf, useTitle } from "../common.tsx";
+import { Badge, Callout, Facts, Failure, keyed, Logo, TaskProblem, useTitle } from "../common.tsx";
 import { Unreachable } from "../data/api.ts";
 import type { RunSource } from "../data/source.ts";
 import type { Live } from "../data/use-live.ts";
@@ -116,7 +116,7 @@ function RunBody({ run, source, live, task }: Props & { run: Overview; task?: Ta
 }
 
 function Notes({ run }: { run: Overview }): ReactNode {
-  const { warnings, origin, reason, answer, source, status } = run;
+  const { warnings, origin, answer, source, status } = run;
   return (
     <>
       {keyed(warnings).map(([key, warning]) => (
@@ -132,11 +132,6 @@ function Notes({ run }: { run: Overview }): ReactNode {
           {source === "replay" ? "It sends recorded inputs of " : "It follows "}
           {origin.id ? <a href={hrefOf({ run: origin.id, turn: origin.turn })}>{origin.name}</a> : origin.name}
           {source === "replay" ? " again. Each turn here is one sample, and no action was carried out." : "."}
-        </Callout>
-      )}
-      {reason && source !== "replay" && (
-        <Callout tone={toneOf(status)} title="Ended">
-          {excerpt(reason, 600)}
         </Callout>
       )}
       {answer && (

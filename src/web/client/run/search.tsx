@@ -13,7 +13,7 @@ import { useKeys } from "../use-keys.ts";
 export type Search = { matches: Match[]; isDone: boolean; error?: unknown };
 
 const NONE: Match[] = [];
-const MATCHES_LISTED = 4;
+const MATCHES_LISTED = 3;
 
 export function useSearch(source: RunSource, text: string | undefined): Search {
   const { value, error } = useLoaded(
@@ -94,7 +94,7 @@ export function onEnter(submit: (field: HTMLInputElement) => void): (event: Keyb
   };
 }
 
-/** How many there are, and the few from the chosen turn on. */
+/** How many there are, and the few from the chosen turn on. It stays in sight while the turn scrolls. */
 export function Matches({ search: { matches, isDone, error }, turn }: { search: Search; turn: number }): ReactNode {
   const route = useRoute();
   const linkTo = (match: Match | undefined) => match && hrefOf({ ...route, ...placeOf(match) });

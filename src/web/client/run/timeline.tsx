@@ -117,7 +117,9 @@ const TurnRow = memo(({ row, href, isChosen, isInFault, isMatch, isMarked }: Row
       </code>
       {isMarked && <span className="badge info">marked</span>}
       {row.replayOf ? (
-        <span className="badge plain">{describeVariant(row.replayOf.variant)}</span>
+        <span className="facts clip">
+          turn {row.replayOf.turn}, {describeVariant(row.replayOf.variant)}
+        </span>
       ) : (
         <Badge word={row.mark} />
       )}

@@ -29,13 +29,12 @@ function WholeInput({ source, turn }: { source: RunSource; turn: number }): Reac
   const [count, setCount] = useState(NEWEST_SHOWN);
   const sought = useContext(Sought);
   const shown = useRef<HTMLDivElement>(null);
+  const isLoaded = input !== undefined;
   useEffect(() => {
-    if (input && sought)
-      [...(shown.current?.querySelectorAll("article:has(mark)") ?? [])]
-        .at(-1)
-        ?.querySelector("mark")
-        ?.scrollIntoView({ block: "nearest" });
-  }, [input, sought]);
+    if (!isLoaded || !sought) return;
+    const newest = [...(shown.current?.querySelectorAll("article:has(mark)") ?? [])].at(-1);
+    newest?.querySelector("mark")?.scrollIntoView({ block: "nearest" });
+  }, [isLoaded, sought]);
   if (!input) return <Failure error={error} />;
   const { messages, tools = [], params } = input;
   const earlier = messages.slice(0, -count);

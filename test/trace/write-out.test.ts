@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { lstatSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { writeOut } from "../../src/cli/write-out.ts";
+import { writeOut } from "../../src/trace/write-out.ts";
 import { BIN } from "../support/cli.ts";
 import { tempFolder } from "../support/folders.ts";
 
@@ -10,7 +10,7 @@ const SAMPLE = join(import.meta.dirname, "../../traces/sample-broken");
 
 function folderWithReport() {
   const folder = tempFolder();
-  writeFileSync(join(folder, "report.html"), "earlier");
+  writeFileSync(join(folder, "report.html"), "earlier", { mode: 0o640 });
   return { folder, path: join(folder, "report.html") };
 }
 
@@ -23,19 +23,20 @@ test("an export that cannot be written whole exits 2, and leaves the earlier fil
   expect([readFileSync(path, "utf8"), readdirSync(folder)]).toEqual(["earlier", ["report.html"]]);
 });
 
-test("so does one whose source fails halfway", async () => {
+test("so does one whose source fails halfway", () => {
   const { folder, path } = folderWithReport();
   function* pieces() {
     yield "half";
     throw new Error("The source broke.");
   }
-  await expect(writeOut(pieces(), path)).rejects.toThrow("The source broke.");
+  expect(() => writeOut(pieces(), path)).toThrow("The source broke.");
   expect([readFileSync(path, "utf8"), readdirSync(folder)]).toEqual(["earlier", ["report.html"]]);
 });
 
-test("a link stays a link to the file that is written", async () => {
+test("a link stays a link to the file that is written, which keeps its permissions", () => {
   const { folder, path } = folderWithReport();
   symlinkSync(path, join(folder, "link"));
-  await writeOut(["new ", "text"], join(folder, "link"));
+  writeOut(["new ", "text"], join(folder, "link"));
   expect([readFileSync(path, "utf8"), lstatSync(join(folder, "link")).isSymbolicLink()]).toEqual(["new text", true]);
+  expect(lstatSync(path).mode & 0o777).toBe(0o640);
 });
