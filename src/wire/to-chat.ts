@@ -111,7 +111,7 @@ function contentOf(message: Message, shown: Set<Image>): string | JsonObject[] {
   return text ? [{ type: "text", text }, ...images] : images;
 }
 
-function imagePart({ mime = "image/png", data, url }: Image): JsonObject {
+export function imagePart({ mime = "image/png", data, url }: Image): JsonObject {
   return { type: "image_url", image_url: { url: data ? `data:${mime};base64,${data}` : url } };
 }
 
