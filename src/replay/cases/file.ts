@@ -1,12 +1,14 @@
 /** A case: one input, and what the model must or must not decide on it. People read and edit its file. */
-import { existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { globSync } from "tinyglobby";
 import { parse, stringify } from "yaml";
 import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import { messageOf, UserError } from "../../trace/errors.ts";
 import { readUserText } from "../../trace/files.ts";
 import { Message, Params, Tool } from "../../trace/message.ts";
+import { writeOut } from "../../trace/write-out.ts";
 import { isObject } from "../../wire/json.ts";
 import { describePattern, Pattern } from "./pattern.ts";
 
@@ -62,7 +64,7 @@ export function readCase(path: string): Case {
   }
   const { data, error } = Case.safeParse(written);
   if (data) return data;
-  const faults = error.issues.slice(0, 3).map(({ path: at, message }) => `${z.core.toDotPath(at)} ${message}`.trim());
+  const faults = error.issues.slice(0, 3).map(({ path: at, message }) => `${toDotPath(at)} ${message}`.trim());
   throw new UserError(`The case ${path} is not valid: ${faults.join("; ")}.`, "Mend it, or pin the turn again.");
 }
 
@@ -87,8 +89,8 @@ export function writeCase(path: string, pinned: Case): void {
     : `${JSON.stringify(pinned, null, 2)}\n`;
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, text, { mode: 0o600 });
   } catch (error) {
-    throw new UserError(`Cannot write the case to ${path}: ${messageOf(error)}.`, "Give --out another path.");
+    throw new UserError(`Cannot make the folder of ${path}: ${messageOf(error)}.`, "Give --out another path.");
   }
+  writeOut([text], path);
 }
