@@ -40,7 +40,9 @@ export type Ledger = {
 /** The reader's side of a ledger. */
 type Account = { unread: Census; first(): string | undefined; describeUnread(): string; close(): void };
 
-type Places = { first: string[]; last?: string; count: number };
+type Place = { record: string; where?: string };
+
+type Places = { first: Place[]; last?: Place; count: number };
 
 const MOST_WARNINGS = 100;
 const MOST_PLACES = 3;
@@ -53,7 +55,7 @@ export function openLedger(emit: (warning: string) => void, placeInHand: () => s
   let warnings = 0;
   let first: string | undefined;
 
-  const placeOf = (where?: string) => (where ? `${where} of the record at ${placeInHand()}` : placeInHand());
+  const placeOf = (where?: string): Place => ({ record: placeInHand(), where });
 
   function warn(text: string): void {
     first ??= text;
@@ -61,7 +63,7 @@ export function openLedger(emit: (warning: string) => void, placeInHand: () => s
   }
 
   function skip(reason: string, where?: string): void {
-    warn(`Skipped ${placeOf(where)}: ${reason}.`);
+    warn(`Skipped ${describePlace(placeOf(where))}: ${reason}.`);
   }
 
   function parse<T>(schema: z.ZodType<T>, value: unknown, where?: string): T | undefined {
@@ -119,14 +121,20 @@ export function openLedger(emit: (warning: string) => void, placeInHand: () => s
   };
 }
 
-function addPlace(places: Places, place: string): void {
-  if (place === places.last) return;
+function addPlace(places: Places, place: Place): void {
+  if (place.record === places.last?.record && place.where === places.last.where) return;
   places.last = place;
   if (++places.count <= MOST_PLACES) places.first.push(place);
 }
 
+function describePlace({ record, where }: Place): string {
+  return where ? `${where} of the record at ${record}` : record;
+}
+
+/** Of neighbours in one record, only the last names it. */
 function listPlaces({ first, count }: Places): string {
-  return first.join(", ") + (count > first.length ? ` and ${counted(count - first.length, "more place")}` : "");
+  const named = first.map((place, at) => (first[at + 1]?.record === place.record && place.where) || describePlace(place));
+  return named.join(", ") + (count > first.length ? ` and ${counted(count - first.length, "more place")}` : "");
 }
 
 function describeMisfit(path: PropertyKey[], value: unknown): string {

@@ -203,6 +203,13 @@ test("in a chat list with no tool calls, a `tool` message answers the reply's te
   expect(sent(turns[1])).toEqual(["user: Go", "assistant: Run: ls", "user: a.txt"]);
 });
 
+test("a chat list that gives each call a message has one reply, if the results follow", async () => {
+  const split = await read([user("Go"), assistant("Reading."), asks("a"), asks("b"), result("a"), result("b")]);
+  expect(split.turns.map(({ reply }) => reply?.toolCalls.length)).toEqual([2]);
+  expect(split.warnings).toEqual([expect.stringContaining("as part of the reply")]);
+  expect((await read([user("Go"), asks("a"), asks("b")])).turns).toHaveLength(2);
+});
+
 test("a chat list keeps a call unanswered, and pairs reused ids by position", async () => {
   const { turns } = await read([user("Go"), asks("a"), asks("a"), result("a", "one"), asks("a"), result("a", "two")]);
   expect(sent(turns[1])).toEqual(["user: Go", "assistant: read()"]);

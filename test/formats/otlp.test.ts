@@ -119,3 +119,14 @@ test("reads OpenInference's finish reason, and adds the cache to an input count 
   const { turns } = await read([spans(span("a", [0, 1], attributes))]);
   expect(turns).toMatchObject([{ reply: { finish: "length" }, usage: { input: 105, cached: 90, cacheWrite: 10 } }]);
 });
+
+test("reads spans as Python's SDK prints them", async () => {
+  const printed = {
+    context: { trace_id: "0x1", span_id: "0x2" },
+    start_time: "2026-01-02T03:04:05.000000Z",
+    end_time: "2026-01-02T03:04:06.500000Z",
+    attributes: call("Go"),
+  };
+  const { turns } = await read(JSON.stringify(printed, null, 4));
+  expect(turns).toMatchObject([{ timestamp: "2026-01-02T03:04:05.000Z", latencyMs: 1500, reply: { text: "Yes" } }]);
+});

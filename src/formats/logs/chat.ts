@@ -3,9 +3,10 @@ import * as z from "zod";
 import { readTools } from "../../wire/content.ts";
 import { isObject, type JsonObject } from "../../wire/json.ts";
 import type { Format, LogReader, ReadContext } from "../format.ts";
+import type { Ledger } from "../ledger.ts";
 import { rebuildRun } from "../shared/conversation.ts";
 import * as maybe from "../shared/maybe.ts";
-import { followMessages } from "../shared/message-list.ts";
+import { type AddMessage, followMessages } from "../shared/message-list.ts";
 import { isMessage, readMessage, said } from "../shared/messages.ts";
 import { isSameJson } from "../shared/resent.ts";
 import { gradedAs } from "../shared/run.ts";
@@ -95,5 +96,39 @@ function startChat(context: ReadContext, record: JsonObject) {
   const conversation = rebuildRun(context, { fidelityNote, model, taskId: task_id ?? instance_id }, { verbatim: true });
   conversation.offer(readTools(record.tools));
   conversation.tell(said("system", record.system));
-  return { add: followMessages(conversation, context), close: () => conversation.close(gradedAs(passed)) };
+  const { add, flush } = joiningSplitReplies(followMessages(conversation, context), context);
+  return {
+    add,
+    close() {
+      flush();
+      conversation.close(gradedAs(passed));
+    },
+  };
+}
+
+/**
+ * Converters give each call of a reply a message of its own. Calls that follow a reply are held until the next message
+ * shows which they are: more of that reply if a result comes, and otherwise turns whose results were lost.
+ */
+function joiningSplitReplies(add: AddMessage, ledger: Ledger): { add: AddMessage; flush(): void } {
+  const held: [raw: JsonObject, where?: string][] = [];
+  let isAfterReply = false;
+
+  function flush(isMore = false): void {
+    for (const [raw, where] of held.splice(0)) {
+      if (isMore) ledger.note("Read a message of tool calls as part of the reply just before it", where);
+      add(raw, where, isMore);
+    }
+  }
+
+  return {
+    flush,
+    add(raw, where) {
+      const [first] = isAfterReply && raw.role !== "tool" ? readMessage(raw) : [];
+      if (isAfterReply && first?.toolCalls && !first.text && raw.role) return void held.push([raw, where]);
+      flush(raw.role === "tool" || first?.role === "tool");
+      add(raw, where);
+      isAfterReply = raw.role === "assistant";
+    },
+  };
 }

@@ -78,6 +78,10 @@ function inBlockShape(block: unknown): unknown {
     return { type: "tool_result", tool_use_id: id, content: content.join("\n"), is_error: status === "error" };
   }
   const { type, toolCallId, toolName: name } = block;
+  // LangChain's standard blocks, and OpenTelemetry's parts.
+  if (type === "tool_call") return { ...block, type: "tool_use", id: block.id ?? block.tool_call_id };
+  if (type === "tool_call_response") return { type: "tool_result", tool_use_id: block.id, content: block.response };
+  if (type === "text" && typeof block.content === "string") return { type, text: block.text ?? block.content };
   if (type === "tool-call") return { type: "tool_use", id: toolCallId, name, input: block.input ?? block.args };
   if (type !== "tool-result") return block;
   const output = AiSdkOutput.parse(block.output);

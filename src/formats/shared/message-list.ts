@@ -28,18 +28,21 @@ const Details = z
     }),
   );
 
-/** Gives a function that adds the next message of the list. `where` is its place in the record. */
-export function followMessages(conversation: Conversation, ledger?: Ledger): (raw: JsonObject, where?: string) => void {
+/** `where` is the message's place in the record. `isMore`: it is part of the reply before it. */
+export type AddMessage = (raw: JsonObject, where?: string, isMore?: boolean) => void;
+
+/** Gives a function that adds the next message of the list. */
+export function followMessages(conversation: Conversation, ledger?: Ledger): AddMessage {
   let before: "reply" | "item" | "other" = "other";
   let hasCalled = false;
-  return (raw, where) => {
+  return (raw, where, isMore) => {
     const read = ledger ? readAccountably(raw, ledger, where) : readMessage(raw);
     const messages = hasCalled ? read : read.map(asAnswerToText);
     if (messages.length === 0) return;
     const isReply = messages[0]?.role === "assistant";
     const isItem = isResponsesItem(raw);
     // The Responses API spreads one reply over several items.
-    if (isReply && (before === "item" || (before === "reply" && isItem)))
+    if (isReply && (isMore || before === "item" || (before === "reply" && isItem)))
       conversation.extend({ reply: replyOfMessages(messages) });
     else if (isReply)
       conversation.reply({ ...Details.parse(raw.kwargs ?? raw.data ?? raw), reply: replyOfMessages(messages) });

@@ -7,7 +7,7 @@ import { applyNotes } from "../../shared/notes.ts";
 import { type Header, importRun } from "../../shared/run.ts";
 import { distinctCalls, groupBy, groupIntoRuns } from "./arrange.ts";
 import { type CallSpan, createCallReader, isModelCall, isStrangeCall } from "./call.ts";
-import { readDocument, type Span, type SpanLog } from "./spans.ts";
+import { PrintedSpan, readDocument, type Span, type SpanLog } from "./spans.ts";
 import { distinctTools, readToolSpan, type ToolSpan, takeTools } from "./tools.ts";
 
 const list = z.array(z.object({}));
@@ -23,6 +23,7 @@ export const otlp: Format = {
   recognises: anyRecord(
     z.union([
       Spans,
+      PrintedSpan,
       z.object({ trace: Spans }),
       z.object({ result: Spans }),
       z.object({ batches: z.tuple([z.object({ resource: z.object({}) })], z.unknown()) }),

@@ -1,8 +1,9 @@
-/** The spans and log records of a document: OTLP/JSON, its older spellings, Tempo's `batches`, or Jaeger's export. */
+/** The spans and log records of a document: OTLP/JSON, its older spellings, Tempo's, Jaeger's or the Python SDK's. */
 import * as z from "zod";
 import { asText, isObject, type JsonObject } from "../../../wire/json.ts";
 import type { Ledger } from "../../ledger.ts";
 import * as maybe from "../../shared/maybe.ts";
+import { readTime } from "../../shared/time.ts";
 
 export type SpanEvent = { name: string; attributes: JsonObject };
 
@@ -78,6 +79,30 @@ const JaegerSpan = z
     }),
   );
 
+/** Python's SDK prints a span this way, with its `ConsoleSpanExporter` or `to_json`. */
+export const PrintedSpan = z
+  .object({
+    context: z.object({ trace_id: z.string(), span_id: z.string() }),
+    parent_id: maybe.string,
+    start_time: z.string(),
+    end_time: maybe.anything,
+    attributes: z.looseObject({}),
+    events: maybe.list(z.object({ name: maybe.text, attributes: Attributes })),
+    status: maybe.object({ status_code: maybe.string, description: maybe.text }),
+  })
+  .transform(
+    ({ context, parent_id, start_time, end_time, attributes, events, status }): Span => ({
+      traceId: context.trace_id,
+      spanId: context.span_id,
+      parentId: parent_id,
+      start: Date.parse(readTime(start_time) ?? "") || 0,
+      end: Date.parse(readTime(end_time) ?? "") || 0,
+      attributes,
+      events,
+      error: status.status_code === "ERROR" ? status.description : undefined,
+    }),
+  );
+
 /** Some instrumentations send the messages as log records, beside the span that they belong to. */
 const LogRecord = z
   .object({
@@ -105,6 +130,7 @@ const Document = inEitherCase(
 );
 
 export function readDocument(record: JsonObject, ledger: Ledger): { spans: Span[]; logs: SpanLog[] } {
+  if (record.context) return { spans: [ledger.parse(PrintedSpan, record) ?? []].flat(), logs: [] };
   const { resourceSpans, batches, data, resourceLogs } = Document.parse(record.trace ?? record.result ?? record);
   const scopes = [...resourceSpans, ...batches].flatMap((one) => [
     ...one.scopeSpans,
