@@ -168,7 +168,7 @@ test("mini-swe-agent: a rejected reply is a turn, and stays out of the history",
 });
 
 test("ATIF: a step that called no model is history, and no turn", async () => {
-  const metrics = { prompt_tokens: 9, cost_usd: 0.25, extra: { cache_creation_input_tokens: 4 } };
+  const metrics = { prompt_tokens: "9", cost_usd: 0.25, extra: { cache_creation_input_tokens: 4 } };
   const steps = [
     { source: "agent", message: "Scripted.", llm_call_count: 0 },
     { source: "agent", message: "Done.", metrics },

@@ -3,13 +3,13 @@ import * as z from "zod";
 import { readTools } from "../../wire/content.ts";
 import { isObject, type JsonObject } from "../../wire/json.ts";
 import type { Format, LogReader, ReadContext } from "../format.ts";
-import type { Ledger } from "../ledger.ts";
 import { rebuildRun } from "../shared/conversation.ts";
 import * as maybe from "../shared/maybe.ts";
-import { type AddMessage, followMessages } from "../shared/message-list.ts";
+import { followMessages } from "../shared/message-list.ts";
 import { isMessage, readMessage, said } from "../shared/messages.ts";
 import { isSameJson } from "../shared/resent.ts";
 import { gradedAs } from "../shared/run.ts";
+import { joiningSplitReplies } from "../shared/split-replies.ts";
 import { createFieldReader } from "./calls/fields.ts";
 
 const LIST_NAMES = ["messages", "conversation", "conversations", "history", "chat_history", "contents", "trajectory"];
@@ -102,33 +102,6 @@ function startChat(context: ReadContext, record: JsonObject) {
     close() {
       flush();
       conversation.close(gradedAs(passed));
-    },
-  };
-}
-
-/**
- * Converters give each call of a reply a message of its own. Calls that follow a reply are held until the next message
- * shows which they are: more of that reply if a result comes, and otherwise turns whose results were lost.
- */
-function joiningSplitReplies(add: AddMessage, ledger: Ledger): { add: AddMessage; flush(): void } {
-  const held: [raw: JsonObject, where?: string][] = [];
-  let isAfterReply = false;
-
-  function flush(isMore = false): void {
-    for (const [raw, where] of held.splice(0)) {
-      if (isMore) ledger.note("Read a message of tool calls as part of the reply just before it", where);
-      add(raw, where, isMore);
-    }
-  }
-
-  return {
-    flush,
-    add(raw, where) {
-      const [first] = isAfterReply && raw.role !== "tool" ? readMessage(raw) : [];
-      if (isAfterReply && first?.toolCalls && !first.text && raw.role) return void held.push([raw, where]);
-      flush(raw.role === "tool" || first?.role === "tool");
-      add(raw, where);
-      isAfterReply = raw.role === "assistant";
     },
   };
 }

@@ -36,7 +36,7 @@ const Usage = maybe
     cache_write_tokens: maybe.number,
     cache_write_1h_tokens: maybe.number,
     output_reasoning_tokens: maybe.number,
-    cost: maybe.decimal,
+    cost: maybe.number,
     details: maybe.object({ reasoning_tokens: maybe.number, cached_tokens: maybe.number }),
   })
   .transform(({ details, ...its }) => {

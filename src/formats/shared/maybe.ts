@@ -3,7 +3,7 @@
  * not fit reads as absent, so one odd field never costs a record. What a record cannot do without is plain zod.
  */
 import * as z from "zod";
-import { asList, asObject, asText, type JsonObject, parseJson } from "../../wire/json.ts";
+import { asList, asNumber, asObject, asString, asText, type JsonObject, parseJson } from "../../wire/json.ts";
 import { readTime } from "./time.ts";
 
 export function of<T>(schema: z.ZodType<T>): z.ZodType<T | undefined, unknown> {
@@ -19,12 +19,13 @@ export function via<T>(read: (raw: unknown) => T): z.ZodType<T, unknown> {
 }
 
 /** An empty string is absent. */
-export const string: z.ZodType<string | undefined> = of(z.string().min(1));
-export const number: z.ZodType<number | undefined> = of(z.number());
-/** A price, which Python writes as a string. */
-export const decimal: z.ZodType<number | undefined> = of(
-  z.union([z.number(), z.string().transform(Number).pipe(z.number())]),
+export const string: z.ZodType<string | undefined> = via(asString);
+
+/** Protobuf's JSON, decimal types and spreadsheets write a number as a string. */
+export const number: z.ZodType<number | undefined> = via((raw) =>
+  asNumber(typeof raw === "string" && raw.trim() !== "" ? Number(raw) : raw),
 );
+
 export const boolean: z.ZodType<boolean | undefined> = of(z.boolean());
 
 /** A string as it is, nothing as "", and anything else as JSON. */

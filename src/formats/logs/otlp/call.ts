@@ -46,27 +46,25 @@ export function isStrangeCall({ attributes }: Span): boolean {
 
 const REPLY_KEY = /^(?:llm\.output_messages|gen_ai\.(?:output\.messages|completion))/;
 
-const Count = maybe.of(z.union([z.number(), z.string().min(1).transform(Number).pipe(z.number())]));
-
 const countsOf = byNames({
-  input: [Count, "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"],
-  output: [Count, "gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion"],
+  input: [maybe.number, "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"],
+  output: [maybe.number, "gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion"],
   cached: [
-    Count,
+    maybe.number,
     "gen_ai.usage.cache_read.input_tokens",
     "gen_ai.usage.cache_read_input_tokens",
     "llm.token_count.prompt_details.cache_read",
     "ai.usage.cachedInputTokens",
   ],
   cacheWrite: [
-    Count,
+    maybe.number,
     "gen_ai.usage.cache_creation.input_tokens",
     "gen_ai.usage.cache_write.input_tokens",
     "gen_ai.usage.cache_creation_input_tokens",
     "llm.token_count.prompt_details.cache_write",
   ],
-  dollars: [Count, "llm.cost.total", "gen_ai.usage.cost", "operation.cost"],
-  reasoning: [Count, "gen_ai.usage.reasoning.output_tokens", "llm.token_count.completion_details.reasoning"],
+  dollars: [maybe.number, "llm.cost.total", "gen_ai.usage.cost", "operation.cost"],
+  reasoning: [maybe.number, "gen_ai.usage.reasoning.output_tokens", "llm.token_count.completion_details.reasoning"],
 });
 
 const Settings = maybe.object({

@@ -35,8 +35,8 @@ const Observation = z.object({
   output: payload,
   usageDetails: Counts,
   usage: maybe.object({ input: maybe.number, output: maybe.number }),
-  totalCost: maybe.decimal,
-  calculatedTotalCost: maybe.decimal,
+  totalCost: maybe.number,
+  calculatedTotalCost: maybe.number,
 });
 type Observation = z.infer<typeof Observation>;
 

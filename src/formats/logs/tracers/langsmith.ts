@@ -49,7 +49,7 @@ const Run = z.object({
   outputs: maybe.json(maybe.record),
   prompt_tokens: maybe.number,
   completion_tokens: maybe.number,
-  total_cost: maybe.decimal,
+  total_cost: maybe.number,
   extra: maybe.object({
     invocation_params: maybe.record,
     metadata: maybe.object({
