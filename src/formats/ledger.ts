@@ -133,7 +133,9 @@ function describePlace({ record, where }: Place): string {
 
 /** Of neighbours in one record, only the last names it. */
 function listPlaces({ first, count }: Places): string {
-  const named = first.map((place, at) => (first[at + 1]?.record === place.record && place.where) || describePlace(place));
+  const named = first.map(
+    (place, at) => (first[at + 1]?.record === place.record && place.where) || describePlace(place),
+  );
   return named.join(", ") + (count > first.length ? ` and ${counted(count - first.length, "more place")}` : "");
 }
 

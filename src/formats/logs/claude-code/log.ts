@@ -1,7 +1,7 @@
 /** Claude Code sessions: a line for each block of a message, linked into a tree by `uuid` and `parentUuid`. */
 import * as z from "zod";
 import type { Usage } from "../../../trace/message.ts";
-import { asObjects, type JsonObject, sumOf } from "../../../wire/json.ts";
+import { asObject, asObjects, type JsonObject, sumOf } from "../../../wire/json.ts";
 import { anyRecord, type Format, type LogReader, type ReadContext } from "../../format.ts";
 import * as maybe from "../../shared/maybe.ts";
 import { textOf, usageOf } from "../../shared/messages.ts";
@@ -22,18 +22,6 @@ export const claudeCode: Format = {
   open,
 };
 
-const SESSION: Header = {
-  fidelity: "reconstructed",
-  fidelityNote: "Rebuilt from the session. Older versions leave out the system prompt, the tool schemas and reminders.",
-};
-
-const STREAM: Header = {
-  fidelity: "partial",
-  fidelityNote: "`stream-json` has neither the first prompt nor the system prompt. The session's own file has more.",
-};
-
-const StreamStart = z.object({ type: z.literal("system"), subtype: z.literal("init") });
-
 /** Lines that repeat what other lines say. */
 const COPIES = /^(?:api-request|(?:progress|stream_event|result)$)/;
 
@@ -42,7 +30,7 @@ const TOOL_BLOCKS = new Set<unknown>(["tool_use", "tool_result"]);
 const ECHOED = "of sub-agents, which have files of their own in the session's `subagents` folder";
 
 function open(context: ReadContext): LogReader {
-  const run = importRun(context, anyRecord(StreamStart)(context.sample) ? STREAM : SESSION);
+  const run = importRun(context, headerOf(context.sample));
   const main = createThread(run);
   const subAgents = new Map<string | undefined, Thread>();
   const threadOfLine = new Map<string | undefined, Thread>();
@@ -140,6 +128,18 @@ function open(context: ReadContext): LogReader {
       run.close(ending);
     },
   };
+}
+
+function headerOf(sample: JsonObject[]): Header {
+  if (sample.some(({ type, subtype }) => type === "system" && subtype === "init")) {
+    const fidelityNote =
+      "`stream-json` has neither the first prompt nor the system prompt. The session's own file has more.";
+    return { fidelity: "partial", fidelityNote };
+  }
+  const fidelityNote = sample.some(({ attachment }) => asObject(attachment).type === "prompt_snapshot")
+    ? "Reminders stand apart from the messages that they were sent in."
+    : "The system prompt, the tool schemas and injected reminders are absent.";
+  return { fidelity: "reconstructed", fidelityNote };
 }
 
 function endingOf({ subtype: reason, is_error, result }: Result): Ending {

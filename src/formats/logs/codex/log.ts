@@ -46,7 +46,7 @@ export const codex: Format = {
 
 function open(context: ReadContext): LogReader {
   const conversation = rebuildRun(context, {
-    fidelityNote: "Reasoning is encrypted, and older versions leave out the tool schemas.",
+    fidelityNote: "Reasoning is encrypted, and the built-in tools' schemas are absent.",
   });
   const counter = createCounter(conversation);
   let instructions: Message[] = [];
