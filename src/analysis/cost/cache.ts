@@ -34,9 +34,10 @@ export function cacheBreakAt(before: CachedCall, now: CachedCall): Omit<CacheBre
   // Nothing was ever served from the cache. That is the agent's doing only if its inputs differ from the very start.
   if (known === 0 && (!head || now.usage?.cached === undefined)) return undefined;
   const { cause, detail, resent = input } = changedModel(before, now) ?? head ?? explainBody(before, now);
-  const isSure = cause !== "unknown" && (now.context.hasHistory || head !== undefined);
+  const isExplained = cause !== "unknown" && cause !== "provider-missed";
+  const isSure = isExplained && (now.context.hasHistory || head !== undefined);
   const tokens = Math.round(Math.min(isSure || cause === "compaction" ? held : known, resent, input) - cached);
-  if (tokens < Math.max(FEWEST_TOKENS, cause === "unknown" ? known * UNEXPLAINED_SHARE : 0)) return undefined;
+  if (tokens < Math.max(FEWEST_TOKENS, isExplained ? 0 : known * UNEXPLAINED_SHARE)) return undefined;
   const { title } = BREAK_CAUSES[cause];
   const summary = `${title.charAt(0).toUpperCase()}${title.slice(1)}${detail ? `: ${detail}` : ""}.`;
   return { turn: now.turn, cause, tokens, summary };
@@ -81,12 +82,14 @@ function explainBody(before: CachedCall, now: CachedCall): Explained {
 }
 
 /** A harness may change what it sends and not log that. The counts still show a history that shrank, and where it broke. */
-function explainByCounts({ usage: was = {} }: CachedCall, { usage = {} }: CachedCall): Explained {
+function explainByCounts({ usage: was = {} }: CachedCall, { usage = {}, context }: CachedCall): Explained {
   const [sent, input, cached] = [was.input ?? 0, usage.input ?? 0, usage.cached ?? 0];
   if (sent - input >= sent * SHRUNK_SHARE) {
     const detail = `the input fell from ${compact(sent)} to ${compact(input)} tokens, though the log does not show what went`;
     return { cause: "history-trimmed", detail };
   }
+  if (!was.cacheWrite && !usage.cacheWrite && context.system && context.hasHistory)
+    return { cause: "provider-missed", detail: "nothing that the log holds had changed" };
   return {
     cause: "unknown",
     detail: cached > 0 ? `only the first ${compact(cached)} tokens were still cached` : undefined,

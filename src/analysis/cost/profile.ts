@@ -40,6 +40,7 @@ export type BreakCause =
   | "compaction"
   | "model-changed"
   | "idle"
+  | "provider-missed"
   | "unknown";
 
 export type CacheBreak = {

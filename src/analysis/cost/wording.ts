@@ -36,6 +36,10 @@ export const BREAK_CAUSES: Record<BreakCause, { title: string; advice: string }>
     title: "the cache expired while the run was idle",
     advice: "Ask for a cache that lives longer, or compact or start afresh before a pause.",
   },
+  "provider-missed": {
+    title: "the provider's automatic cache seems to have missed",
+    advice: "Such a cache promises no hit. Cache explicitly or send a cache key, and keep a router on one provider.",
+  },
   unknown: {
     title: "the log does not show why",
     advice: "Run the agent under `turnscope record`, which keeps the exact prompts and tools.",

@@ -92,3 +92,10 @@ it("names a clock in the system prompt, with which nothing is ever read from the
   ]);
   expect(breaks[0].summary).toContain('became "It is 10:01:00');
 });
+
+it("suspects the provider when a cache that it keeps by itself misses an input that only grew", async () => {
+  const turns = withEach(WARM, ({ usage }, at) => ({
+    usage: { input: usage?.input, cached: at < 3 ? usage?.cached : 0 },
+  }));
+  expect(await breaksIn(turns)).toMatchObject([{ turn: 4, cause: "provider-missed", tokens: 20_000 }]);
+});
