@@ -17,7 +17,12 @@ export type Sighting = { turn: number; keys: Digest[]; explanation: Explanation 
 const MOST_SIGHTINGS = 24;
 // An action that worked once, and so does nothing from then on, comes this near before its loop.
 const LEAD_IN = 2;
-const LOOKS_THE_SAME_ANYWHERE = /\b(?:type|input|fill|scroll)\b/;
+
+// A view that shows no typed text, or no scrolling, shows none anywhere. What a click does is its element's affair.
+const UNSEEN_ANYWHERE = [
+  { tool: /\b(?:type|input|fill)\b/, advice: "Check that the page text shows what each field holds." },
+  { tool: /\bscroll\b/, advice: "Tell the model when a scroll brings nothing new into view." },
+];
 
 export function sightingsAfter(sightings: Sighting[], unseen: Unseen[]): Sighting[] {
   const added = unseen.map((each) => {
@@ -65,21 +70,25 @@ export function describeUnseen(unseen: Unseen): Described {
         "Tell the model when an action changes nothing, and check that the view offers the element that does the job.",
     };
   }
+  const reenacting =
+    "If it is a web page, find out which: `turnscope reenact RUN --url URL` redoes the actions, and watches it.";
   const stayed = page === undefined ? "its answer" : "the page that the model was shown";
   return {
     subject,
     problem,
     quotes,
     summary: `${action} was reported as done, but ${stayed} stayed the same. Either it did nothing, or the input leaves out what it changed.`,
-    advice:
-      "If it is a web page, find out which: `turnscope reenact RUN --url URL` redoes the actions, and watches it.",
+    advice: [unseenAnywhere(actions[0])?.advice, reenacting].filter(Boolean).join(" "),
   };
 }
 
-/** A view that shows no typed text, or no scrolling, shows none anywhere. What a click does is its element's affair. */
+function unseenAnywhere(action: Action | undefined): { advice: string } | undefined {
+  return UNSEEN_ANYWHERE.find(({ tool }) => tool.test(spelledOut(action?.call.name ?? "")));
+}
+
 function problemWith(action: Action): Problem {
   const { name, label: target = action.call.target } = action.call;
-  if (LOOKS_THE_SAME_ANYWHERE.test(spelledOut(name))) return { name };
+  if (unseenAnywhere(action)) return { name };
   const [, element, path] = /^(\S+) at (\S+\/\S+)$/.exec(target ?? "") ?? [];
   // An element with no name is known by the tags above it. Its place among its siblings differs from row to row.
   if (path) return { name: `${name} ${element} at ${path.replace(/\[\d+\]|^\/?html\/body\//g, "")}` };

@@ -46,6 +46,13 @@ function writeRate(rates: Rates, { cacheWrite = 0, cacheWriteHour = 0 }: Usage =
   return usual * (1 - hourShare) + (rates.cacheWriteHour ?? usual) * hourShare;
 }
 
+/** A warning, if the user's prices are for none of these models. A misspelt name would leave the table's in force. */
+export function describeUnusedPrices(models: (string | undefined)[], prices: Prices | undefined): string | undefined {
+  if (!prices || models.some((model) => ownRates({ model }, prices))) return undefined;
+  const [named] = models.filter(Boolean);
+  return `Your prices were not used: ${named ? `they name no model that answered, such as ${named}` : "the logs name no model"}.`;
+}
+
 function ownRates({ model = "" }: PricedCall, prices: Prices | undefined): Rates | undefined {
   if (!prices) return undefined;
   const name = model.toLowerCase();

@@ -1,10 +1,11 @@
+import { describeUnusedPrices } from "../../analysis/cost/prices.ts";
 import { type CostProfile, type GrowthPoint, totalOf } from "../../analysis/cost/profile.ts";
 import * as words from "../../analysis/cost/wording.ts";
 import { costOf, readPrices } from "../../runs/scan/cost.ts";
 import { compact, counted } from "../../trace/text.ts";
 import type { RunFlags } from "../arguments.ts";
 import { openRun } from "../open.ts";
-import { print, printJson, printTable, styled } from "../output.ts";
+import { note, print, printJson, printTable, styled } from "../output.ts";
 import { refuseFolderOfRuns } from "./folder.ts";
 
 const MOST = { parts: 10, items: 5, breaks: 8, tools: 12 };
@@ -17,6 +18,11 @@ export async function cost(ref: string, flags: RunFlags & { prices?: string }): 
   await refuseFolderOfRuns(ref, flags);
   const run = await openRun(ref, flags);
   const profile = costOf(run, prices);
+  const unused = describeUnusedPrices(
+    profile.models.map(({ model }) => model),
+    prices,
+  );
+  if (unused) note(styled("yellow", unused));
   if (flags.json) return printJson({ run: run.id, ...profile });
 
   const [totals, ...details] = words.describeCost(profile);

@@ -90,6 +90,6 @@ async function readForeign({ path }: Source, options: ExamineOptions, warn: Warn
     };
   };
 
-  await readLog(path, { startRun, warn }, { map: options.map });
+  await readLog(path, { startRun, warn }, { map: options.map, alone: true });
   return runs;
 }

@@ -1,6 +1,7 @@
 /** Finds the logs that some files, folders and globs stand for. */
 import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join, resolve, sep } from "node:path";
+import type { LogSink } from "../../formats/read.ts";
 import { messageOf, UserError } from "../../trace/errors.ts";
 import { TRACE_FILE } from "../../trace/events.ts";
 import type { ScanOptions, ScanResult } from "./result.ts";
@@ -164,14 +165,12 @@ async function probe(path: string): Promise<{ format?: string; isWhole: boolean 
   const append = ({ type }: { type: string }) => {
     if (type === "turn" && ++turns > 1) throw new UserError("Read far enough.");
   };
-  await readLog(path, {
-    startRun(header) {
-      format = header.format ?? "turnscope";
-      return { append, close() {} };
-    },
-    warn() {},
-    // Why a file cannot be read is for the scan to say.
-  }).catch(() => {});
+  const startRun: LogSink["startRun"] = (header) => {
+    format = header.format ?? "turnscope";
+    return { append, close() {} };
+  };
+  // Why a file cannot be read is for the scan to say.
+  await readLog(path, { startRun, warn() {} }, { alone: true }).catch(() => {});
   return { format, isWhole: turns > 1 };
 }
 

@@ -5,47 +5,40 @@ import { isFault } from "../../analysis/report.ts";
 import { excerpt } from "../../trace/text.ts";
 import { endingOf } from "./endings.ts";
 import { groupedBy } from "./grouped.ts";
-import type { ProblemGroup, Risk, ScanFinding, ScanTotals } from "./result.ts";
-import { failureOf, type Side, type SideRun } from "./side.ts";
-import { contrast, rateOf } from "./statistics.ts";
+import type { ProblemGroup, ScanFinding, ScanTotals } from "./result.ts";
+import { assessorOf } from "./risk.ts";
+import type { Side, SideRun } from "./side.ts";
 
 type Member = { run: SideRun; findings: ScanFinding[] };
 
-const FEWEST_FOR_A_VERDICT = 3;
 // A note on ten runs weighs as much as a fault on one.
 const WEIGHTS = { note: 0.1, ending: 0.5 };
 
 /** Also gives the totals what only the groups show. */
-export function groupsOf({ runs, totals }: Side): { groups: ProblemGroup[]; totals: ScanTotals } {
-  const judged = runs.filter((run) => failureOf(run, totals) !== undefined);
-  const failures = judged.filter((run) => failureOf(run, totals)).length;
-
-  function riskOf(own: SideRun[]): Risk | undefined {
-    const outcomes = own.flatMap((run) => failureOf(run, totals) ?? []);
-    if (outcomes.length === 0) return undefined;
-    const hits = outcomes.filter(Boolean).length;
-    return riskBetween([hits, outcomes.length], [failures - hits, judged.length - outcomes.length]);
-  }
-
-  const problems = membersBy(runs, ({ group }) => group).map(([signature, members]) => ({
-    ...problemOf(signature, members),
-    risk: riskOf(members.map(({ run }) => run)),
-  }));
-  const telling = problems.filter((group) => isFault(group) || group.risk?.verdict === "worse");
-  const explained = new Set(telling.flatMap((group) => group.runs));
+export function groupsOf(side: Side): { groups: ProblemGroup[]; totals: ScanTotals } {
+  const { runs, totals } = side;
+  const assess = assessorOf(side);
+  const problems = membersBy(runs, ({ group }) => group).map(([signature, members]) => {
+    const { risk, excess } = assess(members.map(({ run }) => run));
+    return { group: { ...problemOf(signature, members), risk }, excess };
+  });
+  const telling = problems.filter(({ group }) => isFault(group) || group.risk?.verdict === "worse");
+  const explained = new Set(telling.flatMap(({ group }) => group.runs));
   const unexplained = runs.filter(({ id, passed }) => passed === false && !explained.has(id));
 
   // A kind may go with failure although it is spread over too many signatures for any one to show that.
   const riskyKinds = membersBy(runs, ({ kind }) => kind)
-    .flatMap(([kind, members]) => {
-      const risk = riskOf(members.map(({ run }) => run));
+    .map(([kind, members]) => {
       const signatures = new Set(members.flatMap(({ findings }) => findings.map(({ group }) => group))).size;
-      return risk?.verdict === "worse" && signatures > 1 ? { kind, signatures, risk } : [];
+      return { kind, signatures, ...assess(members.map(({ run }) => run)) };
     })
-    .sort((a, b) => excessOf(b.risk) - excessOf(a.risk));
+    .sort((a, b) => b.excess - a.excess)
+    .flatMap(({ kind, signatures, risk }) =>
+      risk?.verdict === "worse" && signatures > 1 ? { kind, signatures, risk } : [],
+    );
 
-  const groups = [...problems, ...endingsOf(unexplained)]
-    .map((group) => ({ group, ...rankOf(group, totals) }))
+  const groups = [...problems, ...endingsOf(unexplained).map((group) => ({ group, excess: 0 }))]
+    .map(({ group, excess }) => ({ group, ...rankOf(group, excess, totals) }))
     .sort((a, b) => a.tier - b.tier || b.weight - a.weight)
     .map(({ group }) => group);
   return { groups, totals: { ...totals, riskyKinds, unexplained: unexplained.length } };
@@ -64,28 +57,9 @@ function membersBy(runs: SideRun[], keyOf: (finding: ScanFinding) => string): [s
   return [...members];
 }
 
-type Tally = [failed: number, runs: number];
-
-function riskBetween(own: Tally, others: Tally): Risk {
-  const outcomes = ([failed, runs]: Tally) => Array.from({ length: runs }, (_, at) => Number(at < failed));
-  const sign =
-    own[1] >= FEWEST_FOR_A_VERDICT && contrast([{ before: outcomes(others), after: outcomes(own) }], true)?.sign;
-  return {
-    with: rateOf(...own),
-    without: rateOf(...others),
-    verdict: !sign ? "unclear" : sign > 0 ? "worse" : "better",
-  };
-}
-
-/** How many more of its runs failed than would have at the others' rate. */
-function excessOf({ with: own, without }: Risk): number {
-  return without.of > 0 ? own.hits - (own.of * without.hits) / without.of : 0;
-}
-
 /** First what goes with failure, by the failures that it adds. Last what goes with passing, even by chance. */
-function rankOf(group: ProblemGroup, totals: ScanTotals): { tier: number; weight: number } {
+function rankOf(group: ProblemGroup, excess: number, totals: ScanTotals): { tier: number; weight: number } {
   const { kind, runs, risk, tokensWasted, cost } = group;
-  const excess = risk ? excessOf(risk) : 0;
   if (risk?.verdict === "worse") return { tier: 0, weight: excess };
   const waste = cost && totals.dollars ? cost / totals.dollars : tokensWasted / (totalOf(totals.tokens) || 1);
   const gravity = isFault(group) ? 1 : kind === "ending" ? WEIGHTS.ending : WEIGHTS.note;
@@ -108,7 +82,7 @@ function problemOf(signature: string, members: Member[]): ProblemGroup {
     signature,
     kind,
     severity,
-    title: titleOf(signature, kind),
+    title: titleOf(signature, kind, members),
     summary: best.finding.summary,
     advice: best.finding.advice,
     ...membership(scored.map(({ run }) => run)),
@@ -137,10 +111,12 @@ function wasteOf({ copiedTurns }: SideRun, findings: ScanFinding[]): { tokens: n
   return sums.sort((a, b) => b.tokens - a.tokens)[0] ?? { tokens: 0 };
 }
 
-function titleOf(signature: string, kind: string): string {
+function titleOf(signature: string, kind: string, members: Member[]): string {
   const cause = kind === "cache-break" ? BREAK_CAUSES[signature.slice(kind.length + 2) as BreakCause] : undefined;
   if (cause) return `${kind}: ${cause.title}`;
-  return signature.startsWith(kind) ? signature : `${kind}: ${signature}`;
+  const looping = members.filter(({ findings }) => findings.some((finding) => finding.kind === "loop")).length;
+  if (looping === 0 || signature.startsWith("loop")) return signature;
+  return looping === members.length ? `loop: ${signature}` : `${signature} (a loop in ${looping})`;
 }
 
 function endingsOf(runs: SideRun[]): ProblemGroup[] {

@@ -1,6 +1,7 @@
 /** Checks every run in some files, folders and globs, and gives the problems that they have. */
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, relative, resolve } from "node:path";
+import { describeUnusedPrices } from "../../analysis/cost/prices.ts";
 import { type Index, openIndex } from "../../trace/database.ts";
 import { UserError } from "../../trace/errors.ts";
 import { TRACE_FILE } from "../../trace/events.ts";
@@ -51,6 +52,11 @@ export async function scan(paths: string[], options: ScanOptions = {}): Promise<
   const after = unfiltered.filter(({ endedAt }) => endedAt >= since);
   if (after.length === 0) warn(`No run is as recent as ${options.since}.`);
   judgeByTables([after, before ?? []], tables, warn);
+  const unpriced = describeUnusedPrices(
+    after.map(({ model }) => model),
+    work.prices,
+  );
+  if (unpriced) warn(unpriced);
   const [unused] = [...examined].find(([, { isOutcomes }]) => isOutcomes) ?? [];
   if (unused && after.every(({ passed }) => passed === undefined))
     warn(`${shownPath(unused)} seems to hold outcomes. Give it with --outcomes to see what goes with failure.`);

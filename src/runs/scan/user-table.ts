@@ -1,11 +1,11 @@
 /** A table that a user saved, as CSV or as JSON, in whichever of the usual layouts. */
 import { parse } from "csv-parse/sync";
-import { isRecord } from "../../analysis/digest.ts";
+import { isRecord, shorten } from "../../analysis/digest.ts";
 import { messageOf, UserError } from "../../trace/errors.ts";
 import { readUserText } from "../../trace/files.ts";
 
-/** `cells` are by column, as `columnOf` names it. `place` is for errors: `line 12`. */
-export type Row = { place: string; cells: Record<string, unknown> };
+/** `cells` are by column, as `columnOf` names it. `place` is for errors: `line 12`. `isListed`: it is a bare id in a list. */
+export type Row = { place: string; cells: Record<string, unknown>; isListed?: boolean };
 
 export type Layout = {
   /** For errors: `the outcomes`. */
@@ -39,9 +39,10 @@ export function readTable(path: string, layout: Layout): Row[] {
   if (text.startsWith("PK\x03\x04")) throw refuse("it is a workbook, and must be saved as CSV");
   let rows: Row[];
   try {
-    rows = /^\s*[[{]/.test(text) ? rowsOfJson(parseJson(text), layout) : rowsOfCsv(text, layout);
+    const isJson = /^\s*[[{]/.test(text) || (/\.jsonl?$/i.test(path) && text.trim() !== "");
+    rows = isJson ? rowsOfJson(parseJson(text), layout) : rowsOfCsv(text, layout);
   } catch (error) {
-    throw refuse(messageOf(error));
+    throw refuse(shorten(messageOf(error), 200));
   }
   if (rows.length > 0) return rows;
   throw refuse(text.trim() === "" ? "it is empty" : "it has no rows with the columns that are needed");

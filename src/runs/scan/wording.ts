@@ -58,7 +58,7 @@ const VERDICTS = { better: "better", worse: "worse", chance: "within chance" };
 
 function rowOf(name: string, difference: Difference, shown: (value: number) => string, step = shown): ComparisonRow {
   const { before, after, interval, verdict } = difference;
-  const signed = (value: number) => (value < 0 ? "-" : "+") + step(Math.abs(value));
+  const signed = (value: number) => (value < 0 && step(-value) !== step(0) ? "-" : "+") + step(Math.abs(value));
   const range = interval ? ` (${interval.map(signed).join(" to ")})` : "";
   const says = before === after ? "the same" : VERDICTS[verdict];
   return { name, before: shown(before), after: shown(after), change: signed(after - before) + range, says, verdict };

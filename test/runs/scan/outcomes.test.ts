@@ -30,7 +30,6 @@ describe("a table of outcomes", () => {
       },
       "JSON lines": '{"path": "./run-1.json", "score": 1}\n{"path": "./run-2.traj.json", "score": 0}\n',
       "SWE-bench's report": { total_instances: 2, resolved_ids: ["run-1"], unresolved_ids: ["run-2"], error_ids: [] },
-      "SWE-bench's list of the resolved alone": { no_generation: [], resolved: ["run-1"], unresolved: ["run-2"] },
       "paths from another machine": "file,passed\nC:\\evals\\out\\run-1.json,yes\n/ci/out/run-2.traj.json,no",
     }),
   )("is read as %s", async (_, table) => {
@@ -49,6 +48,7 @@ describe("a table of outcomes", () => {
   it.each([
     ["run,passed\nrun-1,true\nrun-2,", [true, undefined], "no outcome for 1 run"],
     ["run,passed\nrun-1,true\nrun-2,true\nrun-2,false", [true, undefined], "disagree about 1 run"],
+    ['{"no_logs": [], "resolved": ["run-1"]}', [true, false], "lists only passes"],
     ["run,reward\nrun-1,1\nrun-2,0.9", [true, false], "Only 1 counts as a pass"],
   ])("is used with a warning: %j", async (table, passed, warning) => {
     const { runs, warnings } = await judged(table);
@@ -112,6 +112,16 @@ describe("the groups of graded runs", () => {
       with: { interval: [expect.closeTo(0.61, 2), 1] },
       without: { hits: 2, of: 30 },
     });
+  });
+
+  it("put a problem that fails among passing runs above one that only came with a bad batch", async () => {
+    const { groups } = await scanned(
+      folderOf({
+        ...many(24, (at) => graded(`outage/${at}`, chatLog(at < 12 ? denied(at) : fine(at)), false)),
+        ...many(40, (at) => graded(`usual/${at}`, chatLog(at < 6 ? stringified(at) : fine(at)), at >= 6)),
+      }),
+    );
+    expect(groups.slice(0, 2).map(({ kind, failed }) => `${kind} ${failed}`)).toEqual(["lost-result 6", "loop 12"]);
   });
 
   it("sort failures with no finding by how they ended, and count the false claims", async () => {

@@ -62,7 +62,13 @@ it("counts a loop with the finding that caused it, and its waste once", async ()
   const lost: Move = ["get_order", { id: 1 }, "[object Object]"];
   const { groups, runs } = await scanned(folderOf({ "a.json": chatLog(repeated(lost)), "b.json": chatLog([lost]) }));
   const loop = runs[0].findings.find(({ kind }) => kind === "loop");
-  expect(groups).toMatchObject([{ kind: "lost-result", runs: { length: 2 }, tokensWasted: loop?.tokensWasted }]);
+  expect(groups).toMatchObject([
+    {
+      title: expect.stringMatching(/^lost-result.*a loop in 1/),
+      runs: { length: 2 },
+      tokensWasted: loop?.tokensWasted,
+    },
+  ]);
 });
 
 describe("what is read", () => {
@@ -178,6 +184,15 @@ describe("totals", () => {
     expect(totals).toMatchObject({ turns: 2, copiedTurns: 1 });
     expect(totals.tokens).toEqual({ input: 30, output: 300, cacheRead: 2000, cacheWrite: 2500 });
     expect(totals.dollars).toBeCloseTo((30 * 3 + 300 * 15 + 2000 * 0.3 + 2500 * 3.75) / 1e6, 9);
+  });
+
+  it("come with a warning when the user's prices fit no model", async () => {
+    const folder = folderOf({
+      "a.jsonl": session("s", [[1, 1, 0, 0]]),
+      "prices.json": { sonnet: { input: 1, output: 2 } },
+    });
+    const { warnings } = await scanned(folder, { prices: join(folder, "prices.json") });
+    expect(warnings).toEqual([expect.stringMatching(/not used.*claude-sonnet-4-5/)]);
   });
 
   it("have no price, and not 0, for a model that is not known", async () => {

@@ -22,14 +22,22 @@ const LAYOUT: Layout = {
     const rows = Object.entries(cellsOf(json)).flatMap(([name, ids]) => {
       const grade = name.replace(/(?:ids|instances|tasks|runs)$/, "").replace("emptypatch", "fail");
       const keys = Array.isArray(ids) && /^[a-z]+$/.test(grade) && typeof gradeOf(grade) === "boolean" ? ids : [];
-      return keys.flatMap((key) => (isRecord(key) ? [] : { place: `"${key}"`, cells: { [KEY]: key, [VALUE]: grade } }));
+      return keys.flatMap((key) =>
+        isRecord(key) ? [] : { place: `"${key}"`, cells: { [KEY]: key, [VALUE]: grade }, isListed: true },
+      );
     });
     return rows.length > 0 ? rows : undefined;
   },
 };
 
-/** `partial` counts the rewards between 0 and 1. */
-export type OutcomeTable = { path: string; rows: (Row & { outcome: Outcome })[]; partial: number };
+export type OutcomeTable = {
+  path: string;
+  rows: (Row & { outcome: Outcome })[];
+  /** How many rewards lie between 0 and 1. */
+  partial: number;
+  /** It is a list of the runs that passed, and of no others. */
+  listsPasses: boolean;
+};
 
 export function readOutcomes(path: string): OutcomeTable {
   const rows = readTable(path, LAYOUT);
@@ -46,6 +54,7 @@ export function readOutcomes(path: string): OutcomeTable {
   }
   return {
     path,
+    listsPasses: rows.every(({ isListed, cells }) => isListed && gradeOf(cells[column])),
     partial: rows.filter((row) => !isSum(row) && rewardOf(row.cells[column]) % 1 > 0).length,
     rows: rows.flatMap((row) => {
       const outcome = outcomeIn(row.cells, column);
@@ -72,6 +81,7 @@ const keyOf = (value: unknown): string =>
         .trim()
         .replaceAll("\\", "/")
         .replace(/^\.\/|\/$/g, "")
+        .normalize()
         .toLowerCase();
 
 const endings = (path: string): string[] => path.split(/[/\\]/).map((_, at, parts) => parts.slice(at).join("/"));
@@ -86,7 +96,7 @@ function keysOf({ id, path, run, taskId, task }: ScannedRun): string[] {
 
 /** For each run, the row that names it, by the column that tells the most runs apart. */
 export function matchOutcomes(
-  { path, rows, partial }: OutcomeTable,
+  { path, rows, partial, listsPasses }: OutcomeTable,
   runs: ScannedRun[],
   warn: (text: string) => void,
 ): (Outcome | undefined)[] {
@@ -120,6 +130,10 @@ export function matchOutcomes(
       `The rows of ${path} disagree about ${counted(torn.length, "run")}, first at ${first.place}, and were not used for those.`,
     );
   if (partial > 0) warn(`${path} has ${counted(partial, "reward")} between 0 and 1. Only 1 counts as a pass.`);
+  if (missing.length > 0 && listsPasses) {
+    warn(`${path} lists only passes, so the ${counted(missing.length, "run")} that it leaves out count as failed.`);
+    return matches.map((named) => named?.[0]?.outcome ?? { passed: false });
+  }
   if (missing.length > 0)
     warn(
       `${path} has no outcome for ${counted(missing.length, "run")}, such as ${runs[matches.indexOf(undefined)]?.id}.`,
