@@ -78,7 +78,7 @@ export function describeUnseen(unseen: Unseen): Described {
     problem,
     quotes,
     summary: `${action} was reported as done, but ${stayed} stayed the same. Either it did nothing, or the input leaves out what it changed.`,
-    advice: [unseenAnywhere(actions[0])?.advice, reenacting].filter(Boolean).join(" "),
+    advice: [reenacting, unseenAnywhere(actions[0])?.advice].filter(Boolean).join(" "),
   };
 }
 
