@@ -110,9 +110,9 @@ function bytesOf(stored: string, { encoding }: Exchange): Buffer {
 function recordedRequest(run: StoredRun, turn: number): SentRequest | undefined {
   const { http } = run.turn(turn);
   const body = run.requestBody(turn);
-  return http && body !== undefined
-    ? { path: http.path, body: lenientText({ bytes: bytesOf(body, http) }) }
-    : undefined;
+  if (!http || body === undefined) return undefined;
+  // An earlier release removed less than is now removed from the request that this is compared with.
+  return { path: http.path, body: createRedactor().text(lenientText({ bytes: bytesOf(body, http) })) };
 }
 
 function endingOf(run: StoredRun, turn: number): Ending {

@@ -32,7 +32,7 @@ const KEY_SHAPES = [
 const COLOUR = /(?:\p{Cc}|\\+(?:u001[bB]|x1[bB]|033|e))(?:\[[\d;:]{0,40}[mKG]|\(B)/gu;
 
 // A key may follow an escape such as `\n`, `\u201c` or `%3D`, or a colour code, but not the rest of a word.
-const BEFORE_KEY = /_|\\[nrtbf]|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|%[\dA-F]{2}|\[[\d;:]{0,40}[mKG]/;
+const BEFORE_KEY = /_|\\[nrtbf]|\\u[\da-fA-F]{4}|\\x[\da-fA-F]{2}|%[\dA-F]{2}|[[\x9b](?:[\d;:?]{1,40}[A-Za-z]|[mGHJK])/;
 const KEY = new RegExp(`(?:\\b|(?<=${BEFORE_KEY.source}))(?:${KEY_SHAPES.map(({ source }) => source).join("|")})`, "g");
 
 const CREDENTIAL =
@@ -49,30 +49,33 @@ const LABELLED = [
   /(\bBearer )(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{16,}=*/g,
   /(authorization\\{0,3}["']?: ?\\{0,3}["']?(?:Basic|Bearer) )[\w.~+/-]{8,}=*/gi,
   /([?&](?:key|api[-_]?key|access_token)=)[\w.~%-]{12,}/gi,
-  /(:\/\/[\w.%-]{1,64}:)[^\s/@"'\\[]{3,128}(?=@)/g,
+  /(:\/\/[\w.%-]{0,64}:)[^\s/@"'\\[]{3,128}(?=@)/g,
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^-]{16,}/g,
 ];
 
 /** A password may be any word, so it is known by the way in which it is assigned. Each captures what stands before it. */
 const LABEL = `(?:${PASSWORD})\\\\*["']?`;
+// Group 2 is the opening quote and group 3 its backslashes. An escaped quote within the value has more of them.
+const CLOSING_QUOTE = String.raw`(?<![^\\]\3\\)\2`;
 const PASSWORDS = [
   // In quotes. What may start the value tells an opening quote from one that closes "Password: ".
   new RegExp(
-    `((?<!\\? ?\\\\*["'])${LABEL} ?(?::|=>?) ?(\\\\*["']))(?![\\s,:;)\\]}])(?:(?!\\2)(?:\\\\[^n]|[^\\\\"\\n])){1,200}(?=\\2)`,
+    `((?<!\\? ?\\\\*["'])${LABEL} {0,16}(?::|=>?) {0,16}((\\\\*)["']))(?![\\s,:;)\\]}])(?:(?!${CLOSING_QUOTE})(?:\\\\[^n]|[^\\\\"\\n])){1,200}(?=${CLOSING_QUOTE})`,
     "gi",
   ),
   // In the environment, or in its YAML.
   /((?:PASS(?:WORD|WD|PHRASE)|_PASS|_PWD|SECRET(?:_KEY)?|_TOKEN|API_KEY)(?:=|: ))[^\s"'\\]+/g,
   // In a flag, a query or a settings file, but not as a call's keyword argument.
-  new RegExp(`((?:${PASSWORD})=)[^\\s"'\\\\&;,()<]+(?=[\\s"'\\\\&;<]|$)`, "gi"),
+  new RegExp(`((?:${PASSWORD}|;pwd)=)[^\\s"'\\\\&;,()<]+(?=[\\s"'\\\\&;<]|$)`, "gi"),
+  /(<password>)[^<>"\\\n]{1,200}(?=<\/)/gi,
   // After a colon, or with spaces, a plain word is prose or code.
-  /(pass(?:word|wd|phrase)(?:: | = |\\*": (?=\D)))(?=[^\s"'\\]{0,60}[\d!@#%])[^\s"'\\,;(){}<]{4,}(?=[\s"'\\,;<]|$)/gi,
+  /(--password |pass(?:word|wd|phrase)(?:: | = |\\*": (?=\D)))(?=[^\s"'\\]{0,60}[\d!@#%])[^\s"'\\,;(){}<]{4,}(?=[\s"'\\,;<]|$)/gi,
 ];
 const NUMERIC_PASSWORD = /(pass(?:word|wd|phrase)((?:\\|\\{3})?"): ?)\d+(?=\s*[,}])/gi;
 
 /** What stands where a password would: a template's gap, code that fetches it, a type, or a mask. */
 const NOT_A_VALUE =
-  /^(?:\$[{(A-Z_]|\{|<|=|\[redacted\]|[*•.…]+$|(?:os|process|self|this|env|config|settings)\.|(?:true|false|null|None|undefined|str|string|SecretStr)\W?$)/;
+  /^(?:\$(?:[{(]|[A-Z_][A-Z_\d]*\b)|\{(?:[{%]|.*\}|\w+[.[(])|<[\w -]+>?$|=|\[redacted\]|[*•.…]+$|(?:os|process|self|this|env|config|settings)\.|(?:true|false|null|None|undefined|str|string|SecretStr)\W?$)/;
 
 /** The fields that hold other people's data, where no name means what it does in our format. */
 const FOREIGN = new Set(["args", "other", "options", "parameters", "attributes"]);
@@ -81,7 +84,7 @@ const FOREIGN = new Set(["args", "other", "options", "parameters", "attributes"]
 const MAY_HOLD_KEY = /AIza|AQ\.|ya29|sk[-_]|rk_|xai-|hf_|npm_|gh[pousr]_|_pat_|glpat|xox|A[KS]IA|eyJ/;
 const MAY_HOLD_LABEL = /key|token|secret|bearer|basic|@/i;
 const MAY_HOLD_COLOUR = /\[[\d;:]*m/;
-const MAY_HOLD_PASSWORD = /pass[wp]|_pass|_pwd|secret|_token|api_key/i;
+const MAY_HOLD_PASSWORD = /pass[wp]|_pass|[_;]pwd|secret|_token|api_key/i;
 
 // Anything shorter is a placeholder such as "none", and removing it would shred ordinary text.
 const SHORTEST_KEY = 8;

@@ -20,6 +20,8 @@ test("a key of a known shape is removed wherever it stands", () => {
     "\\u201c",
     "x\x1b[32m",
     "\\u001b[K",
+    "\x1b[2J",
+    "\x1b[?25h",
   );
   fc.assert(
     fc.property(fc.string(), before, fc.constantFrom(...PREFIXES), fc.string(), (start, edge, prefix, end) => {
@@ -54,6 +56,7 @@ test.each([
   'type={shown ? "text" : "password"} or {hidden ? "password" : "text"}',
   "password: string; DB_PASSWORD: str; show_password=false; if password==other",
   'DB_PASSWORD=$DB_PASSWORD {"password": "{{password}}"} PWD=/home/ada',
+  "DB_PASSWORD=<your-password> API_KEY={key} and the --password flag",
   "Forgot your password: click here. 12 tests pass: 100%",
   "\x1b[32mpassed\x1b[0m in 3s",
 ])("ordinary text is left alone: %s", (text) => {
@@ -67,6 +70,12 @@ test.each([
   ["SMTP_PASS=p(a)ss&w,rd\nPORT=25", "SMTP_PASS=[redacted]\nPORT=25"],
   ["  POSTGRES_PASSWORD: example\n", "  POSTGRES_PASSWORD: [redacted]\n"],
   ['{"user": "ada", "password": "correct horse"}', '{"user": "ada", "password": "[redacted]"}'],
+  ['{"password":   "a\\"b", "next": "c"}', '{"password":   "[redacted]", "next": "c"}'],
+  ['{"password": "ends\\\\", "next": "c"}', '{"password": "[redacted]", "next": "c"}'],
+  ["DB_PASSWORD=$Pring1 DB_PASS={x7", "DB_PASSWORD=[redacted] DB_PASS=[redacted]"],
+  ["<password>hunter</password>", "<password>[redacted]</password>"],
+  ["Uid=ada;Pwd=hunter; redis://:hunter@db", "Uid=ada;Pwd=[redacted]; redis://:[redacted]@db"],
+  ["login --password hunter2 --user ada", "login --password [redacted] --user ada"],
   ['{"newPassword":123456}', '{"newPassword":"[redacted]"}'],
   ["{'jwt_secret': 'abc'}", "{'jwt_secret': '[redacted]'}"],
   ["mysql --password=hunter -h db", "mysql --password=[redacted] -h db"],
