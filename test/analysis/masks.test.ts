@@ -10,6 +10,12 @@ it.each([
   ["Step 3 of 40 at 2026-11-03T09:00:02.000Z", "Step ‹step› of 40 at ‹clock›"],
   ["<Cart object at 0x7f3a2c001d90> after 1m3s", "<Cart object at ‹id›> after ‹duration›"],
   ["[412]<button>Go</button>", "[‹id›]<button>Go</button>"],
+  ["Today's date is Tuesday, December 29, 2026.", "Today's date is ‹clock›."],
+  ["<current_date>2026-12-29</current_date> Today:2026-12-29", "<current_date>‹clock›</current_date> Today:‹clock›"],
+  [
+    "You have repeated an action 5 times in the last 6 actions",
+    "You have repeated an action ‹step› times in the last ‹step› actions",
+  ],
 ])("masks the noise in %s", (text, masked) => {
   expect(mask(text, "user")).toBe(masked);
 });
@@ -22,6 +28,7 @@ it.each([
   "rows[3] = 7",
   "call_count",
   "a turnip 5",
+  "Clicked 5 times",
   "12 passed, 1 failed",
 ])("leaves %s alone", (text) => {
   expect(mask(text, "user")).toBe(text);

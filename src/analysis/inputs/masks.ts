@@ -11,6 +11,7 @@ type Rule = { kind: MaskKind; label?: string; value: string };
 const IS = String.raw`\\?["']?[ \t]{0,3}[:=#]?[ \t]{0,3}\\?["']?`;
 const NUMBER = String.raw`\d{1,15}(?:\.\d{1,18})?`;
 const TIME = String.raw`\d\d?:\d\d(?::\d\d(?:[.,]\d{1,9})?)?(?: ?[ap]m\b)?`;
+const DATE = String.raw`\d{4}-\d\d-\d\d(?![t ]\d)|(?:[a-z]{3,9},? ){1,2}\d\d?,? \d{4}`;
 const TOKEN = String.raw`(?=[\w+/-]{0,64}\d)[\w+/=-]{1,128}`;
 const UNIT = String.raw`(?:[mnuµ]?s|secs?|(?:milli)?seconds?)\b`;
 const COUNTERS = "step|turn|iteration|tick|round";
@@ -63,6 +64,14 @@ const IN_PROMPTS = compile([
     value: NUMBER,
   },
   { kind: "step", value: String.raw`\d{1,6}(?= (?:${COUNTERS})s? (?:left|remaining))` },
+  // A harness that nudges a stuck agent counts its steps too.
+  {
+    kind: "step",
+    label: "(?:taken|across|in the last) ",
+    value: String.raw`\d{1,6}(?= (?:consecutive )?(?:${COUNTERS}|action)s\b)`,
+  },
+  { kind: "step", label: "you have repeated [a-z ]{1,30} ", value: String.raw`\d{1,6}(?= times)` },
+  { kind: "clock", label: `(?:today(?:'s date)?|current[ _]date)(?: is)?(?:>|${IS})`, value: DATE },
 ]);
 const IN_RESULTS = compile([
   ...EVERYWHERE,
