@@ -13,7 +13,8 @@ export function closingAfter(before: Closing, { turn, progress, mark }: Settleme
   const isProgress = progress && turn.answer === undefined && mark !== "blind";
   const error = failed === undefined ? undefined : { turn: turn.turn, text: excerpt(failed, LONGEST_TEXT) };
   return {
-    answer: turn.answer && excerpt(turn.answer, LONGEST_TEXT),
+    // Words that the harness turned away are no answer.
+    answer: turn.answer && !error ? excerpt(turn.answer, LONGEST_TEXT) : undefined,
     lastError: error ?? (isProgress ? undefined : before.lastError),
     lastProgress:
       isProgress && turn.turn > (before.lastProgress?.turn ?? 0) ? { turn: turn.turn, action } : before.lastProgress,

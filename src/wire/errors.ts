@@ -21,6 +21,12 @@ const KINDS_BY_CODE: [kind: string, codes: RegExp][] = [
   ["too-large", /\b(?:context_length_exceeded|request_too_large)\b/],
 ];
 
+/** llama.cpp and Ollama answer 500 for a call that they cannot parse, whether it is the model's or in the history. */
+const KINDS_BY_WORDS: [kind: string, opening: RegExp][] = [
+  ["malformed", /^(?:Failed to parse input at pos|error parsing tool call)/],
+  ["request", /^Failed to parse tool call arguments/],
+];
+
 const DAILY_QUOTA = /PerDay|per day|\b[TR]PD\b|\blimit: 0\b|"quotaValue":"0"/;
 
 /** `body` is the text or the parsed JSON. An error inside a stream or a 200 has no status of its own. */
@@ -46,7 +52,10 @@ function errorIn(body: unknown): JsonObject {
 function kindOf(error: JsonObject, message: string, status: number | undefined): string {
   const reasons = asObjects(error.details).map(({ reason }) => reason);
   const codes = [error.code, error.type, error.status, ...reasons].map(asText).join(" ");
-  const kind = KINDS_BY_CODE.find(([, known]) => known.test(codes))?.[0];
+  const [kind] =
+    KINDS_BY_CODE.find(([, known]) => known.test(codes)) ??
+    KINDS_BY_WORDS.find(([, known]) => known.test(message)) ??
+    [];
   if (kind) return kind;
   // Groq's 413 carries the code of a rate limit, but waiting cannot help it.
   if (status === 413) return "too-large";

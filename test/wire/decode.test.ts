@@ -251,6 +251,8 @@ test.each([
   [429, { error: { code: "rate_limit_exceeded", message: "on tokens per day (TPD): Limit 200000" } }, "quota"],
   [429, { error: { code: "rate_limit_exceeded", message: "on tokens per minute (TPM)" } }, "rate-limit"],
   [413, { error: { code: "rate_limit_exceeded", message: "Request too large" } }, "too-large"],
+  [500, { error: { type: "server_error", message: "Failed to parse input at pos 12: <tool_call>" } }, "malformed"],
+  [500, { error: { type: "server_error", message: "Failed to parse tool call arguments as JSON: …" } }, "request"],
   [400, { error: { code: "model_decommissioned", message: "gone" } }, "model"],
   [404, { error: "model 'x' not found" }, "model"],
   [498, { error: { message: "no capacity" } }, "server"],

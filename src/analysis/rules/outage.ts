@@ -24,7 +24,8 @@ export const outage: Rule = {
     const [first] = errors;
     if (!first) return;
     const cause = [first.status, first.kind].filter(Boolean).join(" ");
-    const isRefused = BAD_REQUEST.includes(first.status ?? 0) && !/auth|quota|rate/.test(first.kind);
+    const isRefused =
+      first.kind === "request" || (BAD_REQUEST.includes(first.status ?? 0) && !/auth|quota|rate/.test(first.kind));
     report({
       subject: first.kind,
       problem: isRefused ? { name: first.kind, detail: first.message } : undefined,
@@ -32,9 +33,12 @@ export const outage: Rule = {
       summary: (count) =>
         `The provider ${isRefused ? "refused the request" : "gave errors"} (${cause}) on ${counted(count, "turn")}.`,
       evidence: [...new Set(errors.map(({ message }) => shorten(message, 160)))].slice(0, MOST_EVIDENCE),
-      advice: isRefused
-        ? "Mend what the message names. Sent again as it is, the request will be refused again."
-        : "Check the key, the quota and the provider's status. Back off between retries, or add a fallback model.",
+      advice:
+        first.kind === "too-large"
+          ? "Trim the history or the tools' results, or give the model a larger context window."
+          : isRefused
+            ? "Mend what the message names. Sent again as it is, the request will be refused again."
+            : "Check the key, the quota and the provider's status. Back off between retries, or add a fallback model.",
     });
   },
 };

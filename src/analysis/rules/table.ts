@@ -8,6 +8,7 @@ import { blindSpot } from "./blind-spot.ts";
 import { cacheBreak } from "./cache-break.ts";
 import { cutInput } from "./cut-input.ts";
 import { cutReply } from "./cut-reply.ts";
+import { droppedTools } from "./dropped-tools.ts";
 import { duplicateMessage } from "./duplicate-message.ts";
 import { falseSuccess } from "./false-success.ts";
 import { loop } from "./loop.ts";
@@ -34,6 +35,7 @@ export const RULES: Rule[] = [
   noEffect,
   sameView,
   unnamedTarget,
+  droppedTools,
   falseSuccess,
   cacheBreak,
   possibleLoop,
