@@ -1,5 +1,6 @@
 import { chromium } from "playwright";
 import { expect, onTestFinished, test } from "vitest";
+import { describeDecision } from "../../src/analysis/steps/decision.ts";
 import { ensureBrowser } from "../../src/browser/find.ts";
 import { turnsOf, upstream } from "../record/support.ts";
 import { servePage } from "../support/site.ts";
@@ -10,7 +11,7 @@ import { python, sandbox } from "./support.ts";
 const PAGE = `<title>Checkout</title><style>.chosen { background: green; color: white }</style>
   <h1>Checkout</h1><button onclick="this.classList.toggle('chosen')">Gift wrap</button>`;
 
-const CLICKS = 8;
+const CLICKS = 5;
 
 /** Gives its debugging address. */
 async function startBrowser(wall: string) {
@@ -27,8 +28,8 @@ const kindsIn = ({ findings }) => findings.map(({ kind }) => kind);
 const blindSpotIn = ({ findings }) => findings.find(({ kind }) => kind === "blind-spot")?.summary;
 
 test.each([
-  ["alone, its loop is found", false],
-  ["with --browser, its blind spot is named", true],
+  ["alone, its actions are read", false],
+  ["with --browser, its loop and its blind spot are named", true],
 ])("browser-use: %s, and it plays back", async (_, isWatched) => {
   const server = await provider((request, { replies }) => {
     const click = { index: Number(lastMatch(request, /\[(\d+)\]<button/g)) };
@@ -43,11 +44,15 @@ test.each([
 
   expect(server.faults).toEqual([]);
   expect(recorded, recorded.stderr).toMatchObject({ code: 0, turns: CLICKS + 1, unstored: {} });
-  expect(kindsIn(recorded)).toContain("loop");
+  const decisions = (await turnsOf(box.traces)).map(({ reply }) => describeDecision(reply).split(" ")[0]);
+  expect(decisions).toEqual([...Array(CLICKS).fill("click"), "done"]);
+  // Its own count of the page's elements wavers from turn to turn, so the prompts alone may not show the loop.
+  if (isWatched) expect(kindsIn(recorded)).toContain("loop");
   expect(blindSpotIn(recorded)).toEqual(isWatched ? expect.stringMatching(/Gift wrap.*chosen/s) : undefined);
 
+  // Its prompts name each tab by a random id.
   const again = agent(await startBrowser(box.wall));
-  const played = await box.turnscope("record", "--playback", recorded.run, "--masked", ...again);
+  const played = await box.turnscope("record", "--playback", recorded.run, "--loose", ...again);
 
   expect(played, played.stderr).toMatchObject({ code: 0, playback: { played: CLICKS + 1, missed: 0 } });
 });

@@ -49,7 +49,11 @@ test("a history that the server holds is restored, with only the newest instruct
 
 test("an effect belongs to the turn that is continued, though a side call was the first to see it", async () => {
   const still = { changed: false, summary: "UNCHANGED", changes: [] };
-  const opened = { changed: true, summary: "CHANGED", changes: [{ element: "menu", attribute: "open" }] };
+  const opened = {
+    changed: true,
+    summary: "CHANGED: the menu opened",
+    changes: [{ element: "menu", attribute: "open" }],
+  };
   const seen = (system: string, number: number, effect?: typeof opened): Capture => {
     const messages = [
       { role: "system", content: system },
@@ -144,4 +148,36 @@ test.each([
   const replies = [callingTool("search", {}), callingTool(name, {})];
   const { run } = await recordAll(replies.map((reply) => capture("/v1/chat/completions", { messages }, reply)));
   expect([run.header.task, run.end?.status]).toEqual(["Find the price", status]);
+});
+
+test.each([
+  [{ messages: [{ role: "tool", content: `\x1b[32m${KEY}\x1b[0m` }] }, KEY],
+  [{ messages: [], metadata: { source: KEY } }, KEY],
+  [{ messages: [], metadata: { source: "DB_PASSWORD=hunter-two" } }, "hunter-two"],
+  [{ messages: [{ role: "tool", content: JSON.stringify({ password: "correct horse" }) }] }, "correct horse"],
+  [{ messages: [{ role: "user", content: "HOST=db\nDB_PASSWORD=swordfish\nPORT=1" }] }, "swordfish"],
+])("the secret in %j is neither in the turn nor in its raw body, which is still JSON", async (request, secret) => {
+  const { stored, turns } = await recordAll([capture("/v1/chat/completions", request, chatReply("ok"))]);
+  expect(stored).not.toContain(secret);
+  expect(JSON.stringify(JSON.parse(turns[0].body))).toContain("[redacted]");
+});
+
+test("a request in zstd is read", async () => {
+  const text = Buffer.from('{"input":"hi"}');
+  // One frame of one raw block.
+  const bytes = Buffer.concat([
+    Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x20, text.length, (text.length << 3) | 1, 0, 0]),
+    text,
+  ]);
+  const call = responding("a", {});
+  const { turns } = await recordAll([{ ...call, request: { ...call.request, body: { bytes, encoding: "zstd" } } }]);
+  expect(turns[0].input.messages).toEqual([{ role: "user", text: "hi" }]);
+});
+
+test.each([
+  [{ messages: [{ role: "user", content: "quota" }], max_tokens: 1 }, undefined],
+  [{ messages: ["Generate a title for this conversation:\n", "Find the price"] }, "Find the price"],
+])("after the side call %j, the task is %s", async (request, task) => {
+  const { run } = await recordAll([capture("/v1/chat/completions", request, chatReply("ok"))]);
+  expect(run.header.task).toBe(task);
 });

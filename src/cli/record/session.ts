@@ -101,11 +101,15 @@ export async function startSession({ name, command, routes }: SessionOptions, fl
     }
     const unstored = [...proxy.unstored].map(([kind, count]) => `${kind} (${count})`);
     if (unstored.length > 0) warn(`Passed on, but not stored, as Turnscope cannot read them: ${listed(unstored)}.`);
+    const findings = await report(run, calls);
+    if (flags.loose && findings.some(({ kind }) => kind === "loop")) {
+      note("The replies were the recording's, so its loop stays whatever the prompts now say. Only its cause is news.");
+    }
     return {
       run: run?.id ?? null,
       path: run?.path ?? null,
       turns: calls,
-      findings: await report(run, calls),
+      findings,
       playback: tally,
       unstored: Object.fromEntries(proxy.unstored),
     };
