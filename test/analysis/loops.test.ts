@@ -79,7 +79,7 @@ describe("a loop", () => {
       times(10, (at) => [["move", { to: at % 2 }, `Fuel: ${90 - at}\nRoom ${WORDS[at % 2]}`]]),
       "1-10",
     ],
-    ["a script with other comments", times(3, (at) => [["run", { code: `print(n) # ${WORDS[at]}` }, LINES]]), "1-3"],
+    ["a script with other comments", times(3, (at) => [["run", { code: `${LINES} # ${WORDS[at]}` }, "X"]]), "1-3"],
   ])("is found in %s", (_, moves, turns) => {
     expect(withoutViews(findingsOf(chat(moves)))).toEqual([`loop ${turns}`]);
   });
@@ -121,7 +121,8 @@ describe("a loop", () => {
       "one check, now and then",
       times(3, (at) => [NOTES, ...times(4, (n): Move[] => [shell(`cat ${at}${n}`, `file ${at}${n}`)])]),
     ],
-    ["a script for each file", times(3, (at) => [["run", { code: `save("${WORDS[at]}")` }, LINES]])],
+    ["a script for each file", times(3, (at) => [["run", { code: `${LINES}; save(${at})` }, "Saved"]])],
+    ["moves with the same numbers", [12, 21, 112].map((to): Move => ["run", { code: `go(${[...`${to}`]})` }, "ok"])],
   ])("is not found in %s", (_, moves) => {
     expect(findingsOf(chat(moves))).toEqual([]);
   });

@@ -9,6 +9,8 @@ export type Rewording = { limit: number; isWorded: boolean };
 const TELLING_ANSWER = 40;
 const TELLING_ERROR = 16;
 const NEARLY_THE_SAME = 0.8;
+// In a line or two, the order of the same few values is the whole meaning.
+const SCRIPT_TERMS = 15;
 const COMPARED_CHARS = 4000;
 const QUERY = /^(?:q|query|queries|search\w*|question|keywords?)$/i;
 
@@ -22,7 +24,7 @@ export function rewordingOf(before: Step, step: Step): Rewording | undefined {
     return isSameFailure(before, step) ? { limit: 3, isWorded } : undefined;
   const substance = substanceOf(step);
   if (substance >= TELLING_ANSWER && (purpose === "read" || purpose === "say")) return { limit: 3, isWorded: false };
-  if (substance >= TELLING_ANSWER && isSameScript(before, step)) return { limit: 3, isWorded: false };
+  if (isSameScript(before, step)) return { limit: 3, isWorded: false };
   if (step.failure && substance >= TELLING_ERROR) return { limit: 3, isWorded };
   // A few searches that find nothing are how exploring goes.
   const isQuery = purpose !== "write" && isRecord(call.args) && Object.keys(call.args).some((key) => QUERY.test(key));
@@ -31,10 +33,11 @@ export function rewordingOf(before: Step, step: Step): Rewording | undefined {
 
 /** Rearranged or commented, with the same names and values. With another path or number, it is other work. */
 function isSameScript(...steps: [Step, Step]): boolean {
-  const [before, after] = steps.map(({ action: { call } }) => (isRecord(call.args) ? call.args.code : undefined));
-  if (typeof before !== "string" || typeof after !== "string") return false;
-  const termsIn = (code: string) => new Set(code.replace(/(?:^|\s)(?:#|\/\/) .*/g, "").match(/[\p{L}\d_]+/gu));
-  return canonical([...termsIn(before)].sort()) === canonical([...termsIn(after)].sort());
+  const [before = [], after] = steps.map(({ action: { call } }) => {
+    const code = isRecord(call.args) && typeof call.args.code === "string" ? call.args.code : "";
+    return [...new Set(code.replace(/(?:^|\s)(?:#|\/\/) .*/g, "").match(/[\p{L}\d_]+/gu))].sort();
+  });
+  return before.length >= SCRIPT_TERMS && canonical(before) === canonical(after);
 }
 
 /** An error often quotes the call, so nearly the same call gets only nearly the same error. */

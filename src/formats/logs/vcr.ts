@@ -23,7 +23,7 @@ const Side = z.object({
 });
 
 const Interaction = z.object({
-  request: Side.extend({ method: maybe.text, uri: maybe.string, url: maybe.string }),
+  request: Side.extend({ uri: maybe.string, url: maybe.string }),
   response: Side.extend({
     status: maybe.object({ code: maybe.number }),
     status_code: maybe.number,
@@ -75,17 +75,16 @@ function readCassette(context: ReadContext, raws: unknown[]): void {
   const held = new Map<string | undefined, Message[]>();
   const unread: string[] = [];
   for (const { request, response, recorded_at } of context.parseEach(Interaction, raws, "interaction")) {
-    if (request.method.toUpperCase() !== "POST") continue;
+    const body = bodyOf(request);
+    if (!body) continue;
     const path = (request.uri ?? request.url ?? "").replace(/^\w+:\/\/[^/]*|\?.*/g, "");
     const dialect = dialectOfPath(path);
     const status = response.status.code ?? response.status_code ?? response.code;
-    const sent = decodeRequest(bodyOf(request), dialect);
+    const sent = decodeRequest(body, dialect);
     const answer = decodeReply(bodyOf(response), { dialect, status });
     // On a route that we do not know, it is a model call if both sides read as one.
-    if (
-      !sent ||
-      !(answer.reply?.text || answer.reply?.toolCalls.length || (dialect && (answer.reply ?? answer.error)))
-    ) {
+    const isAnswered = dialect ? (answer.reply ?? answer.error) : answer.reply?.text || answer.reply?.toolCalls.length;
+    if (!sent || !isAnswered) {
       unread.push(path);
       continue;
     }
@@ -97,9 +96,7 @@ function readCassette(context: ReadContext, raws: unknown[]): void {
   run.close();
   if (unread.length === 0) return;
   const routes = excerpt([...new Set(unread)].join(", "), 200);
-  context.warn(
-    `Left out ${counted(unread.length, "POST request")} in which Turnscope could read no model call: ${routes}.`,
-  );
+  context.warn(`Left out ${counted(unread.length, "request")} in which Turnscope could read no model call: ${routes}.`);
 }
 
 /** A request that continues a reply sends only what is new, and its own instructions. The server has the rest. */

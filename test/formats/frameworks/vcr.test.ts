@@ -43,5 +43,5 @@ test("a refused call is a turn, and what is no model call is named", async () =>
   const counting = posted("/v1/messages/count_tokens", { messages: [CHAT[0]] }, { input_tokens: 9 });
   const { turns, warnings } = await read([{ interactions: [refused, counting] }]);
   expect(turns).toMatchObject([{ error: { status: 429 } }]);
-  expect(warnings).toEqual([expect.stringMatching(/^Left out 1 POST request .*count_tokens\.$/)]);
+  expect(warnings).toEqual([expect.stringMatching(/^Left out 1 request .*count_tokens\.$/)]);
 });

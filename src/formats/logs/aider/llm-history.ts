@@ -42,8 +42,8 @@ export const aiderLlmHistory: Container = {
         finish();
         call = { place: `line ${number}`, askedAt: time, size: 0 };
       } else if (heading && call) call.answeredAt = time;
-      else if (line === RULE) opensMessage = true;
-      else if (call && line !== "") {
+      else if (line.trimEnd() === RULE) opensMessage = true;
+      else if (call && line.trim() !== "") {
         const [prefix = "", role] = LINE.exec(line) ?? [];
         call.size += line.length;
         if (role && opensMessage && !call.answeredAt) messages.push({ role: role.toLowerCase(), lines: [] });
