@@ -154,7 +154,11 @@ export const FRAMEWORK_SHAPES: [format: string, shape: string, records: unknown[
   ["pydantic-ai", "a history", PYDANTIC_MESSAGES],
   ["pydantic-ai", "a field of a record", [{ agent_name: "notes", messages: PYDANTIC_MESSAGES }]],
   ["langsmith", "a list, newest first", [smithCall("b", 3), smithCall("a", 1), smithRun("root", 0, "chain")]],
-  ["langsmith", "a tree", [smithRun("root", 0, "chain", { child_runs: [smithCall("a", 1), smithCall("b", 3)] })]],
+  [
+    "langsmith",
+    "a tree",
+    [smithRun("root", 0, "chain", { child_runs: [smithCall("a", 1, { run_type: "chat_model" }), smithCall("b", 3)] })],
+  ],
   ["langfuse", "a trace", [{ trace: { id: "t" }, observations: [generation("b", 3), generation("a", 1)] }]],
   [
     "langfuse",

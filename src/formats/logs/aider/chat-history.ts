@@ -13,7 +13,7 @@ type Passage = z.infer<typeof Passage>;
 const Chat = z.object({ aider: z.literal("chat"), startedAt: maybe.time, passages: z.array(Passage) });
 
 const STARTED = /^# aider chat started at (.*)/;
-const MARKED = /^(####|>)(?: |$)/;
+const MARKED = /^(####|>)(?:\s|$)/;
 
 export const aiderChatHistory: Container = {
   holds: (head) => STARTED.test(head.trimStart()),

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { counted } from "../../../trace/text.ts";
 import { toReply } from "../../../wire/content.ts";
-import { asObjects, asText, defined, type JsonObject, nonEmpty } from "../../../wire/json.ts";
+import { asList, asObject, asObjects, asText, defined, type JsonObject, nonEmpty } from "../../../wire/json.ts";
 import { type Format, fits, type LogReader, type ReadContext, specimensOf } from "../../format.ts";
 import { rebuildRun } from "../../shared/conversation.ts";
 import * as maybe from "../../shared/maybe.ts";
@@ -33,7 +33,11 @@ const Details = z.object({ usage_metadata: Tokens, response_metadata: Finish });
 
 const Generation = z.object({ text: maybe.string, message: maybe.record, generation_info: Finish });
 
-const RunType = z.enum(["llm", "tool", "chain", "retriever", "embedding", "prompt", "parser"]);
+const RunType = z.union([
+  z.enum(["llm", "tool", "chain", "retriever", "embedding", "prompt", "parser"]),
+  // What LangChain's own tracers call it.
+  z.literal("chat_model").transform(() => "llm"),
+]);
 
 const Run = z.object({
   id: maybe.id,
@@ -75,7 +79,7 @@ export const langSmith: Format = {
 
 /** People's export scripts give the list of runs all kinds of names. A batch has its patches in another list. */
 function runsIn(record: JsonObject): JsonObject[] {
-  const runs = Object.values(record).filter((value) => fits(Telltale, Array.isArray(value) ? value[0] : value));
+  const runs = Object.values(record).filter((value) => "run_type" in asObject(asList(value)[0]));
   return [...runs, record.patch].flatMap(asObjects);
 }
 
