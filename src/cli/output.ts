@@ -16,7 +16,7 @@ function hasColour({ isTTY }: NodeJS.WriteStream): boolean {
   return FORCE_COLOR ? FORCE_COLOR !== "0" : isTTY && TERM !== "dumb";
 }
 
-export function plain(piece: Styled): string {
+function plain(piece: Styled): string {
   return typeof piece === "string" ? piece : piece.text;
 }
 

@@ -61,10 +61,12 @@ export function createReach(folders: string[]): Reach {
     const path = readable(found(name) ?? stored(name) ?? refuse(name));
     if (await holdsSeveralRuns(path))
       throw new UserError(`${name} holds several runs.`, "Give it to scan or list_runs.");
-    return store.open(path, { run: number === undefined ? undefined : Number(number) }).catch((error: unknown) => {
-      if (!(error instanceof SeveralRuns)) throw error;
-      throw new UserError(error.message, `Add #1 to #${error.runs.length} to its name.`);
-    });
+    return store
+      .open(path, { alone: true, run: number === undefined ? undefined : Number(number) })
+      .catch((error: unknown) => {
+        if (!(error instanceof SeveralRuns)) throw error;
+        throw new UserError(error.message, `Add #1 to #${error.runs.length} to its name.`);
+      });
   }
 
   const pathOf = (given: string) => found(given) ?? refuse(given);

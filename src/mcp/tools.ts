@@ -1,5 +1,6 @@
 /** The tools. Each gives plain data with what matters most at the top, since a long answer is cut. */
 import * as z from "zod";
+import { SIGNS } from "../analysis/diff/lines.ts";
 import { describeIdentical } from "../analysis/diff/wording.ts";
 import { describeTurns } from "../analysis/report.ts";
 import * as queries from "../runs/queries.ts";
@@ -26,7 +27,6 @@ const paths = z.array(z.string()).optional().describe("Files or folders. By defa
 const since = z.string().optional().describe("An age such as 7d, or a date");
 
 const DIFF_CONTEXT = 2;
-const SIGNS = { same: " ", added: "+", dropped: "-" };
 const MOST_MATCHES = 2000;
 
 const listRuns = tool({

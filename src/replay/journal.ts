@@ -4,8 +4,8 @@ import { dirname, join, resolve } from "node:path";
 import { explainFailure } from "../model/failure.ts";
 import type { Model } from "../model/models.ts";
 import type { RunDraft } from "../trace/draft.ts";
-import { codeOf } from "../trace/errors.ts";
 import { TRACE_FILE, type TurnEvent } from "../trace/events.ts";
+import { isAlive } from "../trace/files.ts";
 import { readLines, withFile } from "../trace/reader.ts";
 import type { StoredRun } from "../trace/run.ts";
 import { createRun, type RunWriter, reopenRun } from "../trace/writer.ts";
@@ -99,12 +99,7 @@ export function openJournal(dir: string, source: string, header: RunDraft, resum
 }
 
 function isBeingWritten(folder: string): boolean {
-  const pid = Number(attempted(() => readFileSync(join(folder, LOCK_FILE), "utf8")));
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
+  return isAlive(Number(attempted(() => readFileSync(join(folder, LOCK_FILE), "utf8"))));
 }
 
 /** A folder that cannot be read holds nothing to resume. */

@@ -12,7 +12,12 @@ import type { RunWriter } from "../trace/writer.ts";
 import { BUILD } from "./build.ts";
 import type { Origin, Progress } from "./open-trace.ts";
 
-export type ConvertOptions = { map?: Record<string, string>; onProgress?: Progress };
+export type ConvertOptions = {
+  map?: Record<string, string>;
+  /** Read no file that the log points to, such as a screenshot. */
+  alone?: boolean;
+  onProgress?: Progress;
+};
 
 const Conversion = z.object({ ids: z.array(z.string().regex(/^[^./\\]+$/)), warnings: z.array(z.string()) });
 export type Conversion = z.infer<typeof Conversion>;
@@ -28,7 +33,11 @@ const OUTDATED_MS = 60_000;
 const UNUSED_MS = 7 * 24 * 3_600_000;
 
 /** Writes each run of `source` as a folder in `dir`. A failure leaves none behind. */
-export async function convert(source: string, dir: string, { map, onProgress }: ConvertOptions): Promise<Conversion> {
+export async function convert(
+  source: string,
+  dir: string,
+  { map, alone, onProgress }: ConvertOptions,
+): Promise<Conversion> {
   const [{ readLog }, { createRun }] = await Promise.all([import("../formats/read.ts"), import("../trace/writer.ts")]);
   const name = nameOf(source).replace(/(\.\w{1,7})+$/, "");
   // A writer remembers much, so it is let go once its run is whole.
@@ -52,7 +61,7 @@ export async function convert(source: string, dir: string, { map, onProgress }: 
         warn: (text) => warnings.push(text),
         progress: onProgress,
       },
-      { map },
+      { map, alone },
     );
   } catch (error) {
     for (const writer of open) writer.discard();

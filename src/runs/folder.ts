@@ -3,9 +3,8 @@ import { existsSync, readdirSync, rmSync, type Stats, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { codeOf, messageOf, UserError } from "../trace/errors.ts";
 import { TRACE_FILE } from "../trace/events.ts";
-import { writerOf } from "../trace/files.ts";
+import { isAlive, writerOf } from "../trace/files.ts";
 import { readSpan, withFile } from "../trace/reader.ts";
-import { isAlive } from "./run.ts";
 
 export type StoredTrace = { id: string; path: string; stats: Stats };
 

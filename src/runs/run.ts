@@ -2,8 +2,8 @@
 
 import type { Ending } from "../analysis/ending.ts";
 import type { Finding, IdenticalGroup, TurnMark, TurnRow } from "../analysis/report.ts";
-import { codeOf } from "../trace/errors.ts";
 import type { EndEvent, RunEvent } from "../trace/events.ts";
+import { isAlive } from "../trace/files.ts";
 import type { TraceState } from "../trace/indexer.ts";
 import type { StoredRun } from "../trace/run.ts";
 import type { Match } from "./search.ts";
@@ -80,13 +80,4 @@ export function statusOf({ header, end }: Pick<TraceState, "header" | "end">): R
   if (end) return end.status;
   if (header?.pid === undefined) return "unknown";
   return isAlive(header.pid) ? "running" : "interrupted";
-}
-
-export function isAlive(pid: number): boolean {
-  try {
-    // Signal 0 only asks. A number below 1 would ask about a whole group.
-    return pid > 0 && process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === "EPERM";
-  }
 }

@@ -26,3 +26,12 @@ export const unfinishedPath = (path: string): string => `${path}.${process.pid}.
 
 export const writerOf = (name: string): number | undefined =>
   Number(/\.jsonl\.(\d+)\.part$/.exec(name)?.[1]) || undefined;
+
+export function isAlive(pid: number): boolean {
+  try {
+    // Signal 0 only asks. A number below 1 would ask about a whole group.
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}

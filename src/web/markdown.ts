@@ -1,5 +1,5 @@
 /** A run's diagnosis or a scan's problems, short enough to paste into an issue or hand to a coding assistant. */
-import { type DiffLine, foldLines } from "../analysis/diff/lines.ts";
+import { type DiffLine, foldLines, SIGNS } from "../analysis/diff/lines.ts";
 import type { Change, TurnDiff } from "../analysis/diff/turn-diff.ts";
 import { sharedEnds } from "../analysis/diff/word-marks.ts";
 import { describeTurns, type Finding, isFault } from "../analysis/report.ts";
@@ -129,8 +129,6 @@ function diffBlocks(diff: TurnDiff, action: string | undefined): string[] {
     ...(lines.length > 0 ? [fenced("diff", lines)] : []),
   ];
 }
-
-const SIGNS = { same: " ", added: "+", dropped: "-" };
 
 function hunkOf({ label, kind, lines }: Change): string[] {
   const rows = foldLines(lines, 1).map((row) =>

@@ -7,6 +7,8 @@ export type DiffLine = {
   counterpart?: string;
 };
 
+export const SIGNS: Record<DiffLine["kind"], string> = { same: " ", added: "+", dropped: "-" };
+
 /** Stands for `count` unchanged lines, from index `start` of the lines that were folded. */
 export type Fold = { kind: "fold"; start: number; count: number };
 
