@@ -21,6 +21,8 @@ export type Catalog = {
   /** Up to date with what its writer has added. */
   open(id: string): Promise<Run>;
   costOf(run: Run): CostProfile;
+  /** As the latest scan has it, which also knows the outcomes that are kept beside the logs. */
+  hasPassed(id: string): boolean | undefined;
   /** The id of the run that this one replays or forks, if that can be opened. */
   originOf(run: Run): string | undefined;
   /** Calls `onChange` whenever the run has changed, until the function that it gives is called. */
@@ -92,6 +94,7 @@ export function createCatalog({ store, runs: given = [], map, scan, prices, scan
       costs.set(run, cost);
       return cost;
     },
+    hasPassed: (id) => scanned.find((run) => run.id === id)?.passed,
     originOf({ header: { parent }, id }) {
       if (!parent) return undefined;
       const named = [...given, ...scanned].filter(({ path }) => path === parent.run);

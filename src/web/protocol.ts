@@ -34,6 +34,8 @@ export type Overview = ListedRun &
   Pick<RunEvent, "fidelity" | "fidelityNote" | "notReplayable"> & {
     answer?: string;
     reason?: string;
+    /** What a grader said, in the log or in the scan that the run was opened from. */
+    passed?: boolean;
     ending: Ending;
     warnings: string[];
     map: RunMap;

@@ -39,10 +39,11 @@ export function createApp({ token, catalog, monitor, launcher }: Parts): Hono {
   );
   app.get("/api/scan", async (context) => send(context, scanOf(await catalog.scan())));
 
-  onRun("", (run, { id }) => {
+  onRun("", (run, { id = "" }) => {
     const { origin, ...overview } = overviewOf(run);
+    const passed = catalog.hasPassed(id) ?? overview.passed;
     // A scan has its own names for runs, and the page must go on using the one that it asked by.
-    return { ...overview, id, origin: origin && { ...origin, id: catalog.originOf(run) } };
+    return { ...overview, id, passed, origin: origin && { ...origin, id: catalog.originOf(run) } };
   });
   onRun("/rows/:first{\\d+}", (run, { first }) => rowsOf(run, Number(first), ROWS_PER_PAGE));
   onRun("/turns/:turn{\\d+}", (run, { turn }) => turnViewOf(run, Number(turn)));

@@ -38,6 +38,7 @@ export function overviewOf(run: Run): Overview {
     notReplayable,
     answer: run.end?.answer,
     reason: run.end?.reason,
+    passed: run.end?.passed,
     ending,
     warnings,
     map: run.map(),

@@ -100,6 +100,7 @@ describe.each(VIEWERS)("$viewer", ({ addressOf }) => {
     await page.keyboard.press("Enter");
     await page.getByText("Identical as far as the log shows.").waitFor();
     expect(await page.locator("main").innerText()).not.toMatch(/byte for byte|Identical to the model/);
+    expect(await page.locator(".rows").innerText()).not.toContain("identical");
   });
 
   test("a blind spot is two outlined pictures beside the one text, and no tab is cut off on a phone", async () => {

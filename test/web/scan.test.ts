@@ -52,6 +52,7 @@ test("serve goes from a folder's problem to its turn, and on to the run's cost",
 
   await region(page, "Problems").getByRole("link", { name: "before/b" }).click();
   await heading(page, "Turn 3");
+  await page.getByText("outcome: failed").waitFor();
   await region(page, "Blind spot").locator("rect").first().waitFor();
   await page.getByRole("button", { name: "Cost" }).click();
   expect(await region(page, "Cost").innerText()).toMatch(/12 turns.*\$\d\d.*system prompt/s);

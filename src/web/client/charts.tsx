@@ -44,9 +44,10 @@ function Legend({ of }: { of: [label: string, tone: Tone][] }): ReactNode {
 export function GrowthChart({ points, linkTo }: { points: GrowthPoint[]; linkTo(turn: number): string }): ReactNode {
   const largest = Math.max(1, ...points.map(({ input }) => input));
   const heightOf = (tokens: number) => ({ height: `${(100 * tokens) / largest}%` });
+  const isCached = points.some(({ cacheRead }) => cacheRead > 0);
   const legend: [string, Tone, boolean][] = [
-    ["read from the cache", "good", points.some(({ cacheRead }) => cacheRead > 0)],
-    ["paid in full", "info", true],
+    ["read from the cache", "good", isCached],
+    ["not from the cache", "info", isCached],
     ["the cache broke", "bad", points.some(({ isBreak }) => isBreak)],
   ];
   return (

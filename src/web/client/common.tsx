@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { type Finding, isFault, type TurnMark } from "../../analysis/report.ts";
 import type { RunStatus } from "../../runs/run.ts";
 import { messageOf, UserError } from "../../trace/errors.ts";
-import { counted } from "../../trace/text.ts";
+import { counted, printable } from "../../trace/text.ts";
 import type { Task } from "../protocol.ts";
 import { Unreachable } from "./data/api.ts";
 
@@ -60,6 +60,16 @@ export function Failure({ error }: { error: unknown }): ReactNode {
 
 export function TaskProblem({ task }: { task?: Task }): ReactNode {
   return task?.problem && <Failure error={new UserError(task.problem.error, task.problem.cure)} />;
+}
+
+/** What to do about a problem. Commands in it are between backticks. */
+export function Advice({ text }: { text: string }): ReactNode {
+  return (
+    <>
+      <strong>Try next:</strong>{" "}
+      {keyed(printable(text).split("`")).map(([at, piece]) => (at % 2 ? <code key={at}>{piece}</code> : piece))}
+    </>
+  );
 }
 
 /** Facts on one line, with the unknown ones left out. */

@@ -12,7 +12,7 @@ import {
 } from "../../../analysis/cost/wording.ts";
 import { compact, printable } from "../../../trace/text.ts";
 import { Bar, GrowthChart } from "../charts.tsx";
-import { Failure, Figure, Table } from "../common.tsx";
+import { Advice, Failure, Figure, Table } from "../common.tsx";
 import type { TabProps } from "../data/source.ts";
 import { useLoaded } from "../data/use-loaded.ts";
 import { hrefOf } from "../route.ts";
@@ -68,7 +68,7 @@ export function CostTab({ run, source }: TabProps): ReactNode {
             ])}
           />
           <p className="padded">
-            <strong>Try next:</strong> {adviceOn(cacheBreaks)}
+            <Advice text={adviceOn(cacheBreaks)} />
           </p>
         </Card>
       )}

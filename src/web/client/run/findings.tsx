@@ -3,7 +3,7 @@ import { describeTurns, type Finding, headlineOf, isFault } from "../../../analy
 import { compact, counted, excerpt, printable } from "../../../trace/text.ts";
 import type { Overview } from "../../protocol.ts";
 import { causeTest } from "../../wording.ts";
-import { Callout, KindBadge, keyed, toneOf } from "../common.tsx";
+import { Advice, Callout, KindBadge, keyed, toneOf } from "../common.tsx";
 import { hrefOf } from "../route.ts";
 import { useKeys } from "../use-keys.ts";
 
@@ -42,8 +42,17 @@ export function Findings({ run, turn }: { run: Overview; turn: number }): ReactN
 }
 
 /** With no fault to explain a bad end, the last error and the last progress are the only leads. */
-function Ending({ run: { ending, status, reason }, hasFault }: { run: Overview; hasFault: boolean }): ReactNode {
-  const [how = "", ...details] = ending.sentences.map(printable);
+function Ending({
+  run: { ending, status, reason, answer },
+  hasFault,
+}: {
+  run: Overview;
+  hasFault: boolean;
+}): ReactNode {
+  // A recorded answer has a place of its own.
+  const [how = "", ...details] = ending.sentences
+    .filter((line) => !(answer && line.startsWith("Answer:")))
+    .map(printable);
   if (ending.isWell || hasFault) {
     return (
       <>
@@ -85,7 +94,7 @@ function FindingItem({ run, finding, isOpen }: { run: string; finding: Finding; 
           ))}
         </ul>
         <p>
-          <strong>Try next:</strong> {printable(advice)}
+          <Advice text={advice} />
         </p>
       </details>
       <aside>

@@ -43,7 +43,7 @@ export function Experiments({ run, source }: { run: Overview; source: RunSource 
   return (
     <section className="stack" aria-label="Replays">
       {run.replays.map((replay) => (
-        <article key={replay.run} className="card experiment">
+        <article key={replay.run} className="card parted">
           <header className="finding">
             <ReplayHeadline replay={replay} />
             {linkTo(replay.run)}
@@ -57,7 +57,7 @@ export function Experiments({ run, source }: { run: Overview; source: RunSource 
         </article>
       ))}
       {run.whys.map((why) => (
-        <article key={why.run} className="card experiment">
+        <article key={why.run} className="card parted">
           <header className="finding">
             <WhyHeadline why={why} />
             {linkTo(why.run)}

@@ -71,8 +71,11 @@ function Title({ run, isCurrent }: { run: Overview; isCurrent: boolean }): React
         <h1 className="clip" title={excerpt(title, 1000)}>
           {excerpt(title, 300)}
         </h1>
-        <Facts of={[title !== run.id && run.id, ...factsOf(run)]} />
+        <Facts of={[...factsOf(run), title !== run.id && run.id]} />
       </div>
+      {run.passed !== undefined && (run.passed || run.status !== "failed") && (
+        <span className={`badge ${run.passed ? "good" : "bad"}`}>outcome: {run.passed ? "passed" : "failed"}</span>
+      )}
       <span role="status">
         {run.status === "running" && !isCurrent ? (
           <span className="badge plain">out of date</span>

@@ -95,14 +95,18 @@ function RowPage({ run, source, first, turn, matched }: PageProps): ReactNode {
       isChosen={row.turn === turn}
       isInFault={faults.some(({ firstTurn, lastTurn }) => firstTurn <= row.turn && row.turn <= lastTurn)}
       isMatch={matched.has(row.turn)}
+      isPartial={run.fidelity === "partial"}
       isMarked={row.turn === route.against}
     />
   ));
 }
 
-type RowProps = { row: Row; href: string } & Record<"isChosen" | "isInFault" | "isMatch" | "isMarked", boolean>;
+type RowProps = { row: Row; href: string } & Record<
+  "isChosen" | "isInFault" | "isMatch" | "isMarked" | "isPartial",
+  boolean
+>;
 
-const TurnRow = memo(({ row, href, isChosen, isInFault, isMatch, isMarked }: RowProps) => (
+const TurnRow = memo(({ row, href, isChosen, isInFault, isMatch, isMarked, isPartial }: RowProps) => (
   <li className={isInFault ? "fault" : undefined} style={{ top: (row.turn - 1) * ROW_HEIGHT, height: ROW_HEIGHT }}>
     <a
       href={href}
@@ -120,6 +124,8 @@ const TurnRow = memo(({ row, href, isChosen, isInFault, isMatch, isMarked }: Row
         <span className="facts clip">
           turn {row.replayOf.turn}, {describeVariant(row.replayOf.variant)}
         </span>
+      ) : row.mark === "identical" && isPartial ? (
+        <span className="badge warn">same in log</span>
       ) : (
         <Badge word={row.mark} />
       )}

@@ -2,21 +2,14 @@
 import { type ReactNode, useMemo } from "react";
 import { totalOf } from "../../../analysis/cost/profile.ts";
 import { describeSpend, percent } from "../../../analysis/cost/wording.ts";
-import type { ProblemGroup, Rate, ScanComparison } from "../../../runs/scan/result.ts";
-import {
-  type ComparisonRow,
-  describeComparison,
-  describeRisk,
-  describeSize,
-  describeTotals,
-  figureRows,
-  problemRow,
-} from "../../../runs/scan/wording.ts";
+import type { ProblemGroup, Rate } from "../../../runs/scan/result.ts";
+import { describeRisk, describeSize, describeTotals } from "../../../runs/scan/wording.ts";
 import { excerpt, printable } from "../../../trace/text.ts";
 import type { Scan } from "../../protocol.ts";
 import { Bar } from "../charts.tsx";
-import { Callout, Figure, KindBadge, keyed, Table, useFirstFew, useTitle } from "../common.tsx";
+import { Advice, Callout, Figure, KindBadge, keyed, Table, useFirstFew, useTitle } from "../common.tsx";
 import { hrefOf } from "../route.ts";
+import { Comparison } from "./comparison.tsx";
 
 type ScannedRun = Scan["runs"][number];
 
@@ -41,7 +34,13 @@ export function ScanView({ scan, isServed }: { scan: Scan; isServed?: boolean })
             hasLegend
           />
         )}
-        {outcomes.length > 0 && <p>{outcomes.join(" ")}</p>}
+        {outcomes.length > 0 && (
+          <ul>
+            {outcomes.map((line) => (
+              <li key={line}>{printable(line)}</li>
+            ))}
+          </ul>
+        )}
       </section>
       {keyed(warnings).map(([key, warning]) => (
         <Callout key={key} tone="warn" title="Warning">
@@ -119,7 +118,7 @@ function Problem({ group, runs, isServed, isFirst }: ProblemProps): ReactNode {
         </p>
         {!isServed && <code className="call padded">{printable(example.command)}</code>}
         <p>
-          <strong>Try next:</strong> {printable(advice)}
+          <Advice text={advice} />
         </p>
       </div>
       <RunTable runs={group.runs.flatMap((id) => runs.get(id) ?? [])} signature={group.signature} isServed={isServed} />
@@ -161,34 +160,5 @@ function FailureRate({ name, rate: { hits, of, interval } }: { name: string; rat
       </span>
       <span>{percent(hits / of)}</span>
     </>
-  );
-}
-
-const TONES = { better: "good", worse: "bad", chance: "plain" };
-
-function Comparison({ comparison }: { comparison: ScanComparison }): ReactNode {
-  const [what, answer] = describeComparison(comparison);
-  const cellsOf = ({ name, before, after, change, says, verdict }: ComparisonRow) => [
-    printable(name),
-    before,
-    after,
-    change,
-    <span key="says" className={`badge ${TONES[verdict]}`}>
-      {says}
-    </span>,
-  ];
-  return (
-    <section aria-label="Comparison">
-      <h2 className="heading">Did the change help?</h2>
-      <div className="card">
-        <p className="padded">
-          <strong>{answer}</strong> {what}
-        </p>
-        <Table
-          head={["What", "Before", "After", "Change (95%)", "Verdict"]}
-          rows={[...figureRows(comparison), ...comparison.problems.map(problemRow)].map(cellsOf)}
-        />
-      </div>
-    </section>
   );
 }

@@ -44,7 +44,7 @@ export function TurnPane({ run, source, turn, children }: Props): ReactNode {
 
   const pane = useRef<HTMLElement>(null);
   const isAskedFor = route.turn !== undefined;
-  const shown = view && `${view.turn} ${route.tab}`;
+  const shown = view && `${view.turn} ${route.tab} ${route.find}`;
   useEffect(() => {
     if (isAskedFor && shown && pane.current) bringIntoView(pane.current);
   }, [isAskedFor, shown]);
