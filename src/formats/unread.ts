@@ -32,6 +32,14 @@ const UNREAD: [description: string, shape: z.ZodType][] = [
   ["ChatGPT's data export, which is not read", z.object({ mapping: fields, current_node: z.string() })],
   ["Claude's data export, which is not read", z.object({ uuid: z.string(), chat_messages: some })],
   ["a Copilot Chat export, which is not read", z.object({ responderUsername: z.string(), requests: some })],
+  [
+    "only the answer of Claude Code; run it with `--output-format stream-json --verbose`, or give the session's file",
+    z.object({ type: z.literal("result"), session_id: z.string(), num_turns: z.number() }),
+  ],
+  [
+    "only the answer of Gemini CLI; run it with `--output-format stream-json`, or give the session's file",
+    z.object({ response: z.string(), stats: z.object({ models: fields, tools: fields }) }),
+  ],
   ["promptfoo's results, which are not read", z.object({ evalId: z.unknown(), results: z.object({ results: some }) })],
   [
     "a trace of the OpenAI Agents SDK, which is not read; run the agent under `turnscope record`",

@@ -62,3 +62,10 @@ test("a list that would mostly be misread is refused", async () => {
   const strangers = ["planner", "coder", "critic"].map((role) => ({ role, content: "Your turn." }));
   await expect(read([user("Go"), assistant("Yes."), ...strangers])).rejects.toThrow(/would misread most of it/);
 });
+
+test.each([
+  ["Claude Code", { type: "result", session_id: "s", num_turns: 7, result: "Done." }],
+  ["Gemini CLI", { response: "Done.", stats: { models: {}, tools: {} } }],
+])("the bare answer of %s is named, with the flag that gives more", async (tool, record) => {
+  await expect(read([record])).rejects.toThrow(new RegExp(`only the answer of ${tool}.*stream-json`));
+});

@@ -86,6 +86,18 @@ describe("Codex", () => {
     expect(sent(turns[1])).toEqual(["system: Be brief.", "user: Fixed"]);
   });
 
+  test("a message from another agent is input, and ends the reply before it", async () => {
+    const peer = {
+      type: "agent_message",
+      author: "/root/helper",
+      content: [{ type: "input_text", text: "Found it." }],
+    };
+    const { turns } = await read(
+      [codexText("assistant", "Waiting."), peer, codexText("assistant", "Done.")].map(codexItem),
+    );
+    expect(turns.map(sent)).toEqual([[], ["assistant: Waiting.", "user: Found it."]]);
+  });
+
   test("reads what `codex exec --json` prints", async () => {
     const command = { id: "1", type: "command_execution", command: "make" };
     const { turns, header, end } = await read([

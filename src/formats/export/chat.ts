@@ -1,9 +1,10 @@
 /** A line for each call, in the shape of OpenAI's chat completions. A faulty history is written as it was, unmended. */
 import type { Turn } from "../../trace/events.ts";
-import type { Image, Message, Params, ToolCall, Usage } from "../../trace/message.ts";
+import type { Message, Params, ToolCall, Usage } from "../../trace/message.ts";
 import type { StoredRun } from "../../trace/run.ts";
 import { replyAsMessage } from "../../wire/decode.ts";
 import { asText, type JsonObject } from "../../wire/json.ts";
+import { imagePart } from "../../wire/to-chat.ts";
 import { exportedTurns, finishOf } from "./turns.ts";
 
 export function* chatLines(run: StoredRun): Generator<string> {
@@ -30,10 +31,6 @@ function messageOf({ role, text, images = [], reasoning, toolCalls, callId, tool
     tool_call_id: callId,
     name: toolName,
   };
-}
-
-function imagePart({ mime = "image/png", data, url }: Image): JsonObject {
-  return { type: "image_url", image_url: { url: data ? `data:${mime};base64,${data}` : url } };
 }
 
 function callOf({ id, name, args, signature }: ToolCall): JsonObject {

@@ -89,7 +89,8 @@ function open(context: ReadContext): LogReader {
       isReplying = true;
     } else if (type === "message" || type.endsWith("_output")) {
       tell(messages);
-    } else if (type === "additional_tools") conversation.offer(readTools(item.tools));
+    } else if (type === "agent_message") tell(said("user", item.content));
+    else if (type === "additional_tools") conversation.offer(readTools(item.tools));
     else context.passOver(item);
   }
 
