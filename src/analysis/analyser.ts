@@ -79,7 +79,8 @@ export function createAnalyser(readBlob: ReadBlob, ownRules: Rule[] = []): Analy
     const tokens = reply ? contextTokens + (usage?.output ?? 0) : 0;
     if (reply && usage?.input === undefined) isEstimated = true;
     const action = error && !reply ? shorten(`${error.kind}: ${error.message}`, 80) : describeActions(actions);
-    account.rows.set(turn, { turn, action, mark: error ? "error" : "none", identical: undefined, contextTokens });
+    const mark = error && error.kind !== "cancelled" ? "error" : "none";
+    account.rows.set(turn, { turn, action, mark, identical: undefined, contextTokens });
     lastTurn = turn;
     // A replay sends one input many times on purpose.
     if (run.source === "replay") return;

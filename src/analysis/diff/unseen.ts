@@ -1,8 +1,7 @@
 /** Whether the model could see a change in the world. */
-import type { WorldChange } from "../../trace/events.ts";
+import type { Effect, WorldChange } from "../../trace/events.ts";
 import type { Context } from "../inputs/identical.ts";
 import { mask } from "../inputs/masks.ts";
-import type { WorldDiff } from "./world.ts";
 
 /** A clock, a counter or an id that would have changed whatever the agent did. */
 export function isNoise({ attribute, before, after }: WorldChange): boolean {
@@ -16,7 +15,11 @@ export function isAttention({ attribute }: WorldChange): boolean {
 }
 
 /** Whether a change in the world is missing from the second of two contexts that are identical at some level. */
-export function isUnseen({ changed, changes }: WorldDiff, before: Context, after: Context): boolean {
+export function isUnseen(
+  { changed, changes }: Pick<Effect, "changed" | "changes">,
+  before: Context,
+  after: Context,
+): boolean {
   if (!changed || (before.briefing !== after.briefing && !after.prompt)) return false;
   if (changes.length > 0 && changes.every(isAttention)) return false;
   if (after.told.some(({ message }) => message.section === "change" && !message.text.includes("UNCHANGED")))
