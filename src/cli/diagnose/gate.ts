@@ -1,10 +1,11 @@
 /** What CI needs of `check` and `scan`: which findings fail it, and a JUnit report. */
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { describeTurns, type Finding, isFault } from "../../analysis/report.ts";
 import type { Rule } from "../../analysis/rule.ts";
 import { messageOf, UserError } from "../../trace/errors.ts";
 import { printable } from "../../trace/text.ts";
+import { writeOut } from "../../trace/write-out.ts";
 
 export type GateFlags = { rules?: string; failOn?: string[]; junit?: string };
 
@@ -60,10 +61,10 @@ export function writeJunit(
   const lines = ['<?xml version="1.0" encoding="UTF-8"?>', `<testsuites ${counts}>`, ...suite, "</testsuites>", ""];
   try {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, lines.join("\n"));
   } catch (error) {
     throw new UserError(`Cannot write the JUnit report to ${path}: ${messageOf(error)}.`, "Give --junit another path.");
   }
+  writeOut([lines.join("\n")], path, 0o666);
 }
 
 /** XML has no way to hold control characters, so `printable` spells them out. */

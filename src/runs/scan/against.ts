@@ -1,5 +1,6 @@
 /** Whether a change helped: the runs from before it against those from after it. */
 import { totalOf } from "../../analysis/cost/profile.ts";
+import { likeness, wordsOf } from "../../analysis/digest.ts";
 import { groupedBy } from "./grouped.ts";
 import type { Difference, ProblemDifference, ProblemGroup, ScanComparison } from "./result.ts";
 import { failureOf, type Side, type SideRun, taskOf } from "./side.ts";
@@ -8,6 +9,8 @@ import { contrast } from "./statistics.ts";
 type Pair = { task: string; before: SideRun[]; after: SideRun[] };
 
 type Grouped = Side & { groups: ProblemGroup[] };
+
+const FEWEST_SHARED_WORDS = 0.5;
 
 // The change may be to the very words of the task, and a log may have no task at all.
 const TASK_KEYS: ((run: SideRun) => string | undefined)[] = [
@@ -75,10 +78,16 @@ function pairsOf(before: SideRun[], after: SideRun[]): Pair[] | undefined {
     const earlier = groupedBy(before, keyOf);
     return [...groupedBy(after, keyOf)].flatMap(([task, runs]) => {
       const others = earlier.get(task);
-      return others ? { task, before: others, after: runs } : [];
+      return others && isOneTask([...others, ...runs]) ? { task, before: others, after: runs } : [];
     });
   });
   const [pairs = []] = choices.sort((a, b) => b.length - a.length);
   const covered = pairs.reduce((sum, pair) => sum + Math.min(pair.before.length, pair.after.length), 0);
   return pairs.length > 1 && covered * 2 >= Math.min(before.length, after.length) ? pairs : undefined;
+}
+
+/** Benchmarks reuse an id such as `task_1`, so tasks that share one must also be worded alike. */
+function isOneTask(runs: SideRun[]): boolean {
+  const [first = "", ...others] = new Set(runs.flatMap(({ task }) => task ?? []));
+  return others.every((task) => likeness(wordsOf(first), wordsOf(task)) >= FEWEST_SHARED_WORDS);
 }

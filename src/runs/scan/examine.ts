@@ -15,8 +15,8 @@ import type { Source } from "./files.ts";
 import { holdsOutcomes } from "./outcomes/table.ts";
 import { type ExaminedRun, type SummaryOptions, startSummary } from "./summary.ts";
 
-/** `reason` says why the file has no runs. */
-export type Examined = { runs: ExaminedRun[]; reason?: string; isOutcomes?: boolean };
+/** `reason` says why the file has no runs. `isCrash`: that is no fact about the file, so it is tried again next time. */
+export type Examined = { runs: ExaminedRun[]; reason?: string; isOutcomes?: boolean; isCrash?: boolean };
 
 export type ExamineOptions = SummaryOptions & { map?: Record<string, string> };
 

@@ -39,27 +39,29 @@ export async function scan(paths: string[], options: ScanOptions = {}): Promise<
 
   const warnings: string[] = [];
   const warn = (text: string) => void warnings.push(text);
-  const unread = [...examined].flatMap(([path, { reason }]) => (reason ? { path, reason } : []));
-  const skipped = [...found.flatMap((each) => each.skipped), ...unread.sort((a, b) => (a.path < b.path ? -1 : 1))];
+  const refused = [...examined].flatMap(([path, { reason }]) => (reason ? { path, reason } : []));
+  const unread = [...found.flatMap((each) => each.skipped), ...refused.sort((a, b) => (a.path < b.path ? -1 : 1))];
   const [unfiltered = [], before] = [recent, ...(others ? [others] : [])].map((sources, side) => {
     const surroundings = { dir, roots: roots[side] ?? [], map: options.map };
     const runs = sources.flatMap((source) => placed(source, examined.get(source.path)?.runs ?? [], surroundings));
     const areAllOlder = side === 0 && since > 0 && all.length > 0;
-    if (runs.length === 0 && !areAllOlder) throw noRuns(surroundings, skipped);
+    if (runs.length === 0 && !areAllOlder) throw noRuns(surroundings, unread);
     judgeByFiles(runs, mayRead, warn);
     return runs;
   });
   const after = unfiltered.filter(({ endedAt }) => endedAt >= since);
   if (after.length === 0) warn(`No run is as recent as ${options.since}.`);
   judgeByTables([after, before ?? []], tables, warn);
-  const unpriced = describeUnusedPrices(
-    after.map(({ model }) => model),
-    work.prices,
-  );
+  const models = after.map(({ model }) => model);
+  const unpriced = describeUnusedPrices(models, work.prices);
   if (unpriced) warn(unpriced);
-  const [unused] = [...examined].find(([, { isOutcomes }]) => isOutcomes) ?? [];
-  if (unused && after.every(({ passed }) => passed === undefined))
-    warn(`${shownPath(unused)} seems to hold outcomes. Give it with --outcomes to see what goes with failure.`);
+  // A harness's summary of outcomes is no loss when the runs have theirs.
+  const isTable = ({ path }: { path: string }) => examined.get(path)?.isOutcomes;
+  const isGraded = after.some(({ passed }) => passed !== undefined);
+  const unused = isGraded ? undefined : unread.find(isTable);
+  if (unused)
+    warn(`${shownPath(unused.path)} seems to hold outcomes. Give it with --outcomes to see what goes with failure.`);
+  const skipped = unread.filter((file) => !isGraded || !isTable(file));
 
   const grouped = (runs: SideRun[]) => {
     const side = sideOf(runs);
@@ -106,7 +108,7 @@ async function examineChanged(index: Index, sources: Source[], work: WorkOptions
   let done = 0;
 
   function take(source: Source, result: Examined): void {
-    const isSettled = result.runs.every(({ status }) => status !== "running");
+    const isSettled = !result.isCrash && result.runs.every(({ status }) => status !== "running");
     examined.set(source.path, result);
     unkept.push({ path: source.path, stamp: isSettled ? stampOf(source) : undefined, examined: result });
     if (unkept.length >= FILES_A_COMMIT) keep(index, unkept.splice(0));

@@ -36,7 +36,7 @@ export function describeSize({ runs, tokensWasted, cost, estimated }: ProblemGro
 }
 
 /** `9 of 12 (75%, 47-91%)`. */
-export function describeRate({ hits, of, interval: [low, high] }: Rate): string {
+function describeRate({ hits, of, interval: [low, high] }: Rate): string {
   return `${hits} of ${of} (${percent(hits / of)}, ${Math.round(low * 100)}-${Math.round(high * 100)}%)`;
 }
 

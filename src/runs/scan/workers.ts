@@ -45,13 +45,14 @@ export async function examineAll(
     let worker: Worker | undefined;
     try {
       for (let source = queue.pop(); source; source = queue.pop()) {
-        worker ??= new Worker(THREAD, { workerData: options });
+        // A thread refuses some of the flags that Node may have been started with, such as --input-type.
+        worker ??= new Worker(THREAD, { workerData: options, execArgv: [] });
         worker.postMessage(source);
         const [examined] = await once(worker, "message", { signal }).catch((error): [Examined] => {
           signal?.throwIfAborted();
           // A file that takes its thread down, as by using up its memory, costs only itself.
           worker = undefined;
-          return [{ runs: [], reason: `Reading it failed: ${messageOf(error)}` }];
+          return [{ runs: [], reason: `Reading it failed: ${messageOf(error)}`, isCrash: true }];
         });
         take(source, examined);
       }

@@ -64,6 +64,17 @@ it("compares all runs when the tasks differ", async () => {
   expect(against).toMatchObject({ pairedTasks: 0, passRate: { verdict: "worse" }, broken: [] });
 });
 
+it("pairs by id a task that was reworded, and not another task under the same id", async () => {
+  const worded = (words: string) =>
+    many(3, (at) => ({
+      [`${at}/log.json`]: chatLog(fine(at), { task: `${words} ${at}` }),
+      [`${at}/result.json`]: { task_id: `task_${at}`, passed: true },
+    }));
+  const before = worded("Archive the letter from room");
+  expect((await compared(before, worded("Please archive the letter from room"))).pairedTasks).toBe(3);
+  expect((await compared(before, worded("Rename the shop's theme to"))).pairedTasks).toBe(0);
+});
+
 it("needs a table for each side when the rows name only tasks", async () => {
   const logs = (name: string) =>
     many(2, (at) => ({ [`${name}/t${at}.json`]: chatLog(fine(at), { task: `Task ${at}` }) }));

@@ -83,6 +83,11 @@ describe("an outcome beside a log", () => {
     expect([runs.map(({ passed }) => passed), skipped]).toEqual([[false, undefined], []]);
   });
 
+  it("makes the harness's own summary no loss to report", async () => {
+    const files = { "t/log.json": log, "t/result.json": { passed: true }, "results.json": { t: true, u: false } };
+    expect(await scanned(folderOf(files))).toMatchObject({ skipped: [], warnings: [] });
+  });
+
   it("is not taken from a folder of several runs", async () => {
     const { totals } = await scanned(folderOf({ "a.json": log, "b.json": log, "result.json": { passed: true } }));
     expect(totals.judgedBy).toBeUndefined();
