@@ -9,6 +9,8 @@ it.each([
   ],
   ["Step 3 of 40 at 2026-11-03T09:00:02.000Z", "Step ‹step› of 40 at ‹clock›"],
   ["<Cart object at 0x7f3a2c001d90> after 1m3s", "<Cart object at ‹id›> after ‹duration›"],
+  ["# Current Cost\n$3.68", "# Current Cost\n$‹step›"],
+  ["# Context Window Usage\n12,500 / 200K tokens used (6%)", "# Context Window Usage\n‹step›"],
   ["[412]<button>Go</button>", "[‹id›]<button>Go</button>"],
   ["Today's date is Tuesday, December 29, 2026.", "Today's date is ‹clock›."],
   ["<current_date>2026-12-29</current_date> Today:2026-12-29", "<current_date>‹clock›</current_date> Today:‹clock›"],

@@ -64,6 +64,12 @@ const IN_PROMPTS = compile([
     value: NUMBER,
   },
   { kind: "step", value: String.raw`\d{1,6}(?= (?:${COUNTERS})s? (?:left|remaining))` },
+  // A meter of what the run has spent moves with every turn, as a count of them does.
+  {
+    kind: "step",
+    label: String.raw`(?:current cost|context window usage|current context size \(tokens\))\r?\n\$?`,
+    value: String.raw`\d[\d,.]{0,15}(?: / [\d,.]{1,9}k tokens used)?(?: \(\d{1,3}%\))?`,
+  },
   // A harness that nudges a stuck agent counts its steps too.
   {
     kind: "step",

@@ -88,7 +88,7 @@ export const pydanticAi: Format = {
 function historyIn(record: JsonObject): unknown[] | undefined {
   return Object.values(record)
     .map((value) => (typeof value === "string" && /^\[\s*\{\s*"parts"/.test(value) ? parseJson(value) : value))
-    .find((value): value is unknown[] => Array.isArray(value) && fits(Telltale, value[0]));
+    .find((value): value is unknown[] => Array.isArray(value) && value.slice(0, 2).some((one) => fits(Telltale, one)));
 }
 
 function open(context: ReadContext): LogReader {

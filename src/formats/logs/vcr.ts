@@ -8,7 +8,7 @@ import { eventsOfFrames } from "../../wire/converse.ts";
 import { decodeReply, decodeRequest, dialectOfPath, modelOfPath, replyAsMessage } from "../../wire/decode.ts";
 import { type Container, NotALog, wholeText } from "../file/container.ts";
 import { MOST_RECORD_BYTES } from "../file/limits.ts";
-import { anyRecord, eachRecord, type Format, type ReadContext } from "../format.ts";
+import { anyRecord, eachRecord, type Format, fits, type ReadContext } from "../format.ts";
 import * as maybe from "../shared/maybe.ts";
 import { importRun } from "../shared/run.ts";
 import { readTime } from "../shared/time.ts";
@@ -46,7 +46,7 @@ const Telltale = z.object({ request: z.object({ method: z.string() }), response:
 export const vcr: Format = {
   name: "vcr",
   title: "VCR cassettes",
-  recognises: anyRecord(Cassette.pipe(z.array(z.unknown()).refine((all) => Telltale.safeParse(all[0]).success))),
+  recognises: anyRecord(Cassette.pipe(z.array(z.unknown()).refine((all) => all.some((one) => fits(Telltale, one))))),
   open: eachRecord(Cassette, readCassette),
 };
 

@@ -7,7 +7,16 @@ import { faultsOf, folderOf } from "./support.ts";
 
 const READ = "<read_file>\n<path>notes.txt</path>\n</read_file>";
 const details = (minute: number) =>
-  text(`<environment_details>\n# Current Time\n12:0${minute}:00\n</environment_details>`);
+  text(`<environment_details>
+# Current Time
+1/2/2026, 3:0${minute}:00 PM (UTC, UTC+0:00)
+
+# Current Cost
+$${[3.68, 3.71, 3.78, 3.8][minute]}
+
+# Context Window Usage
+1${minute},500 / 200K tokens used (${minute}%)
+</environment_details>`);
 const answer = (body: string, minute = 0) =>
   user([text("[read_file for 'notes.txt'] Result:"), text(body), details(minute)]);
 
@@ -42,7 +51,7 @@ test("a native call that is answered in text has its result, and no fault", asyn
 test.each([
   ["XML", () => text(READ)],
   ["native", (at: number) => toolUse(`c${at}`)],
-])("a loop of %s calls is found, though the clock in each prompt moves", async (_, call) => {
+])("a loop of %s calls is found, though the clock and the meters in each prompt move", async (_, call) => {
   const rounds = [1, 2, 3].flatMap((at) => [assistant([call(at)]), answer("milk", at)]);
   expect(faultsOf(await read([clineTask, ...rounds, assistant("Milk.")]))).toEqual(["loop 1-3"]);
 });

@@ -14,6 +14,11 @@ describe("Pydantic AI", () => {
     expect(sent(turns[1])).toEqual(["system: Be kind.", "user: Shop", "assistant: Milk.", "user: Shop"]);
   });
 
+  test("a history whose first message is damaged is still one", async () => {
+    const { header, warnings } = await read([{ messages: [{ ...prompt(""), kind: "requset" }, answer()] }]);
+    expect([header.format, warnings.length]).toEqual(["pydantic-ai", 1]);
+  });
+
   test("a retry is the call's failed result", async () => {
     const retry = request({
       part_kind: "retry-prompt",
