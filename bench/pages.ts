@@ -46,7 +46,7 @@ const ours = {
 
 const theirs = {
   name: "Playwright",
-  open: (file: string) => page.goto(urlOf(file)),
+  open: (file: string) => page.goto(urlOf(file), { timeout: 120_000 }),
   view: () => page.ariaSnapshot({ mode: "ai" }),
   async seesChange({ click, selector }: Case) {
     const content = async () => (await theirs.view()).replace(/ \[(?:ref=\w+|active)\]/g, "");

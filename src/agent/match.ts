@@ -12,9 +12,11 @@ export type Match = { refs: Map<string, string> } | { difference: string };
 type Seen = { ref: string; tag: string; text: string };
 
 /** Every element that has words, state or a use of its own. */
-function seenIn({ root }: Snapshot): Seen[] {
+function seenIn({ root, styles }: Snapshot): Seen[] {
   return elementsOf(root).flatMap((element) => {
-    if (element.hidden) return [];
+    // Earlier releases did not mark a drop-down that is not laid out as hidden, nor the options of any.
+    const isUnlaid = element.tag === "select" && !styles[element.style]?.display;
+    if (element.hidden || isUnlaid || element.tag === "option") return [];
     const { ref, tag, children, attributes } = element;
     const role = roleOf(element);
     const own = squash(children.filter((child) => typeof child === "string").join(" "));

@@ -69,7 +69,7 @@ describe("a row that is pressed as a whole", () => {
   test("is marked when it is bold and others are not, and text that cannot be seen is left out", async () => {
     const text = await visit("inbox");
     expect(text).toMatch(/"Ada" font="bold"/);
-    expect(text).not.toMatch(/Bo" font=|no size|Far left/);
+    expect(text).not.toMatch(/Bo" font=|no size|Far left|Unseen/);
   });
 });
 

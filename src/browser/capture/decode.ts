@@ -188,6 +188,7 @@ export function decode(
   function optionsOf(node: number, select: PageElement): PageElement[] {
     return optionNodes(node, table).map((option) => {
       const element = create(option, select.box);
+      if (select.hidden || !table.boundsOf(node)) element.hidden = true;
       element.children = [safe(squash(element.attributes.label ?? table.allText(option)))];
       return element;
     });
