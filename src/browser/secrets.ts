@@ -1,4 +1,5 @@
 /** Values that may go into a page, but never come out of it. */
+import { patternOf } from "../page/tree.ts";
 import { REDACTED, spellingsOf } from "../trace/redact.ts";
 
 export type Secrets = {
@@ -23,7 +24,7 @@ export function createSecrets(named: Record<string, string> = {}, onPassword?: (
     known.add(value);
     for (const spelling of spellingsOf(value)) standIns.set(spelling.toLowerCase(), standIn);
     const longestFirst = [...standIns.keys()].sort((a, b) => b.length - a.length);
-    const escaped = longestFirst.map((spelling) => spelling.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    const escaped = longestFirst.map(patternOf);
     // Placeholders match too, and stay as they are, so that concealing twice does no harm.
     const placeholders = Object.keys(named).map((name) => `\\{\\{${name.replace(/\W/g, ".")}\\}\\}`);
     pattern = new RegExp(`(${[...placeholders, "\\[redacted\\]"].join("|")})|${escaped.join("|")}`, "gi");

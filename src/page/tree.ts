@@ -122,3 +122,8 @@ export function abridge(value: string, length: number): string {
 export function rounded(value: string): string {
   return value.replace(/\d+\.\d{8,}/g, (number) => String(Number(Number(number).toFixed(2))));
 }
+
+/** The source of a regular expression that matches just this text. */
+export function patternOf(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

@@ -90,6 +90,7 @@ export function createConversation(run: RunEvent, readBlob: ReadBlob): Conversat
 
     function markOf(): TurnMark {
       if (isRefused || isBlind) return isRefused ? "refused" : "blind";
+      if (turn.error?.kind === "cancelled") return "none";
       if (turn.error || steps.some(({ failure }) => failure)) return "error";
       const known = turn.outcome?.effect ?? (identical && world());
       if (known) return known.changed ? "changed" : "unchanged";

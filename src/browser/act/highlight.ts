@@ -1,6 +1,6 @@
 /** Selects a range of text, in a field or anywhere else. */
 import type { ArgumentsOf } from "../../page/actions.ts";
-import { quoted, textOf } from "../../page/tree.ts";
+import { patternOf, quoted, textOf } from "../../page/tree.ts";
 import { callOn } from "./pointer.ts";
 import { approach, type Move, type Stage } from "./stage.ts";
 
@@ -9,7 +9,7 @@ export async function highlight(stage: Stage, { ref, text, through }: ArgumentsO
   const ends = [text, through].filter((words) => words !== undefined);
   const range = ends.map((words) => quoted(words, 60)).join(" through ");
   // A view shows any run of white space as one space, and sets blocks apart by one.
-  const pattern = ends.map((words) => words.trim().split(/\s+/).map(escaped).join("\\s*")).join(".*?");
+  const pattern = ends.map((words) => words.trim().split(/\s+/).map(patternOf).join("\\s*")).join(".*?");
   // Asked of the snapshot first, which holds no secrets: the page itself would give one away, a guess at a time.
   const shown = target.element.properties?.value ?? textOf(target.element);
   const absent = new Error(`${target.name} does not hold ${range || "any text"}.`);
@@ -19,8 +19,6 @@ export async function highlight(stage: Stage, { ref, text, through }: ArgumentsO
   }
   return { text: `Selected ${range || "all the text"} in ${target.name}.`, run };
 }
-
-const escaped = (word: string) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** Runs in the page. An empty pattern stands for all the text. */
 function selectMatch(element: HTMLElement, pattern: string): boolean {
