@@ -1,7 +1,8 @@
 /** Draws the rows that the view functions lay out. */
+import { isDeepStrictEqual } from "node:util";
 import { Box, Text, type TextProps } from "ink";
-import { createContext, type ReactNode, useContext } from "react";
-import type { Line, Tone } from "../text/cells.ts";
+import { createContext, memo, type ReactNode, useContext } from "react";
+import { columnsOf, type Line, type Tone } from "../text/cells.ts";
 
 type Palette = Partial<Record<Tone, TextProps>>;
 
@@ -24,26 +25,46 @@ export function paletteFor(stream: NodeJS.WriteStream): Palette {
 
 export const PaletteContext = createContext(COLOURLESS);
 
-export function Row({ children: spans }: { children: Line }): ReactNode {
+function Words({ spans }: { spans: Line }): ReactNode {
   const palette = useContext(PaletteContext);
   return (
     <Text wrap="truncate">
-      {spans.map(({ text, tone, isMarked }, at) => (
-        <Text key={at} {...(tone && palette[tone])} inverse={isMarked}>
-          {text}
-        </Text>
-      ))}
+      {spans.map(({ text, tone, isMarked }, at) =>
+        tone || isMarked ? (
+          <Text key={at} {...(tone && palette[tone])} inverse={isMarked}>
+            {text}
+          </Text>
+        ) : (
+          text
+        ),
+      )}
     </Text>
   );
 }
 
+/** Ink's time goes with the characters that it is given, so the padding between columns is left to its layout. */
+function Columns({ children: row }: { children: Line }): ReactNode {
+  const words = columnsOf(row).map(({ gap, spans }, at) =>
+    gap > 0 ? (
+      <Box key={at} marginLeft={gap}>
+        <Words spans={spans} />
+      </Box>
+    ) : (
+      <Words key={at} spans={spans} />
+    ),
+  );
+  return (
+    <Box height={1} flexShrink={0}>
+      {words}
+    </Box>
+  );
+}
+
+export const Row: typeof Columns = memo(Columns, isDeepStrictEqual);
+
 /** One under another. An empty row keeps its place. */
 export function Rows({ children: rows }: { children: Line[] }): ReactNode {
-  return rows.map((row, at) => (
-    <Box key={at} height={1} flexShrink={0}>
-      <Row>{row}</Row>
-    </Box>
-  ));
+  return rows.map((row, at) => <Row key={at}>{row}</Row>);
 }
 
 const ONLY_TOP = { borderStyle: "single", borderBottom: false, borderLeft: false, borderRight: false } as const;

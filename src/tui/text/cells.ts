@@ -112,6 +112,27 @@ export function joined(rows: Line[], separator: Phrase): Line {
   return rows.filter((row) => row.length > 0).flatMap((row, at) => (at > 0 ? [spanOf(separator), ...row] : row));
 }
 
+const PADDING = /^ {8,}$/;
+
+/** The stretches of a row between its runs of padding, with neighbours that look alike joined. */
+export function columnsOf(row: Line): { gap: number; spans: Line }[] {
+  const columns: { gap: number; spans: Line }[] = [];
+  let gap = 0;
+  for (const span of row.filter(({ text }) => text !== "")) {
+    const spans = gap > 0 ? undefined : columns.at(-1)?.spans;
+    const last = spans?.at(-1);
+    if (!span.isMarked && PADDING.test(span.text)) {
+      gap += span.text.length;
+      continue;
+    }
+    if (!spans) columns.push({ gap, spans: [{ ...span }] });
+    else if (last && last.tone === span.tone && last.isMarked === span.isMarked) last.text += span.text;
+    else spans.push({ ...span });
+    gap = 0;
+  }
+  return columns;
+}
+
 export function plain(row: Line): string {
   return row.map(({ text }) => text).join("");
 }
