@@ -5,13 +5,18 @@
  * agent's shape, where each request stands alone, and two a history that grows each turn. All loop at their end.
  *
  * First frame: from spawn until the diagnosis has been written, and until a key typed ahead has been answered. The
- * baseline is an Ink app that draws one word, bundled in the same way. Medians of 15, taken in turn. Target: 1.5 times.
- * The key is typed before the program has started, so one that is lost would hang the benchmark.
+ * baseline is an Ink app that draws one word, bundled in the same way. Medians of 15. Target: 1.5 times. The key is
+ * typed before the program has started, so one that is lost would hang the benchmark. To show Ink's own share, an app
+ * that draws a screen of plain rows is timed too.
  *
  * Key to frame: from writing a key until the frame that answers it has been read, over 300 keys that move, jump and
- * change tabs. The baseline is an Ink app that only scrolls 48 plain rows of <Text>. Target: 1.2 times.
+ * change tabs. The baseline is an Ink app that only scrolls those 48 rows of <Text>. Target: 1.2 times.
+ *
+ * The programs take turns. Beside each time is, on Linux, the CPU time of the main thread, which a busy machine
+ * disturbs less. `npx tsx bench/tui.ts 5` takes five starts, and a third of the keys.
  */
 import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import * as esbuild from "esbuild";
@@ -20,14 +25,14 @@ import { build, nodeBundle } from "../scripts/build.mjs";
 import type { Message } from "../src/trace/message.ts";
 import { createRun } from "../src/trace/writer.ts";
 import { blindClick, progress, writeRun } from "../test/tui/runs.ts";
-import { BIN, median, percentile, scratchFolder } from "./measure.ts";
+import { BIN, percentile, scratchFolder } from "./measure.ts";
 
 // Ink brackets each frame as a synchronised update.
 const FRAME = "│.*\x1b\\[\\?2026l";
 const LOOP_TURNS = 40;
-const STARTS = 15;
+const STARTS = Number(process.argv[2] ?? 15);
 // Each of these changes the screen.
-const KEYS = "kkkkkkkkkk2k3k4k1bbjjjjgjjjjGk".repeat(10);
+const KEYS = "kkkkkkkkkk2k3k4k1bbjjjjgjjjjGk".repeat(Math.ceil((STARTS * 2) / 3));
 
 const dir = scratchFolder();
 const env = { PATH: process.env.PATH, TURNSCOPE_DIR: dir };
@@ -68,96 +73,113 @@ async function inkApp(name: string, body: string) {
   return [join(outdir, "stdin.mjs")];
 }
 
-function launch(args: string[]) {
+type Time = { wall: number; cpu: number };
+type Subject = { name: string; args: string[]; shown: string };
+
+function timeOf(pid: number): Time {
+  const statistics = `/proc/${pid}/schedstat`;
+  const cpu = existsSync(statistics) ? Number.parseInt(readFileSync(statistics, "utf8"), 10) / 1e6 : Number.NaN;
+  return { wall: performance.now(), cpu };
+}
+
+function launch({ args }: Subject) {
+  let since: Time = { wall: performance.now(), cpu: 0 };
   const child = spawn(process.execPath, args, { name: "xterm-256color", cols: 200, rows: 50, env });
-  /** The time at which the output from now on first matches. */
+  /** The time from the start, or from the last `press`, until the output from now on matches. */
   const until = (pattern: string) =>
-    new Promise<number>((resolve) => {
+    new Promise<Time>((resolve) => {
       let output = "";
       const listener = child.onData((data) => {
         output += data;
         if (!new RegExp(pattern, "s").test(output)) return;
         listener.dispose();
-        resolve(performance.now());
+        const { wall, cpu } = timeOf(child.pid);
+        resolve({ wall: wall - since.wall, cpu: cpu - since.cpu });
       });
     });
+  function press(key: string) {
+    since = timeOf(child.pid);
+    child.write(key);
+    return until(FRAME);
+  }
   const close = () =>
     new Promise((resolve) => {
       child.onExit(resolve);
       child.kill("SIGKILL");
     });
-  return { child, until, close };
+  return { child, until, press, close };
 }
 
-async function timeStart(args: string[], shown: string, answer?: string) {
-  const started = performance.now();
-  const { child, until, close } = launch(args);
-  if (answer) child.write("?");
-  const [frame, key] = (await Promise.all([until(shown), until(answer ?? shown)])).map((time) => time - started);
-  await close();
-  return { frame, key };
-}
-
-async function timeKeys(args: string[], ready: string) {
-  const { child, until, close } = launch(args);
-  await until(ready);
-  const times = [];
-  for (const key of KEYS) {
-    await setTimeout(30);
-    const pressed = performance.now();
-    child.write(key);
-    times.push((await until(FRAME)) - pressed);
+/** The first row is the baseline. */
+function report(title: string, rows: [name: string, times: Time[]][], share = 0.5) {
+  const figure = (times: Time[], clock: keyof Time) =>
+    percentile(
+      times.map((time) => time[clock]),
+      share,
+    );
+  console.log(title);
+  for (const [name, times] of rows) {
+    const cells = (["wall", "cpu"] as const).map((clock) => {
+      const ms = figure(times, clock);
+      return `  ${clock} ${ms.toFixed(1).padStart(7)} ms ${(ms / figure(rows[0][1], clock)).toFixed(2)}×`;
+    });
+    console.log(`  ${name.padEnd(30)}${cells.join("")}`);
   }
-  await close();
-  return [median(times), percentile(times, 0.95)];
 }
 
-function report(name: string, baselines: number[], times: number[]) {
-  const figures = times.map((ms, at) => `${ms.toFixed(1).padStart(8)} ms  ${(ms / baselines[at]).toFixed(2)}×`);
-  console.log(`  ${name.padEnd(30)}${figures.join("")}`);
-}
-
-type Subject = { name: string; args: string[] };
-
-async function firstFrames(runs: Subject[]) {
-  const empty = await inkApp("empty", "render(<Text>ready</Text>); setInterval(() => {}, 1000);");
-  const baselines = [];
-  const timed = runs.map((run) => ({ ...run, frames: [] as number[], keys: [] as number[] }));
+async function firstFrames(subjects: Subject[], answering: Subject[]) {
+  const timed = subjects.map((subject) => ({ subject, frames: [] as Time[], keys: [] as Time[] }));
   for (let round = 0; round < STARTS; round++) {
-    baselines.push((await timeStart(empty, "ready")).frame);
-    for (const { args, frames, keys } of timed) {
-      const { frame, key } = await timeStart(args, "LOOP", "Keys");
+    for (const { subject, frames, keys } of timed) {
+      const { child, until, close } = launch(subject);
+      const isAsked = answering.includes(subject);
+      if (isAsked) child.write("?");
+      const [frame, key] = await Promise.all([until(subject.shown), until(isAsked ? "Keys" : subject.shown)]);
       frames.push(frame);
       keys.push(key);
+      await close();
     }
   }
-  const baseline = median(baselines);
-  console.log("First frame, and first key answered");
-  report("empty Ink app", [baseline], [baseline]);
-  for (const { name, frames, keys } of timed) report(name, [baseline, baseline], [median(frames), median(keys)]);
+  report(
+    "First frame",
+    timed.map(({ subject, frames }) => [subject.name, frames]),
+  );
+  report(
+    "A key typed ahead, answered",
+    timed.map(({ subject, keys }) => [subject.name, keys]),
+  );
 }
 
-async function keyToFrame(runs: Subject[]) {
-  const scroller = await inkApp(
-    "scroller",
-    `function App() {
-      const [top, setTop] = useState(0);
-      useInput(() => setTop(top + 1));
-      return Array.from({ length: 48 }, (_, at) => <Text key={at}>{top + at} │ {"ready ".repeat(25)}</Text>);
+async function keyToFrame(subjects: Subject[]) {
+  const apps = subjects.map((subject) => ({ ...subject, ...launch(subject), times: [] as Time[] }));
+  await Promise.all(apps.map(({ until }) => until(FRAME)));
+  for (const key of KEYS) {
+    for (const { press, times } of apps) {
+      await setTimeout(10);
+      times.push(await press(key));
     }
-    render(<App />, { maxFps: 1000 });`,
-  );
-  const baseline = await timeKeys(scroller, "ready");
-  console.log("Key to frame, median and 95th percentile");
-  report("Ink scrolling <Text> rows", baseline, baseline);
-  for (const { name, args } of runs) report(name, baseline, await timeKeys(args, " quit"));
+  }
+  await Promise.all(apps.map(({ close }) => close()));
+  const rows = apps.map(({ name, times }): [string, Time[]] => [name, times]);
+  report("Key to frame, median", rows);
+  report("Key to frame, 95th percentile", rows, 0.95);
 }
+
+const EMPTY = "render(<Text>ready</Text>); setInterval(() => {}, 1000);";
+const SCROLLER = `function App() {
+  const [top, setTop] = useState(0);
+  useInput(() => setTop((top) => top + 1));
+  return Array.from({ length: 48 }, (_, at) => <Text key={at}>{top + at} │ {"ready ".repeat(25)}</Text>);
+}
+render(<App />, { maxFps: 1000 });`;
 
 await build();
+const empty = { name: "empty Ink app", args: await inkApp("empty", EMPTY), shown: "ready" };
+const scroller = { name: "Ink, 48 plain rows", args: await inkApp("scroller", SCROLLER), shown: "ready" };
 const runs = [100, 10_000].flatMap((turns) => [
-  { name: `agent, ${turns} turns`, args: [BIN, "view", agentRun(turns)] },
-  { name: `growing history, ${turns} turns`, args: [BIN, "view", growingRun(turns)] },
+  { name: `agent, ${turns} turns`, args: [BIN, "view", agentRun(turns)], shown: "LOOP" },
+  { name: `growing history, ${turns} turns`, args: [BIN, "view", growingRun(turns)], shown: "LOOP" },
 ]);
 execFileSync(process.execPath, [BIN, "ls"], { env });
-await firstFrames(runs);
-await keyToFrame(runs);
+await firstFrames([empty, scroller, ...runs], runs);
+await keyToFrame([scroller, ...runs]);

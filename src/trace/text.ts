@@ -32,6 +32,11 @@ export function compact(count: number): string {
   return `${scaled < 9.95 ? scaled.toFixed(1) : Math.round(scaled)}${unit}`;
 }
 
+/** `850 ms`, `12.4 s`. */
+export function duration(ms: number): string {
+  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+}
+
 /** How long ago a timestamp was: `now`, `5m`, `3h`, `12d`. */
 export function age(timestamp: string | undefined, now: number = Date.now()): string {
   const minutes = (now - Date.parse(timestamp ?? "")) / 60_000;

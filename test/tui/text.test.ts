@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import stringWidth from "string-width";
 import { describe, expect, it } from "vitest";
-import { clip, fit, highlight, line, plain, strong, textWidth } from "../../src/tui/text/cells.ts";
+import { clip, columnsOf, fit, highlight, line, plain, strong, textWidth } from "../../src/tui/text/cells.ts";
 import { atMost, beside, pack, wrap } from "../../src/tui/text/flow.ts";
 import { scrollable } from "../../src/tui/text/scroll.ts";
 
@@ -103,4 +103,13 @@ describe("scrolling", () => {
     expect(texts(window.rows)).toEqual(["row 20000", "… too long to show: o opens all of it"]);
     expect(window.hasMore).toBe(false);
   });
+});
+
+it("turns padding into gaps, and keeps padding that is drawn", () => {
+  const padding = " ".repeat(10);
+  const bar = { text: padding, isMarked: true };
+  expect(columnsOf(line(padding, "a", "", "b", strong("c"), padding, padding, bar, padding))).toEqual([
+    { gap: 10, spans: [{ text: "ab" }, strong("c")] },
+    { gap: 20, spans: [bar] },
+  ]);
 });

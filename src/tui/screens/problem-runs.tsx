@@ -8,7 +8,7 @@ import { compact, counted, excerpt } from "../../trace/text.ts";
 import { Rows } from "../components/rows.tsx";
 import { type Column, Table } from "../components/table.tsx";
 import { blank, form } from "../state/forms.ts";
-import { roomOf } from "../state/layout.ts";
+import { roomOf, tableHeight } from "../state/layout.ts";
 import { holdsWords } from "../state/run-list.ts";
 import type { Change, InScan, ScanView, State } from "../state/state.ts";
 import { bad, faint, good, type Line, line, type Span, strong } from "../text/cells.ts";
@@ -63,8 +63,6 @@ function story({ run, finding }: Item, width: number): Line[] {
   return [run.task ?? "", outcome].map((text) => line(faint(`  ${excerpt(text, width)}`)));
 }
 
-const tableHeight = (state: State) => roomOf(state).height - 2;
-
 function ProblemRuns(state: Open): ReactNode {
   const { result, cursor, runs } = state.scan;
   const { width } = roomOf(state);
@@ -107,8 +105,8 @@ export const problemRunsScreen: Screen<Open> = {
   isOpen: ({ scan }) => scan?.runs !== undefined,
   Body: ProblemRuns,
   hints: () => [
-    ["run", "down", "up"],
     ["open", "open"],
+    ["run", "down", "up"],
     ["problems", "back"],
     ["filter", "search"],
     ["copy path", "copy"],

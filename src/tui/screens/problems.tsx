@@ -32,17 +32,20 @@ function failures({ failed, passed, risk }: Pick<ProblemGroup, "failed" | "passe
   ];
 }
 
-function columnsFor({ groups, totals }: ScanResult): Column<Item>[] {
+const NARROWEST_FOR_WASTE = 60;
+
+function columnsFor({ groups, totals }: ScanResult, width: number): Column<Item>[] {
+  const wasteful = width < NARROWEST_FOR_WASTE ? [] : groups;
   const columns: (Column<Item> | false)[] = [
     { title: "Problem", cell: (group) => (group ? line(severitySign(group), group.title) : line(faint("  All runs"))) },
     { title: "Runs", cell: (group) => line(String(group?.runs.length ?? totals.runs)), isNumber: true },
     totals.judgedBy !== undefined && { title: "Failed", cell: (group) => failures(group ?? totals), isNumber: true },
-    groups.some(({ tokensWasted }) => tokensWasted > 0) && {
+    wasteful.some(({ tokensWasted }) => tokensWasted > 0) && {
       title: "Wasted",
       cell: (group) => line(group?.tokensWasted ? `${group.estimated ? "~" : ""}${compact(group.tokensWasted)}` : ""),
       isNumber: true,
     },
-    groups.some(({ cost }) => cost) && {
+    wasteful.some(({ cost }) => cost) && {
       title: "Cost",
       cell: (group) => line(group?.cost ? describeDollars(group.cost) : ""),
       isNumber: true,
@@ -90,19 +93,23 @@ function* report(result: ScanResult, width: number): LaidOut {
 function overview(state: InScan): Line[] {
   const { result, origin } = state.scan;
   const { width, height } = roomOf(state);
-  const [size = "", ...outcomes] = describeTotals(result.totals);
   const change = result.against ? `${describeComparison(result.against).join(" ")}\n` : "";
-  const sentences = wrap([strong(change), `${size}. ${outcomes.join(" ")}`], width);
+  const [size = "", ...outcomes] = describeTotals(result.totals);
+  const most = Math.floor(height / 5);
+  // A row for each sentence if there is room, or else a paragraph.
+  const [apart = [], together = []] = ["\n", " "].map((gap) => [
+    ...wrap([strong(change), [`${size}.`, ...outcomes].join(gap)], width),
+  ]);
   return [
     line(strong("Turnscope"), `  ${counted(result.groups.length, "problem")}`, faint(`  ${origin}`)),
-    ...atMost(sentences, Math.floor(height / 5), width),
+    ...atMost(apart.length <= most ? apart : together, most, width),
     ...warningRow(caveats(result), width),
     [],
   ];
 }
 
 const evidenceHeight = (state: InScan) => Math.min(Math.floor(roomOf(state).height / 3), 8);
-const tableHeight = (state: InScan) => roomOf(state).height - overview(state).length - evidenceHeight(state) - 1;
+const rankingHeight = (state: InScan) => roomOf(state).height - overview(state).length - evidenceHeight(state) - 1;
 
 function Problems(state: InScan): ReactNode {
   const { result, cursor } = state.scan;
@@ -113,13 +120,13 @@ function Problems(state: InScan): ReactNode {
   return (
     <>
       <Rows>{overview(state)}</Rows>
-      <Box flexDirection="column" height={Math.min(tableHeight(state), groups.length + 3)}>
+      <Box flexDirection="column" height={Math.min(rankingHeight(state), groups.length + 3)}>
         <Table
-          columns={columnsFor(result)}
+          columns={columnsFor(result, width)}
           items={[...groups, undefined]}
           cursor={cursor}
           width={width}
-          height={tableHeight(state)}
+          height={rankingHeight(state)}
         />
       </Box>
       <Rule>{group ? line(faint("─ "), `Problem ${cursor + 1} of ${groups.length} `) : []}</Rule>
@@ -136,14 +143,14 @@ export const problemsScreen: Screen<InScan> = {
   isOpen: ({ scan }) => scan !== undefined,
   Body: Problems,
   hints: () => [
-    ["problem", "down", "up"],
     ["its runs", "open"],
+    ["problem", "down", "up"],
     ["in full", "findings"],
     ["scan again", "scan"],
     ["copy command", "copy"],
   ],
   commands: {
-    ...moving(move, tableHeight),
+    ...moving(move, rankingHeight),
     open: ({ scan }) => ({ scan: { ...scan, runs: { cursor: 0, filter: "" } } }),
     findings: ({ scan }) => ({ sheet: { title: "Problems", rows: ({ width }) => report(scan.result, width), top: 0 } }),
     copy: ({ scan: { result, cursor, origin } }) => ({

@@ -8,7 +8,7 @@ import { age, compact, counted, excerpt } from "../../trace/text.ts";
 import { Rows } from "../components/rows.tsx";
 import { type Column, Table } from "../components/table.tsx";
 import { blank, form } from "../state/forms.ts";
-import { roomOf } from "../state/layout.ts";
+import { roomOf, tableHeight } from "../state/layout.ts";
 import { cursorOf, type Listed, listed, moveInList, selectedRun } from "../state/run-list.ts";
 import type { Change, State } from "../state/state.ts";
 import { accent, clip, faint, joined, type Line, line, spread, strong } from "../text/cells.ts";
@@ -67,8 +67,6 @@ function Welcome({ width }: { width: number }): ReactNode {
     </Box>
   );
 }
-
-const tableHeight = (state: State) => roomOf(state).height - 2;
 
 function RunList(state: State): ReactNode {
   const { runs, filter, origin, marked } = state.list;

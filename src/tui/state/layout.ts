@@ -16,6 +16,9 @@ export function roomOf({ columns, rows }: State): { width: number; height: numbe
   return { width: Math.max(columns, SMALLEST.columns) - 2, height: Math.max(rows, SMALLEST.rows) - 2 };
 }
 
+/** Of a table under a title and a blank row. */
+export const tableHeight = (state: State): number => roomOf(state).height - 2;
+
 export type RunLayout = {
   width: number;
   diagnosisHeight: number;

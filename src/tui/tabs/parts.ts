@@ -62,10 +62,6 @@ export function diffBetween(a: Turn, b: Turn, { run, isMasked }: TabProps): Turn
   return diffTurns(a, b, { masked: isMasked, world: worldBetween(a, b, run.blob), header: run.header });
 }
 
-export function duration(ms: number): string {
-  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
-}
-
 export function callRows(call: ToolCall, width: number, sign = "→ ", fate?: Span): Rows {
   const args = describeCall(call).slice(call.name.length);
   const notes = [call.label ?? call.target, call.id && `(${call.id})`]

@@ -1,12 +1,12 @@
 /** The Reply tab: what the model answered, how many tries that took, and what came of it. */
+import { resultsOf } from "../../analysis/steps/answers.ts";
 import { answererOf } from "../../model/label.ts";
-import type { Run } from "../../runs/run.ts";
 import type { Attempt, CallError, ToolResult, Turn } from "../../trace/events.ts";
 import type { ToolCall } from "../../trace/message.ts";
-import { counted } from "../../trace/text.ts";
+import { counted, duration } from "../../trace/text.ts";
 import { accent, bad, faint, good, line, type Span, strong, warn } from "../text/cells.ts";
 import { type Rows, wrap } from "../text/flow.ts";
-import { callRows, duration, heading, type Tab, type TabProps, TEXT_HINTS } from "./parts.ts";
+import { callRows, heading, type Tab, type TabProps, TEXT_HINTS } from "./parts.ts";
 
 function facts(turn: Turn, width: number): Rows {
   const { usage = {}, latencyMs, reply } = turn;
@@ -32,18 +32,6 @@ function* attemptRows(attempts: Attempt[], width: number): Rows {
     yield* wrap([`${answererOf({ provider, model })}  `, outcome, wait], width, [faint(`${at + 1}. `)]);
     for (const note of notes) yield* wrap(faint(note), width, line("   "));
   }
-}
-
-/** A log has no outcome of its own: its results are what follows the reply in the next input. */
-function resultsOf({ outcome, turn, reply }: Turn, run: Run): ToolResult[] {
-  if (outcome?.results.length) return outcome.results;
-  const next = run.next(turn);
-  const messages = next === undefined ? [] : run.turn(next).input.messages;
-  const replyAt = messages.findLastIndex(({ role }) => role === "assistant");
-  const answers = replyAt < 0 || !reply ? [] : messages.slice(replyAt + 1);
-  return answers.map(({ text, callId, toolName, role, isError }) => {
-    return { text, callId, isError, name: role === "tool" ? toolName : `from ${role}` };
-  });
 }
 
 /** The place of the call that a result answers, or -1. Results may come in any order, but then they have ids. */
@@ -82,7 +70,8 @@ function* resultRows(results: ToolResult[], calls: ToolCall[], width: number): R
 function* rows({ run, turn: number, width }: TabProps): Rows {
   const turn = run.turn(number);
   const { reply, error, attempts = [], outcome } = turn;
-  const [calls, results] = [reply?.toolCalls ?? [], resultsOf(turn, run)];
+  const next = run.next(number);
+  const [calls, results] = [reply?.toolCalls ?? [], resultsOf(turn, next === undefined ? undefined : run.turn(next))];
   function* part(title: string, body: Rows): Rows {
     yield heading(accent(title), width);
     yield* body;
@@ -95,7 +84,7 @@ function* rows({ run, turn: number, width }: TabProps): Rows {
   if (error) yield* part("error", wrap(bad(describeError(error)), width));
   if (error?.failedGeneration) yield* part("what the provider rejected", wrap(error.failedGeneration, width));
   yield* resultRows(results, calls, width);
-  if (calls.length > 0 && results.length === 0 && run.status !== "running")
+  if (calls.length > 0 && results.length === 0 && !turn.replayOf && run.status !== "running")
     yield* part("result", wrap(faint("The log holds none."), width));
   if (outcome?.effect && !results.some(({ effect }) => effect))
     yield* part("what really happened", wrap(outcome.effect.summary, width));

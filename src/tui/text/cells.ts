@@ -1,6 +1,7 @@
 /** Styled text, measured in terminal cells. Views return these, and `components/rows.tsx` draws them. */
 import { LRUCache } from "lru-cache";
 import stringWidth from "string-width";
+import { patternFor } from "../../runs/matches.ts";
 import { printable } from "../../trace/text.ts";
 
 /** What a stretch of text means. How that looks depends on the terminal. */
@@ -140,7 +141,7 @@ export function plain(row: Line): string {
 /** Marks every occurrence of `query`, whatever its case and however the row is divided into spans. */
 export function highlight(row: Line, query: string): Line {
   if (query === "") return row;
-  const pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "giu");
+  const pattern = new RegExp(patternFor(query), "gi");
   const edges = [...plain(row).matchAll(pattern)].flatMap((match) => [match.index, match.index + match[0].length]);
   if (edges.length === 0) return row;
   let offset = 0;

@@ -1,8 +1,8 @@
 /** Two runs side by side: where they part, why, and what each did. */
 import type { Comparison, DecidedTurn, RunTotals } from "../../analysis/diff/compare.ts";
-import { compact, counted } from "../../trace/text.ts";
+import { compact, counted, duration } from "../../trace/text.ts";
 import { changeRows } from "../tabs/diff-lines.ts";
-import { type DiffOptions, duration, heading, WIDEST } from "../tabs/parts.ts";
+import { type DiffOptions, heading, WIDEST } from "../tabs/parts.ts";
 import { accent, clip, faint, good, type Line, line, type Phrase, strong, warn } from "../text/cells.ts";
 import { beside, columnWidth, type Rows, wrap } from "../text/flow.ts";
 
