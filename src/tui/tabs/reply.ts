@@ -13,8 +13,8 @@ function facts(turn: Turn, width: number): Rows {
   const name = answererOf(turn);
   const figures = [
     usage.input !== undefined && `${counted(usage.input, "token")} in`,
-    usage.cached && `${usage.cached} cached`,
-    usage.output !== undefined && `${usage.output} out`,
+    usage.cached && counted(usage.cached, "cached", "cached"),
+    usage.output !== undefined && counted(usage.output, "out", "out"),
     latencyMs !== undefined && duration(latencyMs),
   ];
   const finish = reply?.finish && reply.finish !== "stop" ? `  ended by ${reply.providerFinish ?? reply.finish}` : "";

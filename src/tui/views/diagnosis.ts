@@ -33,7 +33,9 @@ function withoutFaults(run: Run, width: number): Rows {
   const { isWell, sentences } = run.ending();
   if (!isWell) return wrap([warn(sentences[0] ?? ""), "  ", sentences.slice(1).join("  ")], width, [warn("✗ ")]);
   const verdict = run.status === "running" ? "No faults so far." : "No faults found.";
-  return wrap([good(verdict), "  ", sentences.join(" ")], width, [good("✓ ")]);
+  // Too little of such a log's inputs is there for most faults to show.
+  const caveat = warn(run.header.notReplayable ? `  ${run.header.notReplayable}` : "");
+  return wrap([good(verdict), caveat, "  ", sentences.join(" ")], width, [good("✓ ")]);
 }
 
 /** At most `height` rows. A cause has first call on them. */

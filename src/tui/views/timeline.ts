@@ -60,13 +60,15 @@ function foldedRow(item: Item, digits: number): Line {
 
 function turnRow(view: RunView, item: Item, digits: number, width: number): Line {
   const { action = "(unreadable)", mark = "none" } = view.run.row(item.first) ?? {};
+  // The count of a reply's further actions stays in sight when the first is cut short.
+  const [, first = action, more = ""] = /^(.*)( \(\+\d+\))$/s.exec(action) ?? [];
   const isSelected = item.first === view.turn;
   const number = String(item.first).padStart(digits);
   const cursor = isSelected ? "▸" : item.first === view.marked ? "*" : " ";
   const start = line(accent(`${cursor} `), isSelected ? strong(number) : faint(number), " ", ...bracket(item));
   const row = spread(
-    [...start, ...line(isSelected ? strong(action) : action)],
-    line(" ", markLabel(mark, width < ROOMY_WIDTH)),
+    [...start, ...line(isSelected ? strong(first) : first)],
+    line(faint(more), " ", markLabel(mark, width < ROOMY_WIDTH)),
     width,
   );
   return isSelected && view.focus === "timeline" ? selected(row) : row;
