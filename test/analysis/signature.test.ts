@@ -22,6 +22,7 @@ describe("a loop on an error", () => {
     ["Error: timed out after 30s at 2026-01-02T10:00:00Z", "Error: timed out after 1.5s at 10:04"],
     ["Error: no account for ann@example.com", "Error: no account for bo@test.org"],
     ["Error: cannot reach https://a.example/x?y=1&z=b", "Error: cannot reach http://localhost:8001/"],
+    ["Error: `if a:\n    pass` was not found", "Error: `return b` was not found"],
     ["Error: rows 1, 2, 3 are locked", "Error: rows 14 are locked"],
     [traceback("a.py", "KeyError: 4"), traceback("/srv/b.py", "KeyError: 17")],
   ])("has one signature for %j and its like", (a, b) => expect(failing(a)).toBe(failing(b)));

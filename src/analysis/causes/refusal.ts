@@ -14,6 +14,8 @@ import { staleEdit } from "./stale-edit.ts";
 const NAMES_ERROR = /^.{0,60}?(?:\w*(?:error|exception)\b(?!\()|\bfail(?:ed|ure)?\b|\bfatal\b).*$/gim;
 // What a shell tool puts above a command's own words, such as its exit code and its time.
 const SHELL_HEADER = /^(?:.{1,60}\n){1,5}Output:\s*\n(?=\S)/;
+// Not a fenced block, which holds the output itself.
+const IN_BACKTICKS = /(?<!`)`[^`]+`(?!`)/g;
 const SHORT_ERROR = 200;
 const LONGEST_ERROR = 20_000;
 const MOST_NAMED = 8;
@@ -55,10 +57,8 @@ function errorIn(result: string): string {
  */
 function gistOf(result: string, args: unknown): string {
   const quoted = textsIn(args).filter(({ length }) => length > 2);
-  const bare = quoted
-    .sort((a, b) => b.length - a.length)
-    .reduce(withoutWord, result.slice(0, LONGEST_ERROR).replace(/`[^`\n]*`/g, GAP));
-  return errorIn(generalised(bare));
+  const bare = quoted.sort((a, b) => b.length - a.length).reduce(withoutWord, result.slice(0, LONGEST_ERROR));
+  return errorIn(generalised(bare.replace(IN_BACKTICKS, GAP)));
 }
 
 function textsIn(value: unknown): string[] {
