@@ -131,7 +131,7 @@ function startTask(context: ReadContext, { receipts, system }: { receipts?: Rece
     if (entry.isSummary) {
       // A summary in the model's voice follows the task; one in the user's takes its place too.
       const isByModel = entry.role === "assistant";
-      if (isByModel) conversation.reply({ timestamp: entry.ts, reply: { text, toolCalls: [] } });
+      if (isByModel) conversation.reply({ timestamp: entry.ts, model: request.model, reply: { text, toolCalls: [] } });
       conversation.rewind(opening.length + Number(isByModel));
       conversation.tell(said(entry.role, text));
       asked = [];
