@@ -28,8 +28,8 @@ const kindsIn = ({ findings }) => findings.map(({ kind }) => kind);
 const blindSpotIn = ({ findings }) => findings.find(({ kind }) => kind === "blind-spot")?.summary;
 
 test.each([
-  ["alone, its actions are read", false],
-  ["with --browser, its loop and its blind spot are named", true],
+  ["alone, its loop is found", false],
+  ["with --browser, its blind spot is named too", true],
 ])("browser-use: %s, and it plays back", async (_, isWatched) => {
   const server = await provider((request, { replies }) => {
     const click = { index: Number(lastMatch(request, /\[(\d+)\]<button/g)) };
@@ -46,8 +46,7 @@ test.each([
   expect(recorded, recorded.stderr).toMatchObject({ code: 0, turns: CLICKS + 1, unstored: {} });
   const decisions = (await turnsOf(box.traces)).map(({ reply }) => describeDecision(reply).split(" ")[0]);
   expect(decisions).toEqual([...Array(CLICKS).fill("click"), "done"]);
-  // Its own count of the page's elements wavers from turn to turn, so the prompts alone may not show the loop.
-  if (isWatched) expect(kindsIn(recorded)).toContain("loop");
+  expect(kindsIn(recorded)).toContain("loop");
   expect(blindSpotIn(recorded)).toEqual(isWatched ? expect.stringMatching(/Gift wrap.*chosen/s) : undefined);
 
   // Its prompts name each tab by a random id.

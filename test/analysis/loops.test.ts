@@ -235,7 +235,12 @@ describe("a prompt that is written afresh", () => {
   it("reads the actions that a reply lists in JSON, and knows the history's lines about them", () => {
     const reply = { text: '{"next_goal":"Wrap","action":[{"click":{"index":4},"input":null}]}', toolCalls: [] };
     const steps = (count: number) => '<step>\nWrap\nResult\nClicked button "Gift wrap"\n'.repeat(count);
-    const turns = times(6, (at) => [turnWith([say("user", `${steps(at)}[4]<button />`)], { reply })]);
+    const nudges = { 4: "You have taken 5 steps with no plan.", 5: "Nothing changed across 6 consecutive actions." };
+    const turns = times(6, (at) => [
+      turnWith([say("user", `${steps(at)}<page_stats>${6 + (at % 2)} total\n[4]<button />\n${nudges[at] ?? ""}`)], {
+        reply,
+      }),
+    ]);
     expect(analyse(turns).findings).toMatchObject([{ kind: "loop", lastTurn: 6 }, { kind: "same-view" }]);
   });
 

@@ -17,12 +17,14 @@ const NUMBERING = /^\d{1,6}(?=[.):] )/gm;
 const HEADING = /^[\w ]{1,30}:$/;
 // What stands in for a history that is still empty.
 const PLACEHOLDER = /^\W{0,4}(?:[\w ]{1,24}:)?\W{0,4}(?:none|empty|nothing|no \w+)(?: yet| so far)?\W{0,4}$/i;
+// browser-use's totals of a page waver while it stands still, and a real change shows in the page's own lines.
+const PAGE_TOTALS = "<page_stats>";
 
 function linesOf(text: string): Lines {
   const lines: Lines = new Map();
   for (const raw of text.replace(NUMBERING, "‹step›").split("\n")) {
     const line = raw.trim();
-    if (line !== "") lines.set(line, (lines.get(line) ?? 0) + 1);
+    if (line !== "" && !line.startsWith(PAGE_TOTALS)) lines.set(line, (lines.get(line) ?? 0) + 1);
   }
   return lines;
 }

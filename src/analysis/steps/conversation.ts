@@ -74,7 +74,8 @@ export function createConversation(run: RunEvent, readBlob: ReadBlob): Conversat
         : { sight, unseen: [] };
     const isBlind = seen.unseen.some((each) => each.turn === turn.turn && each.verdict === "blind-spot");
     // The model cannot learn from a change that it is not shown, so a blind turn is judged by what it was shown.
-    const isInTheDark = next ? isBlind && identical : before?.mark === "blind";
+    const isUntold = identical || (turn.context.prompt && feedback.every(({ text }) => text === ""));
+    const isInTheDark = next ? isBlind && isUntold : before?.mark === "blind";
     const taken = isInTheDark ? stepsWith(false) : watched;
     const isRefused = results.some(({ refused }) => refused);
     const told = taken.map((step) => withEarlier(step, next));
