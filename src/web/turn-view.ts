@@ -2,10 +2,10 @@
 import type { TurnDiff } from "../analysis/diff/turn-diff.ts";
 import { isRecord } from "../analysis/digest.ts";
 import type { TurnRow } from "../analysis/report.ts";
+import { newestOf, resultsOf } from "../analysis/steps/answers.ts";
 import { labelOf } from "../model/label.ts";
 import type { Box } from "../page/snapshot.ts";
-import type { StoredResult, Turn } from "../trace/events.ts";
-import type { Message } from "../trace/message.ts";
+import type { Turn } from "../trace/events.ts";
 import type { TurnView } from "./protocol.ts";
 
 /** `next` is the turn that continues it, and `diff` is against that one. */
@@ -25,7 +25,7 @@ export function viewOf({ turn, next, row, diff, boxesBefore }: TurnFacts): TurnV
     attempts,
     replayOf,
     outcome,
-    results: outcome?.results.length ? outcome.results : resultsIn(next, turn),
+    results: resultsOf(turn, next),
     plan: planAfter(turn, next),
     url: world?.url,
     before: world?.screenshot,
@@ -34,23 +34,6 @@ export function viewOf({ turn, next, row, diff, boxesBefore }: TurnFacts): TurnV
     told: next && diff?.world?.blind ? { before: pageTextOf(turn), after: pageTextOf(next) } : undefined,
     boxesBefore,
   };
-}
-
-/** What follows the model's last reply. An input that has none is all new. */
-function newestOf({ input: { messages } }: Turn): Message[] {
-  return messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
-}
-
-function resultsIn(next: Turn | undefined, { reply, replayOf }: Turn): StoredResult[] {
-  // The samples of a replay follow one another, and answer nothing.
-  if (!reply || replayOf || !next?.input.messages.some(({ role }) => role === "assistant")) return [];
-  const nameOf = (callId?: string) => reply.toolCalls.find(({ id }) => callId && id === callId)?.name;
-  return newestOf(next).map(({ role, text, callId, toolName, isError }) => ({
-    callId,
-    name: role === "tool" ? (toolName ?? nameOf(callId)) : `from ${role}`,
-    text,
-    isError,
-  }));
 }
 
 /** A plan comes with a reply, so no input holds the newest one until the next turn. */

@@ -1,6 +1,6 @@
 /** The chosen turn, in the tabs of the terminal UI. */
 import { type ReactNode, useCallback, useEffect, useRef } from "react";
-import { compact } from "../../../trace/text.ts";
+import { compact, duration } from "../../../trace/text.ts";
 import type { Overview, TurnView } from "../../protocol.ts";
 import { describeVariant } from "../../wording.ts";
 import { Facts, Failure } from "../common.tsx";
@@ -88,8 +88,7 @@ function TurnTitle({ view: { turn, row, model, usage, latencyMs, replayOf } }: {
           model,
           usage?.input !== undefined && `${compact(usage.input)} tokens in`,
           usage?.output !== undefined && `${compact(usage.output)} out`,
-          latencyMs !== undefined &&
-            (latencyMs < 1000 ? `${Math.round(latencyMs)} ms` : `${(latencyMs / 1000).toFixed(1)} s`),
+          latencyMs !== undefined && duration(latencyMs),
         ]}
       />
     </header>
