@@ -36,9 +36,11 @@ import { turnscope } from "./logs/turnscope.ts";
 import { vcr, yamlCassette } from "./logs/vcr.ts";
 import { describeUnread } from "./unread.ts";
 
-/** The first that recognises a file reads it, so the loosest come last. */
+/** The first that recognises a file reads it, so the commonest come first and the loosest last. */
 const FORMATS: Format[] = [
   turnscope,
+  claudeCode,
+  codex,
   otlp,
   atif,
   browserUse,
@@ -46,8 +48,6 @@ const FORMATS: Format[] = [
   miniSweAgent,
   tauBench,
   openHands,
-  claudeCode,
-  codex,
   geminiCli,
   cline,
   opencode,
