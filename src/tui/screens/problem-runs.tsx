@@ -40,14 +40,21 @@ function nameOf({ id }: ScannedRun, width: number): Line {
   return characters.length > width ? line(faint("…"), characters.slice(1 - width).join("")) : line(id);
 }
 
+const WIDTH_OF_PLACE = 24;
 const WIDTH_OF_FIGURES = 48;
+const NARROWEST_FOR_FIGURES = 70;
 
 function columnsFor(width: number, isPriced: boolean): Column<Item>[] {
   const cost = ({ run }: Item) => line(run.dollars === undefined ? "" : describeDollars(run.dollars));
-  return [
-    { title: "Run", cell: ({ run }) => nameOf(run, Math.max(width - WIDTH_OF_FIGURES, 12)) },
+  const hasFigures = width >= NARROWEST_FOR_FIGURES;
+  const place: Column<Item>[] = [
+    { title: "Run", cell: ({ run }) => nameOf(run, width - (hasFigures ? WIDTH_OF_FIGURES : WIDTH_OF_PLACE)) },
     { title: "Outcome", cell: ({ run }) => [outcomeOf(run)] },
     { title: "Where", cell: ({ finding }) => line(finding ? describeTurns(finding) : "") },
+  ];
+  if (!hasFigures) return place;
+  return [
+    ...place,
     { title: "Turns", cell: ({ run }) => line(String(run.turns)), isNumber: true },
     {
       title: "Tokens",

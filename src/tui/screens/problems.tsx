@@ -2,7 +2,7 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
 import { describeDollars, percent } from "../../analysis/cost/wording.ts";
-import type { ProblemGroup, ScanComparison, ScanResult } from "../../runs/scan/result.ts";
+import type { ProblemGroup, ScanComparison, ScanResult, ScanTotals } from "../../runs/scan/result.ts";
 import {
   describeComparison,
   describeRisk,
@@ -24,9 +24,12 @@ import { moving, type Screen, unlessBusy, within } from "./screen.ts";
 /** The last row of the table stands for every run, so that those with no problem can be reached too. */
 type Item = ProblemGroup | undefined;
 
-function failures({ failed, passed, risk }: Pick<ProblemGroup, "failed" | "passed" | "risk">): Line {
-  if (failed + passed === 0) return [];
-  const share = percent(failed / (failed + passed));
+function failures(group: Item, totals: ScanTotals): Line {
+  const { failed, passed } = group ?? totals;
+  // Without a grader, a run that does not say how it ended has not failed.
+  const judged = totals.judgedBy === "ending" ? (group?.runs.length ?? totals.runs) : failed + passed;
+  if (judged === 0) return [];
+  const [share, risk] = [percent(failed / judged), group?.risk];
   return [
     risk?.verdict === "worse" ? bad(`↑ ${share}`) : risk?.verdict === "better" ? good(`↓ ${share}`) : faint(share),
   ];
@@ -39,7 +42,7 @@ function columnsFor({ groups, totals }: ScanResult, width: number): Column<Item>
   const columns: (Column<Item> | false)[] = [
     { title: "Problem", cell: (group) => (group ? line(severitySign(group), group.title) : line(faint("  All runs"))) },
     { title: "Runs", cell: (group) => line(String(group?.runs.length ?? totals.runs)), isNumber: true },
-    totals.judgedBy !== undefined && { title: "Failed", cell: (group) => failures(group ?? totals), isNumber: true },
+    totals.judgedBy !== undefined && { title: "Failed", cell: (group) => failures(group, totals), isNumber: true },
     wasteful.some(({ tokensWasted }) => tokensWasted > 0) && {
       title: "Wasted",
       cell: (group) => line(group?.tokensWasted ? `${group.estimated ? "~" : ""}${compact(group.tokensWasted)}` : ""),
