@@ -1,7 +1,9 @@
 /** From stored samples to a replay's result. */
+
 import { sameDecision } from "../analysis/steps/decision.ts";
 import type { Model } from "../model/models.ts";
 import type { Turn } from "../trace/events.ts";
+import { groupBy } from "../trace/group-by.ts";
 import type { Reply } from "../trace/message.ts";
 import { excerpt } from "../trace/text.ts";
 import { failureOf, keyOf, notesOf, type Sample } from "./journal.ts";
@@ -124,14 +126,4 @@ function divergence(readings: Reading[]): number | null {
   );
   const left = [...compared].filter(([, some]) => some.filter(({ same }) => !same).length > some.length / 2);
   return left.map(([turn]) => turn).sort((a, b) => a - b)[0] ?? null;
-}
-
-function groupBy<T, K>(items: T[], keyFor: (item: T) => K): Map<K, T[]> {
-  const groups = new Map<K, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyFor(item)) ?? [];
-    group.push(item);
-    groups.set(keyFor(item), group);
-  }
-  return groups;
 }

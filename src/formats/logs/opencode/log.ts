@@ -1,9 +1,10 @@
 /** opencode's sessions: from `opencode export`, from its server's API, and the events of `opencode run --format json`. */
+
 import * as z from "zod";
+import { groupBy } from "../../../trace/group-by.ts";
 import { anyRecord, type Format, type LogReader, type ReadContext } from "../../format.ts";
 import * as maybe from "../../shared/maybe.ts";
 import type { Header } from "../../shared/run.ts";
-import { groupBy } from "../otlp/arrange.ts";
 import { readSession } from "./session.ts";
 
 const sessionId = z.string().startsWith("ses");

@@ -1,4 +1,5 @@
 /** Which spans are distinct model calls, and which calls belong to one run. */
+import { groupBy } from "../../../trace/group-by.ts";
 import type { Message } from "../../../trace/message.ts";
 import { defined } from "../../../wire/json.ts";
 import type { CallSpan } from "./call.ts";
@@ -64,13 +65,3 @@ export function groupIntoRuns(calls: CallSpan[]): CallSpan[][] {
 }
 
 const openingOf = (messages: Message[]) => messages.find(({ role }) => role === "user")?.text;
-
-export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
-    group.push(item);
-    groups.set(keyOf(item), group);
-  }
-  return groups;
-}

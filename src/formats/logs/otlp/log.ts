@@ -1,11 +1,13 @@
 /** OpenTelemetry traces. Spans come in no order, so the model calls among them are held until the end. */
+
 import * as z from "zod";
+import { groupBy } from "../../../trace/group-by.ts";
 import { STAND_INS } from "../../../trace/message.ts";
 import { counted, excerpt } from "../../../trace/text.ts";
 import { anyRecord, type Format, type LogReader, type ReadContext } from "../../format.ts";
 import { applyNotes } from "../../shared/notes.ts";
 import { type Header, importRun } from "../../shared/run.ts";
-import { distinctCalls, groupBy, groupIntoRuns } from "./arrange.ts";
+import { distinctCalls, groupIntoRuns } from "./arrange.ts";
 import { type CallSpan, createCallReader, isModelCall, isStrangeCall } from "./call.ts";
 import { PrintedSpan, readDocument, type Span, type SpanLog } from "./spans.ts";
 import { distinctTools, readToolSpan, type ToolSpan, takeTools } from "./tools.ts";

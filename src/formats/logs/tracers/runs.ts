@@ -1,6 +1,8 @@
 /** The model calls and tool runs that a tracing service exports, in any order, as runs. */
+
 import type { TurnDraft } from "../../../trace/draft.ts";
 import type { ToolResult } from "../../../trace/events.ts";
+import { groupBy } from "../../../trace/group-by.ts";
 import type { Message, Reply, Usage } from "../../../trace/message.ts";
 import { counted, excerpt } from "../../../trace/text.ts";
 import { defined } from "../../../wire/json.ts";
@@ -14,7 +16,7 @@ import type { Fields } from "../calls/fields.ts";
 import { createRequestReader } from "../calls/request.ts";
 import { readResponse } from "../calls/response.ts";
 import { loggedCall } from "../logged-call.ts";
-import { distinctCalls, groupBy, groupIntoRuns } from "../otlp/arrange.ts";
+import { distinctCalls, groupIntoRuns } from "../otlp/arrange.ts";
 import type { CallSpan } from "../otlp/call.ts";
 
 type Timed = { id: string; trace: string; start?: string; error?: string };
