@@ -74,7 +74,7 @@ export function createAnalyser(readBlob: ReadBlob, ownRules: Rule[] = []): Analy
   function addTurn(event: TurnEvent): void {
     const { turn, timestamp, provider, reply, error, world, usage, attempts } = event;
     const context = readContext(turn, event.input);
-    const actions = actionsIn(event);
+    const actions = actionsIn(event, context);
     const contextTokens = usage?.input ?? context.tokens;
     const tokens = reply ? contextTokens + (usage?.output ?? 0) : 0;
     if (reply && usage?.input === undefined) isEstimated = true;
@@ -121,9 +121,9 @@ export function createAnalyser(readBlob: ReadBlob, ownRules: Rule[] = []): Analy
   return { add, report };
 }
 
-function actionsIn({ reply, error }: TurnEvent): Action[] {
+function actionsIn({ reply, error }: TurnEvent, { tools, lastReply }: StoredContext): Action[] {
   if (error) return isOutage(error) ? [] : actionsOf({ text: error.failedGeneration ?? "", toolCalls: [] });
-  return reply ? actionsOf(reply) : [];
+  return reply ? actionsOf(reply, { usesTools: Boolean(tools?.length || lastReply?.message.toolCalls?.length) }) : [];
 }
 
 function enter(account: Account, settlement: Settlement, { memory }: Thread, isFinal: boolean): void {

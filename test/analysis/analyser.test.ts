@@ -29,6 +29,14 @@ describe("identical inputs", () => {
   });
 });
 
+it("fenced code is a command for an agent with no tools, and part of the answer for one that has them", () => {
+  const reply = { text: "Run this:\n```sh\nmake test\n```", toolCalls: [] };
+  const answerWith = (tools) =>
+    analyse([turnWith([], { reply, input: { messages: [say("user", "How?")], tools } })]).closing.answer;
+  expect(answerWith([])).toBeUndefined();
+  expect(answerWith([{ name: "bash" }])).toContain("Run this");
+});
+
 describe("the analyser", () => {
   const someMoves = fc.array(
     fc.constantFrom(

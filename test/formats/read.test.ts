@@ -120,7 +120,7 @@ describe("damage", () => {
     await expect(read(content)).rejects.toMatchObject({
       name: "UserError",
       message: expect.stringMatching(message),
-      cure: expect.stringMatching(/browser-use.*Claude Code.*call logs/),
+      cure: expect.stringMatching(/Claude Code.*browser-use.*call logs/),
     });
   });
 

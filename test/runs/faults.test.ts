@@ -186,10 +186,10 @@ test("a damaged line costs only its own turn, and is reported by number", async 
 test("a trace from a newer format is refused by name, and hides no other run", async () => {
   const { dir, run } = workspace();
   const [newer, current] = [writeRun(dir, growingTurns(1)), writeRun(dir, growingTurns(1))];
-  writeFileSync(newer.path, readFileSync(newer.path, "utf8").replace('"version":1', '"version":2'));
+  writeFileSync(newer.path, readFileSync(newer.path, "utf8").replace(/"version":\d+/, '"version":99'));
   expect(await run(["show", newer.id, "1"])).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining("format version 2"),
+    stderr: expect.stringContaining("format version 99"),
   });
   expect(await run(["ls"])).toMatchObject({
     code: 0,

@@ -34,10 +34,13 @@ const ARGS_FIELDS = ["args", "arguments", "parameters", "params", "input", "acti
 
 const LABEL_LENGTH = 80;
 
-/** Its tool calls; failing those, the command or JSON in its text; failing that, the text itself. */
-export function actionsOf({ toolCalls, text }: Reply): Action[] {
+/**
+ * Its tool calls; failing those, the command or JSON in its text; failing that, the text itself. An agent that
+ * `usesTools` of its provider's runs no fenced code, which is then part of what it says.
+ */
+export function actionsOf({ toolCalls, text }: Reply, { usesTools = false } = {}): Action[] {
   if (toolCalls.length > 0) return toolCalls.map(actionOf);
-  const written = writtenCall(text);
+  const written = writtenCall(text, usesTools);
   if (written) return (listedCalls(written) ?? [written]).map(actionOf);
   const call = { name: "reply", args: text.trim() };
   return [{ call, key: digestOf(call.args), purpose: "say" }];
@@ -79,11 +82,12 @@ function without(args: unknown, isLeftOut: (key: string) => boolean): unknown {
 }
 
 /** The call of an agent that does not use its provider's tool calling. */
-function writtenCall(text: string): ToolCall | undefined {
+function writtenCall(text: string, usesTools: boolean): ToolCall | undefined {
   const [, language, block] = [...text.matchAll(/```([\w-]*)[ \t]*\r?\n(.*?)```/gs)].at(-1) ?? [];
   const afterBlocks = block === undefined ? text : text.slice(text.lastIndexOf("```"));
   const json = jsonCall(afterBlocks) ?? (block && /^(?:json\w*)?$/.test(language ?? "") && jsonCall(block));
   if (json) return json;
+  if (block !== undefined && usesTools) return undefined;
   if (block !== undefined) return { name: language || "command", args: { command: block.trim() } };
   const [, name, rest] = /^[ \t]*Action:[ \t]*([\w.-]+)(.*)/ims.exec(text) ?? [];
   if (name) return { name, args: rest?.replace(/^\s*Action Input:/i, "").trim() };
