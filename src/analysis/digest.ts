@@ -11,15 +11,20 @@ export type Sum = { low: number; high: number; length: number; lowPower: number;
 const [LOW_BASE, HIGH_BASE] = [0x01000193, 0x9e3779b1];
 
 export function sumOf(text: string): Sum {
-  let [low, high, lowPower, highPower] = [0, 0, 1, 1];
-  for (let at = 0; at < text.length; at++) {
+  const { length } = text;
+  let low = 0;
+  let high = 0;
+  for (let at = 0; at < length; at++) {
     const code = text.charCodeAt(at);
     low = (Math.imul(low, LOW_BASE) + code) | 0;
     high = (Math.imul(high, HIGH_BASE) + code) | 0;
-    lowPower = Math.imul(lowPower, LOW_BASE);
-    highPower = Math.imul(highPower, HIGH_BASE);
   }
-  return { low, high, length: text.length, lowPower, highPower };
+  return { low, high, length, lowPower: power(LOW_BASE, length), highPower: power(HIGH_BASE, length) };
+}
+
+/** In 32 bits, by squaring. */
+function power(base: number, exponent: number): number {
+  return exponent === 0 ? 1 : Math.imul(exponent % 2 ? base : 1, power(Math.imul(base, base), exponent >>> 1));
 }
 
 /** Of the text that these parts make. */

@@ -81,9 +81,11 @@ function linesInQuestion(before: Prompt, after: Prompt): [Lines, Lines] {
     after.parts.filter((part) => !earlier.has(part)),
   ];
   const [old, now] = [totalOf(gone), totalOf(come)];
-  if (come.length === after.parts.length) return [old, now];
+  const shared = after.parts.filter((part) => earlier.has(part));
   const changed = new Set([...surplus(old, now), ...surplus(now, old)]);
-  return [countIn(before, changed), countIn(after, changed)];
+  return shared.some((part) => hasAny(part, changed))
+    ? [countIn(before, changed), countIn(after, changed)]
+    : [old, now];
 }
 
 function totalOf([first = new Map(), ...others]: Lines[]): Lines {
@@ -92,12 +94,16 @@ function totalOf([first = new Map(), ...others]: Lines[]): Lines {
   return total;
 }
 
+function hasAny(part: Lines, wanted: Set<string>): boolean {
+  const [few, many] = part.size < wanted.size ? [part, wanted] : [wanted, part];
+  for (const line of few.keys()) if (many.has(line)) return true;
+  return false;
+}
+
 function countIn({ parts }: Prompt, wanted: Set<string>): Lines {
-  const [counts, few] = [new Map<string, number>(), [...wanted]];
-  for (const part of parts) {
-    if (few.length < part.size && !few.some((line) => part.has(line))) continue;
+  const counts: Lines = new Map();
+  for (const part of parts.filter((each) => hasAny(each, wanted)))
     for (const [line, count] of part) if (wanted.has(line)) counts.set(line, (counts.get(line) ?? 0) + count);
-  }
   return counts;
 }
 

@@ -21,7 +21,7 @@ export type ReadTurn = Pick<
 
 const BARE_ANSWER = 12;
 // A harness's remark on how long the agent has been at it says nothing of what the action did.
-const NUDGE = /^.*\b(?:taken|across|in the last) ‹step› .*\n?/gm;
+const NUDGE = /\b(?:taken|across|in the last) ‹step› /;
 
 const idsInPassage = perPassage(({ text, masked }) => (masked.includes("‹id›") ? bareIdsIn(text) : []));
 
@@ -70,7 +70,9 @@ function promptNews(turn: ReadTurn, next: ReadTurn, opening: StoredContext): str
   // As many ids as there were before any action are the harness's own. More than that, the actions brought.
   const known = ids.length > 0 && ids.length > idsIn(opening).length ? new Set(idsIn(turn.context)) : undefined;
   const brought = known ? ids.filter((id) => !known.has(id)) : [];
-  return [newsIn(before, after, turn.reply).replace(NUDGE, "").trim(), ...brought].join("\n");
+  const news = newsIn(before, after, turn.reply);
+  const said = NUDGE.test(news) ? news.replace(/^.*\n?/gm, (line) => (NUDGE.test(line) ? "" : line)) : news;
+  return [said.trim(), ...brought].join("\n");
 }
 
 function toldIn({ told, system }: StoredContext, carrier: Entry | undefined, recorded: Feedback): Feedback {

@@ -24,11 +24,18 @@ export function isPageText(text: string): boolean {
   return TREE.test(head) || ELEMENT.test(head);
 }
 
+/** Reading `masked` would join all of a long text's passages. */
+function startOf({ passages }: Entry): string {
+  let start = "";
+  for (const { masked } of passages) if (start.length < SEARCHED_CHARS) start += masked;
+  return start;
+}
+
 /** The newest view among what the model has just been told. `look` is the answer to a call that asked for one. */
 export function viewIn({ told }: StoredContext, look?: Entry): View | undefined {
   const entry =
     told.find(({ message }) => message.section === "page") ??
-    told.findLast((each) => each === look || isPageText(each.masked));
+    told.findLast((each) => each === look || isPageText(startOf(each)));
   if (!entry) return undefined;
   const { masked } = entry;
   const first = entry.passages.some(holdsTree) ? masked.search(TREE) : -1;
