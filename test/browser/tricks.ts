@@ -15,6 +15,10 @@ export const REAL: Record<string, [html: string, says: string]> = {
     `<p id="bar"></p>${go("items++; draw()")}<script>let items = 3, t = 0; const draw = () => bar.textContent = t + ' s, ' + items + ' items'; setInterval(() => { t++; draw() }, 150)</script>`,
     "4 items",
   ],
+  "a change inside a noisy node whose first tick comes just before the click": [
+    `<p id="bar">0 s, 3 items</p>${go("items++; draw()")}<script>let items = 3, t = 0, isOver; const draw = () => bar.textContent = t + ' s, ' + items + ' items'; onpointermove = () => isOver = true; setInterval(() => { if (isOver) { t++; draw() } }, 1)</script>`,
+    "4 items",
+  ],
   "words that a noisy node shows on its next tick": [
     `<p id="bar">0</p>${go("done = true")}<script>let t = 0, done; setInterval(() => bar.textContent = done ? 'Finished' : ++t, 30)</script>`,
     "Finished",

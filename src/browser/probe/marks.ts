@@ -79,7 +79,10 @@ export function keepLedger(tracer: Tracer, missesTimers: boolean, isTarget: (nod
     const aspects = marks.get(node) ?? new Map<string, Mark>();
     const earlier = aspects.get(aspect);
     const isNearer = !earlier || RANK.indexOf(mark.cause) < RANK.indexOf(earlier.cause);
-    if (isNearer || (earlier.cause === "background" && mark.cause === "noise")) aspects.set(aspect, mark);
+    // A tick just before the action is doubted, and must not take the action's own change with it into the noise.
+    const endsDoubt = earlier?.doubtedAt !== undefined && mark.cause === "action" && mark.doubtedAt === undefined;
+    if (endsDoubt) doubts.delete(earlier);
+    if (isNearer || endsDoubt || (earlier.cause === "background" && mark.cause === "noise")) aspects.set(aspect, mark);
     Object.assign(aspects.get(aspect) ?? mark, { at: performance.now() });
     marks.set(node, aspects);
   }
