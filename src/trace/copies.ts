@@ -11,7 +11,7 @@ import { isRange, type Piece } from "./input.ts";
 export type Copyable = (string | MessageRange)[];
 
 /** Part of the format: a turn copies only from the latest inputs that weigh this much, which readers keep. */
-export const WINDOW = 16 << 20;
+export const WINDOW = 8 << 20;
 export const RANGE_WEIGHT = 16;
 const LEAST_WEIGHT = 2048;
 

@@ -10,8 +10,8 @@ export type RecentTurns<T> = {
   candidatesFor(next: Outline): T[];
 };
 
-const MOST_BYTES = 64 << 20;
-const LEAST_BYTES = 4096;
+const MOST_BYTES = 16 << 20;
+const LEAST_BYTES = 2048;
 
 export function createRecentTurns<T extends Candidate>(bytesOf: (turn: T) => number): RecentTurns<T> {
   const byLastKey = new Map<string | undefined, Set<T>>();

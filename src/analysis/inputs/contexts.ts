@@ -43,7 +43,8 @@ type ReadPiece = Entry | MessageRange;
 
 type ToolSet = { tools?: Tool[]; digest: Digest; tokens: number };
 
-const KEPT_CHARS = 8 << 20;
+const KEPT_CHARS = 4 << 20;
+const COPIED_CHARS = 2 << 20;
 const ENTRY_CHARS = 600;
 const LONG_TEXT = 2000;
 // No provider takes more results than this in answer to one reply.
@@ -52,7 +53,7 @@ const LONGEST_EXCHANGE = 256;
 export function createContextReader(): (turn: number, input: StoredInput) => StoredContext {
   const fingerprints = createFingerprintTable();
   const entries = createRecent<number, Entry>(KEPT_CHARS, ({ fingerprint }) => fingerprint.tokens * 4 + ENTRY_CHARS);
-  const longTexts = createRecent<string, { role: Message["role"]; passages: Passage[] }>(KEPT_CHARS, ({ passages }) =>
+  const longTexts = createRecent<string, { role: Message["role"]; passages: Passage[] }>(COPIED_CHARS, ({ passages }) =>
     passages.reduce((sum, { bytes }) => sum + bytes, 0),
   );
   const toolSets = createRecent<number, ToolSet>(KEPT_CHARS, ({ tokens }) => tokens * 4);
