@@ -68,10 +68,6 @@ export function canonical(value: unknown): string {
   return stringify(value) ?? "null";
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** The object or array that a text holds, if that is all it holds. */
 export function parseJson(text: string): unknown {
   if (!/^\s*[[{]/.test(text)) return undefined;

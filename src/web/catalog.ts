@@ -3,7 +3,6 @@ import { existsSync } from "node:fs";
 import { LRUCache } from "lru-cache";
 import type { Prices } from "../analysis/cost/prices.ts";
 import type { CostProfile } from "../analysis/cost/profile.ts";
-import { isRecord } from "../analysis/digest.ts";
 import { storedTraces } from "../runs/folder.ts";
 import { followRun } from "../runs/follow.ts";
 import type { Run } from "../runs/run.ts";
@@ -11,6 +10,7 @@ import { costOf } from "../runs/scan/cost.ts";
 import type { ScannedRun, ScanResult } from "../runs/scan/result.ts";
 import type { OpenOptions, Store } from "../runs/store.ts";
 import { UserError } from "../trace/errors.ts";
+import { isObject } from "../wire/json.ts";
 import type { ListedRun } from "./protocol.ts";
 import { listed } from "./views.ts";
 
@@ -99,7 +99,7 @@ export function createCatalog({ store, runs: given = [], map, scan, prices, scan
       if (!parent) return undefined;
       const named = [...given, ...scanned].filter(({ path }) => path === parent.run);
       // A path says too little when its file holds several runs, but each run knows its own replays.
-      const isOwn = (run: Run) => run.replays().some(({ result }) => isRecord(result) && result.run === id);
+      const isOwn = (run: Run) => run.replays().some(({ result }) => isObject(result) && result.run === id);
       const origin = named.length === 1 ? named[0] : given.find((run) => run.path === parent.run && isOwn(run));
       return (origin ?? storedTraces(store.dir).find((trace) => trace.id === parent.run))?.id;
     },

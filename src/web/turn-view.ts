@@ -1,11 +1,11 @@
 /** What the viewer shows of one turn. The server works it out, and so does a report, in the browser. */
 import type { TurnDiff } from "../analysis/diff/turn-diff.ts";
-import { isRecord } from "../analysis/digest.ts";
 import type { TurnRow } from "../analysis/report.ts";
 import { newestOf, resultsOf } from "../analysis/steps/answers.ts";
 import { labelOf } from "../model/label.ts";
 import type { Box } from "../page/snapshot.ts";
 import type { Turn } from "../trace/events.ts";
+import { isObject } from "../wire/json.ts";
 import type { TurnView } from "./protocol.ts";
 
 /** `next` is the turn that continues it, and `diff` is against that one. */
@@ -38,7 +38,7 @@ export function viewOf({ turn, next, row, diff, boxesBefore }: TurnFacts): TurnV
 
 /** A plan comes with a reply, so no input holds the newest one until the next turn. */
 function planAfter(turn: Turn, next: Turn | undefined): string | undefined {
-  const plans = turn.reply?.toolCalls.map(({ args }) => isRecord(args) && args.plan) ?? [];
+  const plans = turn.reply?.toolCalls.map(({ args }) => isObject(args) && args.plan) ?? [];
   const held = (next ?? turn).input.messages.find(({ section }) => section === "plan")?.text;
   return plans.findLast((plan): plan is string => typeof plan === "string" && plan !== "") ?? held;
 }

@@ -1,9 +1,10 @@
 /** Reads what other agents' calls set out to do to a page. They have many words for the same few things. */
 import * as z from "zod";
-import { isRecord, parseJson } from "../../analysis/digest.ts";
+import { parseJson } from "../../analysis/digest.ts";
 import { actionsOf, handleOf } from "../../analysis/steps/action.ts";
 import { purposeOf, spelledOut } from "../../analysis/steps/purpose.ts";
 import type { Reply, ToolCall } from "../../trace/message.ts";
+import { isObject } from "../../wire/json.ts";
 
 /** How a log points at something. */
 export type Pointer =
@@ -170,12 +171,12 @@ export function intentsOf(reply: Reply): Intent[][] {
 /** Some tools take the verb as an argument, and some replies hold a list of actions, or of a form's fields. */
 function unwrap(call: ToolCall): ToolCall[] {
   const { name, args } = call;
-  if (!isRecord(args)) return [call];
+  if (!isObject(args)) return [call];
   const verb = verbOf(name);
   if (verb === "fill form")
     return [args.fields]
       .flat()
-      .filter(isRecord)
+      .filter(isObject)
       .filter((field) => pointerIn(field))
       .map(fieldAsCall);
   if (verb === "tabs") return [{ name: `tabs ${args.action}`, args }];
@@ -183,13 +184,13 @@ function unwrap(call: ToolCall): ToolCall[] {
   const inner = args.actions ?? args.action ?? args.method ?? args.type ?? args.name ?? args.tool;
   if (typeof inner === "string")
     return READERS.has(verbOf(inner)) || name === "" || verb === "computer"
-      ? [{ ...call, name: inner, args: isRecord(args.args) ? args.args : args }]
+      ? [{ ...call, name: inner, args: isObject(args.args) ? args.args : args }]
       : [call];
-  const parts = [inner].flat().filter(isRecord);
+  const parts = [inner].flat().filter(isObject);
   if (parts.length > 0) return parts.flatMap((part) => unwrap({ name: "", args: part }));
   // browser-use's `{"click": {"index": 7}}`.
   const [only, other] = Object.entries(args).filter(([, value]) => value !== null);
-  return name === "" && only && !other && isRecord(only[1]) ? [{ name: only[0], args: only[1] }] : [call];
+  return name === "" && only && !other && isObject(only[1]) ? [{ name: only[0], args: only[1] }] : [call];
 }
 
 function fieldAsCall(field: Record<string, unknown>): ToolCall {
@@ -203,7 +204,7 @@ function verbOf(name: string): string {
 
 function intentOf(call: ToolCall): Intent | undefined {
   const { name, args, target, attributes = {} } = call;
-  const given = isRecord(args) ? args : {};
+  const given = isObject(args) ? args : {};
   const verb = verbOf(name);
   const [, label, path] = /^\S*(?: (".*"))? at (\S+)$/s.exec(target ?? "") ?? [];
   const at: Pointer | undefined = path
@@ -240,7 +241,7 @@ function destinationIn(args: Record<string, unknown>): Pointer | undefined {
   const last = Array.isArray(path) ? path.at(-1) : undefined;
   return (
     pointerTo(to ?? endTarget ?? endRef) ??
-    (x === undefined ? pointerIn(isRecord(last) ? last : { coordinate }) : pointerIn({ x, y }, true))
+    (x === undefined ? pointerIn(isObject(last) ? last : { coordinate }) : pointerIn({ x, y }, true))
   );
 }
 

@@ -1,7 +1,8 @@
 /** Whether the model, when it repeated itself, had its earlier tries and their answers before it. */
 import { type Message, STAND_INS } from "../../trace/message.ts";
 import { counted } from "../../trace/text.ts";
-import { canonical, isRecord } from "../digest.ts";
+import { isObject } from "../../wire/json.ts";
+import { canonical } from "../digest.ts";
 import type { StoredContext } from "../inputs/contexts.ts";
 import { quote } from "../quote.ts";
 import type { Loop } from "../repetition/loops.ts";
@@ -77,7 +78,7 @@ function mentionsIn(context: StoredContext, step: Step): number {
 
 /** The argument that says most, or else the call's name. */
 function argumentOf({ action: { call } }: Step): string {
-  const values = isRecord(call.args) ? Object.values(call.args) : [call.args];
+  const values = isObject(call.args) ? Object.values(call.args) : [call.args];
   const texts = values.map((value) => (typeof value === "string" ? value : canonical(value)));
   return texts.toSorted((a, b) => b.length - a.length)[0] || call.name;
 }

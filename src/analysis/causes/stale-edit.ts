@@ -1,5 +1,7 @@
 /** Why an edit's text to replace is not found: how it differs from the file as the model last read it. */
-import { canonical, isRecord, likeness, wordsOf } from "../digest.ts";
+
+import { isObject } from "../../wire/json.ts";
+import { canonical, likeness, wordsOf } from "../digest.ts";
 import type { Entry } from "../inputs/contexts.ts";
 import { quote } from "../quote.ts";
 import type { RuleTurn } from "../rule.ts";
@@ -20,7 +22,7 @@ type Match = { entry: Entry; lines: string[]; score: number };
 
 export function staleEdit({ action: { call } }: Step, { context }: RuleTurn): Reason | undefined {
   const argument = (name: RegExp) =>
-    Object.entries(isRecord(call.args) ? call.args : {}).find(([key]) => name.test(key))?.[1];
+    Object.entries(isObject(call.args) ? call.args : {}).find(([key]) => name.test(key))?.[1];
   const [old, path] = [argument(OLD_TEXT), argument(PATH)];
   if (typeof old !== "string" || typeof path !== "string" || old.trim() === "") return undefined;
   const wanted = old

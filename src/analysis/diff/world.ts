@@ -2,7 +2,8 @@
 import { effectBetween } from "../../page/effect.ts";
 import { Snapshot } from "../../page/snapshot.ts";
 import type { Effect, Turn, World, WorldChange } from "../../trace/events.ts";
-import { canonical, isRecord, parseJson, shorten } from "../digest.ts";
+import { isObject } from "../../wire/json.ts";
+import { canonical, parseJson, shorten } from "../digest.ts";
 import type { Context } from "../inputs/identical.ts";
 import { align } from "./align.ts";
 import { htmlChanges } from "./html-changes.ts";
@@ -74,7 +75,7 @@ function* jsonChanges(before: unknown, after: unknown, path: string[], name = ""
 
 /** A node of an accessibility tree, or the like, is better known by its name than by its path. */
 function nameOf(node: object): string | undefined {
-  if (!isRecord(node)) return undefined;
+  if (!isObject(node)) return undefined;
   const kind = node.role ?? node.tag ?? node.tagName;
   const name = node.name ?? node.text ?? node.label ?? node.id;
   return typeof kind === "string" && typeof name === "string" ? `${kind} "${name}"` : undefined;

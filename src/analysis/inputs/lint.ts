@@ -1,6 +1,7 @@
 /** Finds the flaws that an agent's own plumbing puts in a history: results and calls that do not belong together. */
 import { describeCall, type Message, type ToolCall } from "../../trace/message.ts";
-import { canonical, isRecord, parseJson, shorten } from "../digest.ts";
+import { isObject } from "../../wire/json.ts";
+import { canonical, parseJson, shorten } from "../digest.ts";
 
 export type AdapterFault = {
   kind: "arguments" | "orphan" | "wrong-name" | "wrong-role" | "unanswered";
@@ -113,7 +114,7 @@ function argumentsOf({ args }: ToolCall): unknown {
 
 /** Filling in defaults and leaving out nulls lose nothing that the model said. */
 function keepsAll(copy: unknown, original: unknown): boolean {
-  if (!isRecord(copy) || !isRecord(original)) return canonical(copy) === canonical(original);
+  if (!isObject(copy) || !isObject(original)) return canonical(copy) === canonical(original);
   return Object.entries(original).every(([key, value]) => value === null || keepsAll(copy[key], value));
 }
 

@@ -1,5 +1,7 @@
 /** Tells calls that are reworded to no avail from batch work, where different calls rightly get one answer. */
-import { canonical, isRecord, likeness, wordsOf } from "../digest.ts";
+
+import { isObject } from "../../wire/json.ts";
+import { canonical, likeness, wordsOf } from "../digest.ts";
 import { type Step, substanceOf } from "../steps/step.ts";
 
 /** `limit` such calls running make a loop. `isWorded`: that rests on the answer reading like an error. */
@@ -27,14 +29,14 @@ export function rewordingOf(before: Step, step: Step): Rewording | undefined {
   if (isSameScript(before, step)) return { limit: 3, isWorded: false };
   if (step.failure && substance >= TELLING_ERROR) return { limit: 3, isWorded };
   // A few searches that find nothing are how exploring goes.
-  const isQuery = purpose !== "write" && isRecord(call.args) && Object.keys(call.args).some((key) => QUERY.test(key));
+  const isQuery = purpose !== "write" && isObject(call.args) && Object.keys(call.args).some((key) => QUERY.test(key));
   return isQuery ? { limit: 5, isWorded: false } : undefined;
 }
 
 /** Rearranged or commented, with the same names and values. With another path or number, it is other work. */
 function isSameScript(...steps: [Step, Step]): boolean {
   const [before = [], after] = steps.map(({ action: { call } }) => {
-    const code = isRecord(call.args) && typeof call.args.code === "string" ? call.args.code : "";
+    const code = isObject(call.args) && typeof call.args.code === "string" ? call.args.code : "";
     return [...new Set(code.replace(/(?:^|\s)(?:#|\/\/) .*/g, "").match(/[\p{L}\d_]+/gu))].sort();
   });
   return before.length >= SCRIPT_TERMS && canonical(before) === canonical(after);

@@ -1,6 +1,7 @@
 /** What a reply does, apart from how the model worded it. */
 import { describeCall, type Reply, type ToolCall } from "../../trace/message.ts";
-import { canonical, type Digest, digestOf, isRecord, parseJson, shorten } from "../digest.ts";
+import { isObject } from "../../wire/json.ts";
+import { canonical, type Digest, digestOf, parseJson, shorten } from "../digest.ts";
 import { commandOf, type Purpose, purposeOf } from "./purpose.ts";
 
 export type Action = {
@@ -60,24 +61,24 @@ export function answerIn(actions: Action[]): string | undefined {
   const last = actions.at(-1);
   if (!last || (last.purpose !== "say" && !ENDS_TASK.test(last.call.name))) return undefined;
   const { args } = last.call;
-  const texts = (isRecord(args) ? Object.values(args) : [args]).filter((value) => typeof value === "string");
+  const texts = (isObject(args) ? Object.values(args) : [args]).filter((value) => typeof value === "string");
   return texts.join("\n") || undefined;
 }
 
 /** The element that a call points at by a number or a ref, as `["index", 7]`. */
 export function handleOf({ args }: ToolCall): [string, unknown] | undefined {
-  return isRecord(args) ? Object.entries(args).find(([key]) => HANDLE.test(key)) : undefined;
+  return isObject(args) ? Object.entries(args).find(([key]) => HANDLE.test(key)) : undefined;
 }
 
 function withoutWording(args: unknown): unknown {
-  if (!isRecord(args)) return args ?? {};
+  if (!isObject(args)) return args ?? {};
   const isPointed =
     commandOf(args) !== undefined || Object.keys(args).some((key) => HANDLE.test(key) || ADDRESS.test(key));
   return without(args, (key) => args[key] === null || REASONING.test(key) || (isPointed && COMMENTARY.test(key)));
 }
 
 function without(args: unknown, isLeftOut: (key: string) => boolean): unknown {
-  if (!isRecord(args) || !Object.keys(args).some(isLeftOut)) return args;
+  if (!isObject(args) || !Object.keys(args).some(isLeftOut)) return args;
   return Object.fromEntries(Object.entries(args).filter(([key]) => !isLeftOut(key)));
 }
 
@@ -99,23 +100,23 @@ function writtenCall(text: string, usesTools: boolean): ToolCall | undefined {
 function jsonCall(text: string): ToolCall | undefined {
   const start = text.search(/\{\s*"/);
   const json = start < 0 ? undefined : parseJson(text.slice(start, text.lastIndexOf("}") + 1));
-  if (!isRecord(json)) return undefined;
+  if (!isObject(json)) return undefined;
   const prefix = /([\w.-]+)(?:\(|\s+Action Input:\s*)?$/.exec(text.slice(Math.max(start - 80, 0), start))?.[1];
   const nameField = NAME_FIELDS.find((field) => typeof json[field] === "string");
   if (prefix || nameField === undefined) return { name: prefix ?? "action", args: json };
   const rest = without(json, (key) => key === nameField || REASONING.test(key) || COMMENTARY.test(key));
-  const [only, ...others] = isRecord(rest) ? Object.entries(rest) : [];
+  const [only, ...others] = isObject(rest) ? Object.entries(rest) : [];
   const isWrapped = only && others.length === 0 && ARGS_FIELDS.includes(only[0]);
   return { name: String(json[nameField]), args: isWrapped ? only[1] : rest };
 }
 
 /** `{"action": [{"click": {…}}, …]}` is a list of calls, each under its name, as browser-use has its model write them. */
 function listedCalls({ name, args }: ToolCall): ToolCall[] | undefined {
-  const list = name === "action" && isRecord(args) ? (args.action ?? args.actions) : undefined;
+  const list = name === "action" && isObject(args) ? (args.action ?? args.actions) : undefined;
   if (!Array.isArray(list) || list.length === 0) return undefined;
   const calls = list.flatMap((item) => {
-    const [only, ...others] = isRecord(item) ? Object.entries(item).filter(([, value]) => value !== null) : [];
-    return only && others.length === 0 && isRecord(only[1]) ? { name: only[0], args: only[1] } : [];
+    const [only, ...others] = isObject(item) ? Object.entries(item).filter(([, value]) => value !== null) : [];
+    return only && others.length === 0 && isObject(only[1]) ? { name: only[0], args: only[1] } : [];
   });
   return calls.length === list.length ? calls : undefined;
 }
@@ -125,13 +126,13 @@ export function describeAction({ call }: Action): string {
   const { name, args, label: target = call.target } = call;
   const shown =
     target === undefined ? args : without(args, (key) => HANDLE.test(key) || /^(?:target|selector)$/.test(key));
-  const values = isRecord(shown) ? Object.values(shown) : [shown];
+  const values = isObject(shown) ? Object.values(shown) : [shown];
   const command = commandOf(args);
   const isPlain = values.length > 0 && values.length <= 2 && values.every((value) => typeof value === "string");
   // An editor's command is one word, and means little without its path.
   const words = command?.includes(" ")
     ? [command]
-    : command && isRecord(args)
+    : command && isObject(args)
       ? [command, args.path]
       : isPlain && values;
   const head = target === undefined ? name : `${name} ${shortTarget(target)}`;

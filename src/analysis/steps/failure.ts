@@ -1,5 +1,7 @@
 /** Whether a call failed, and how sure of that the log lets us be. */
-import { isRecord, parseJson } from "../digest.ts";
+
+import { isObject } from "../../wire/json.ts";
+import { parseJson } from "../digest.ts";
 import type { Action } from "./action.ts";
 import { commandOf } from "./purpose.ts";
 
@@ -44,7 +46,7 @@ export function failureOf(action: Action, text: string, isFlagged = false): Fail
 
 function hasErrorField(text: string): boolean {
   const json = text.length <= LONGEST_JSON ? parseJson(text) : undefined;
-  return isRecord(json) && (Boolean(json.error) || json.success === false || json.ok === false);
+  return isObject(json) && (Boolean(json.error) || json.success === false || json.ok === false);
 }
 
 /** A program that gives up says so under its own name, as in `make: no rule`. */

@@ -1,6 +1,6 @@
 /** What a call is for, judged by the words of its name and its command. The same repeat means different things for each. */
 import type { ToolCall } from "../../trace/message.ts";
-import { isRecord } from "../digest.ts";
+import { isObject } from "../../wire/json.ts";
 
 /** `steer` moves about a page or a world, `say` is a reply with no call, and `other` may or may not change things. */
 export type Purpose = "think" | "wait" | "read" | "write" | "steer" | "say" | "other";
@@ -33,7 +33,7 @@ export function purposeOf({ name, args }: ToolCall): Purpose {
   const command = commandOf(args);
   if (command !== undefined) return purposeOfCommand(command.slice(0, 2000));
   // A tool such as `computer` or `browser` does many things, and is told which.
-  const verb = isRecord(args) && typeof args.action === "string" ? args.action.slice(0, 40) : "";
+  const verb = isObject(args) && typeof args.action === "string" ? args.action.slice(0, 40) : "";
   const named = purposeOfName(name) ?? purposeOfName(verb) ?? "other";
   return named !== "steer" && asksToWait(args) ? "wait" : named;
 }
@@ -58,7 +58,7 @@ export function isAct(purpose: Purpose): boolean {
 
 /** The shell or editor command among a call's arguments. */
 export function commandOf(args: unknown): string | undefined {
-  const command = isRecord(args) ? (args.command ?? args.cmd) : undefined;
+  const command = isObject(args) ? (args.command ?? args.cmd) : undefined;
   if (!Array.isArray(command)) return typeof command === "string" ? command : undefined;
   return (/^-l?c$/.test(String(command[1])) ? command.slice(2) : command).join(" ");
 }
@@ -76,6 +76,6 @@ function purposeOfCommand(command: string): Purpose {
 }
 
 function asksToWait(args: unknown): boolean {
-  if (!isRecord(args)) return false;
+  if (!isObject(args)) return false;
   return Object.entries(args).some(([key, value]) => WAIT_ARGUMENT.test(key) && !/id$/i.test(key) && Number(value) > 0);
 }

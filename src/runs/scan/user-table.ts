@@ -1,8 +1,9 @@
 /** A table that a user saved, as CSV or as JSON, in whichever of the usual layouts. */
 import { parse } from "csv-parse/sync";
-import { isRecord, shorten } from "../../analysis/digest.ts";
+import { shorten } from "../../analysis/digest.ts";
 import { messageOf, UserError } from "../../trace/errors.ts";
 import { readUserText } from "../../trace/files.ts";
+import { isObject } from "../../wire/json.ts";
 
 /** `cells` are by column, as `columnOf` names it. `place` is for errors: `line 12`. `isListed`: it is a bare id in a list. */
 export type Row = { place: string; cells: Record<string, unknown>; isListed?: boolean };
@@ -59,15 +60,15 @@ function parseJson(text: string): unknown {
 function rowsOfJson(json: unknown, layout: Layout): Row[] {
   const fitting = (rows: Row[]) => (rows.some(({ cells }) => layout.fits(Object.keys(cells))) ? rows : []);
   if (Array.isArray(json))
-    return fitting(json.flatMap((row, at) => (isRecord(row) ? { place: `entry ${at + 1}`, cells: cellsOf(row) } : [])));
-  if (!isRecord(json)) return [];
+    return fitting(json.flatMap((row, at) => (isObject(row) ? { place: `entry ${at + 1}`, cells: cellsOf(row) } : [])));
+  if (!isObject(json)) return [];
   const keyed = Object.entries(json).map(([key, value]) => ({
     place: `"${key}"`,
-    cells: { ...(isRecord(value) ? cellsOf(value) : { [VALUE]: value }), [KEY]: key },
+    cells: { ...(isObject(value) ? cellsOf(value) : { [VALUE]: value }), [KEY]: key },
   }));
   const values = Object.values(json);
   const isFlat = values.every((value) => typeof value !== "object" || value === null);
-  const own = layout.rowsIn?.(json) ?? fitting(isFlat ? keyed : keyed.filter((_, at) => isRecord(values[at])));
+  const own = layout.rowsIn?.(json) ?? fitting(isFlat ? keyed : keyed.filter((_, at) => isObject(values[at])));
   const below = own.length > 0 ? [] : values.map((value) => rowsOfJson(value, layout));
   const [longest = []] = [own, ...below].sort((a, b) => b.length - a.length);
   const single = fitting([{ place: "its only entry", cells: cellsOf(json) }]);

@@ -1,9 +1,9 @@
 /** The outcome that a harness left in a file beside a run's log. */
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isRecord } from "../../../analysis/digest.ts";
 import { messageOf } from "../../../trace/errors.ts";
 import { readUserText } from "../../../trace/files.ts";
+import { isObject } from "../../../wire/json.ts";
 import { OUTCOME_FILE, type Reach } from "../files.ts";
 import type { ScannedRun } from "../result.ts";
 import { cellsOf, VALUE } from "../user-table.ts";
@@ -81,7 +81,7 @@ function namesIn(folder: string): string[] {
 
 /** The grade is at the top, or under a field such as `verifier_result.rewards` or the task's own id. */
 function outcomeOfFile(json: unknown, depth = 0): Beside | undefined {
-  if (!isRecord(json)) return depth === 0 ? outcomeIn({ [VALUE]: json }, VALUE) : undefined;
+  if (!isObject(json)) return depth === 0 ? outcomeIn({ [VALUE]: json }, VALUE) : undefined;
   const cells = cellsOf(json);
   // In a summary of many runs, `passed` is a count. A `status` is the run's own word, and no grade.
   const columns = "total" in cells ? [] : COLUMNS.filter((name) => name !== "status" && name !== "result");

@@ -1,8 +1,9 @@
 /** The table of outcomes that a user gives, and which run each of its rows is about. */
 import { dirname } from "node:path";
-import { isRecord, shorten } from "../../../analysis/digest.ts";
+import { shorten } from "../../../analysis/digest.ts";
 import { UserError } from "../../../trace/errors.ts";
 import { counted } from "../../../trace/text.ts";
+import { isObject } from "../../../wire/json.ts";
 import { groupedBy } from "../grouped.ts";
 import type { ScannedRun } from "../result.ts";
 import { cellsOf, columnOf, KEY, type Layout, type Row, readTable, VALUE } from "../user-table.ts";
@@ -23,7 +24,7 @@ const LAYOUT: Layout = {
       const grade = name.replace(/(?:ids|instances|tasks|runs)$/, "").replace("emptypatch", "fail");
       const keys = Array.isArray(ids) && /^[a-z]+$/.test(grade) && typeof gradeOf(grade) === "boolean" ? ids : [];
       return keys.flatMap((key) =>
-        isRecord(key) ? [] : { place: `"${key}"`, cells: { [KEY]: key, [VALUE]: grade }, isListed: true },
+        isObject(key) ? [] : { place: `"${key}"`, cells: { [KEY]: key, [VALUE]: grade }, isListed: true },
       );
     });
     return rows.length > 0 ? rows : undefined;
