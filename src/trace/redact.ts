@@ -37,15 +37,20 @@ const KEY = new RegExp(`(?:\\b|(?<=${BEFORE_KEY.source}))(?:${KEY_SHAPES.map(({ 
 
 const CREDENTIAL =
   "api[-_]?key|(?:access|auth|refresh|session)[-_]?token|client[-_]?secret|secret[-_]?(?:access[-_]?)?key";
-const PASSWORD = "pass(?:word|wd|phrase)|_pwd|secret(?:[-_]?key)?";
+// "pass" alone is also a verdict or a round, as in `first_pass`.
+const PASSWORD = "pass(?:word|wd|phrase)|(?:db|smtp|admin|user|root)[-_]?pass|_pwd|secret(?:[-_]?key)?";
 const CREDENTIAL_FIELD = new RegExp(`(?:${CREDENTIAL}|${PASSWORD}|^(?:proxy-)?authorization|^(?:set-)?cookie)$`, "i");
+
+/** A model's tokens are short words, so a value under one of these names must also look like a secret. */
+const TOKEN = String.raw`(?:\b|(?:api|bot|id|private)[-_]?)token`;
+const OPAQUE = String.raw`(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{12,}=*`;
+const TOKEN_FIELD = new RegExp(`^${TOKEN}$`, "i");
+const OPAQUE_VALUE = new RegExp(`^${OPAQUE}$`);
 
 /** Secrets of no known shape, recognised by what stands before them, which each pattern captures. */
 const LABELLED = [
-  new RegExp(
-    `((?:${CREDENTIAL})\\\\{0,3}["']?\\s{0,3}[:=]\\s{0,3}\\\\{0,3}["']?)(?=[\\w.~+/-]{0,200}\\d)[\\w.~+/-]{12,}=*`,
-    "gi",
-  ),
+  new RegExp(`((?:${CREDENTIAL})\\\\{0,3}["']?\\s{0,3}[:=]\\s{0,3}\\\\{0,3}["']?)${OPAQUE}`, "gi"),
+  new RegExp(`(${TOKEN}\\\\{0,3}["']?\\s{0,3}[:=]\\s{0,3}\\\\{0,3}["'])${OPAQUE}`, "gi"),
   /(\bBearer )(?=[\w.~+/-]{0,200}\d)[\w.~+/-]{16,}=*/g,
   /(authorization\\{0,3}["']?: ?\\{0,3}["']?(?:Basic|Bearer) )[\w.~+/-]{8,}=*/gi,
   /([?&](?:key|api[-_]?key|access_token)=)[\w.~%-]{12,}/gi,
@@ -65,6 +70,8 @@ const PASSWORDS = [
   ),
   // In the environment, or in its YAML.
   /((?:PASS(?:WORD|WD|PHRASE)|_PASS|_PWD|SECRET(?:_KEY)?|_TOKEN|API_KEY)(?:=|: ))[^\s"'\\]+/g,
+  // With spaces, when a plain word is all that is left of the line.
+  /(PASS(?:WORD|WD|PHRASE) {1,16}= {1,16})(?![A-Z_]+\b)[^\s"'\\.([]+(?=[\r\n"]|\\[rn]|$)(?!"[\w{])/g,
   // In a flag, a query or a settings file, but not as a call's keyword argument.
   new RegExp(`((?:${PASSWORD}|;pwd)=)[^\\s"'\\\\&;,()<]+(?=[\\s"'\\\\&;<]|$)`, "gi"),
   /(<password>)[^<>"\\\n]{1,200}(?=<\/)/gi,
@@ -84,7 +91,7 @@ const FOREIGN = new Set(["args", "other", "options", "parameters", "attributes"]
 const MAY_HOLD_KEY = /AIza|AQ\.|ya29|sk[-_]|rk_|xai-|hf_|npm_|gh[pousr]_|_pat_|glpat|xox|A[KS]IA|eyJ/;
 const MAY_HOLD_LABEL = /key|token|secret|bearer|basic|@/i;
 const MAY_HOLD_COLOUR = /\[[\d;:]*m/;
-const MAY_HOLD_PASSWORD = /pass[wp]|_pass|[_;]pwd|secret|_token|api_key/i;
+const MAY_HOLD_PASSWORD = /pass(?:[wp]|\b)|[_;]pwd|secret|_token|api_key/i;
 
 // Anything shorter is a placeholder such as "none", and removing it would shred ordinary text.
 const SHORTEST_KEY = 8;
@@ -144,7 +151,7 @@ export function createRedactor(secrets: Iterable<string> = []): Redactor {
     if (typeof field === "number" && /password$/i.test(name)) return REDACTED;
     if (typeof field !== "string") return walk(field, FOREIGN.has(name) ? undefined : structure);
     if (structure?.has(name)) return withoutKeys(field);
-    return field !== "" && CREDENTIAL_FIELD.test(name) && !isPlaceholder(field) ? REDACTED : text(field);
+    return isCredential(name, field) ? REDACTED : text(field);
   }
 
   return { text, value: <T>(value: T, structure?: ReadonlySet<string>) => walk(value, structure) as T };
@@ -164,8 +171,9 @@ function withoutPasswords(text: string): string {
   );
 }
 
-function isPlaceholder(value: string): boolean {
-  return /^\{\{\w+\}\}$/.test(value);
+function isCredential(name: string, value: string): boolean {
+  if (TOKEN_FIELD.test(name)) return OPAQUE_VALUE.test(value);
+  return CREDENTIAL_FIELD.test(name) && value !== "" && !/^\{\{\w+\}\}$/.test(value);
 }
 
 /** The ways in which a value shows up in a page, a request or a log. */

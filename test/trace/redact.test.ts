@@ -34,6 +34,8 @@ test.each([
   `api_key=${tail}`,
   `{"apiKey": "${tail}"}`,
   `{\\"x-api-key\\":\\"${tail}\\"}`,
+  `{"token": "${tail}"}`,
+  `const botToken = '${tail}';`,
   `export AZURE_API_KEY='${tail}'`,
   `Authorization: Bearer ${tail}`,
   `https://example.test/v1?alt=sse&key=${tail}`,
@@ -57,6 +59,8 @@ test.each([
   "password: string; DB_PASSWORD: str; show_password=false; if password==other",
   'DB_PASSWORD=$DB_PASSWORD {"password": "{{password}}"} PWD=/home/ada',
   "DB_PASSWORD=<your-password> API_KEY={key} and the --password flag",
+  '{"token": "Hello", "next_page_token": "CiAKGjBpNDd2Nmp2Zml2", "first_pass": "done"} token = lexer.peek2ahead',
+  "DB_PASSWORD = read_secret()\nDB_PASSWORD = settings.db\nDB_PASSWORD = DEFAULT_PASSWORD\nDB_PASSWORD = None",
   "Forgot your password: click here. 12 tests pass: 100%",
   "\x1b[32mpassed\x1b[0m in 3s",
 ])("ordinary text is left alone: %s", (text) => {
@@ -66,6 +70,8 @@ test.each([
 
 test.each([
   ["DB_PASSWORD=hunter", "DB_PASSWORD=[redacted]"],
+  ["[db]\nDB_PASSWORD = hunter\nPORT = 1", "[db]\nDB_PASSWORD = [redacted]\nPORT = 1"],
+  ['{"db_pass": "hunter", "dbPass": "hunter"}', '{"db_pass": "[redacted]", "dbPass": "[redacted]"}'],
   ["export PGPASSWORD='two words'\nls", "export PGPASSWORD='[redacted]'\nls"],
   ["SMTP_PASS=p(a)ss&w,rd\nPORT=25", "SMTP_PASS=[redacted]\nPORT=25"],
   ["  POSTGRES_PASSWORD: example\n", "  POSTGRES_PASSWORD: [redacted]\n"],
@@ -125,6 +131,10 @@ test("a field that is named like one of the format's own is spared only in the f
 test("fields named like credentials lose their values, and schemas keep their shape", () => {
   const value = { llm_args: { api_key: "short" }, properties: { api_key: { type: "string" } }, n: 1 };
   expect(redact.value(value)).toEqual({ ...value, llm_args: { api_key: REDACTED } });
+});
+
+test("a field named token loses a value that looks like a secret, and keeps a model's word", () => {
+  expect(redact.value([{ token: tail }, { token: "Hello" }])).toEqual([{ token: REDACTED }, { token: "Hello" }]);
 });
 
 test("a named secret is removed in each of its spellings", () => {
