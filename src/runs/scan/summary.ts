@@ -71,8 +71,7 @@ export function startSummary(
     const status = statusOf({ header, end });
     const answer = end?.answer ?? closing.answer;
     const reason = end?.reason && shorten(end.reason, TEXT_LENGTH);
-    // A benchmark's log may end on the grader's word alone, which says nothing of how the agent ended.
-    const isVerdict = end?.passed !== undefined && /^reward\b/.test(reason ?? "");
+    const isVerdict = end !== undefined && isGradersWord(end);
     const ended = isVerdict ? { status: "unknown" as const } : { status, reason };
     const isDone = ended.status === "done";
     return {
@@ -98,6 +97,11 @@ export function startSummary(
   }
 
   return { add, finish };
+}
+
+/** A benchmark's log may end on a grade alone, which says nothing of how the agent ended. */
+function isGradersWord({ passed, status, reason, answer }: EndEvent): boolean {
+  return passed !== undefined && (reason ? /^reward\b/.test(reason) : status === "failed" && !answer);
 }
 
 function known({ turn, isAside, responseId, timestamp, usage }: Charge, dollars: number): KnownCall[] {

@@ -147,4 +147,10 @@ describe("the groups of graded runs", () => {
     expect(runs).toMatchObject([{ passed: false, verdict: "reward 0" }]);
     expect(groups).toMatchObject([{ signature: "ending: claimed-success" }]);
   });
+
+  it("do not take a bare failing grade for the agent's giving up", async () => {
+    const { messages } = chatLog(fine(), { answer: "The bug has been fixed." });
+    const { groups } = await scanned(folderOf({ "run.json": { resolved: false, messages } }));
+    expect(groups).toMatchObject([{ signature: "ending: claimed-success" }]);
+  });
 });
