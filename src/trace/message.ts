@@ -105,6 +105,11 @@ export function estimateTokens(text: string): number {
   return tokensInBytes(Buffer.byteLength(text));
 }
 
+/** All of it that is words: its text, its reasoning and its calls. */
+export function tokensInMessage({ text, reasoning = "", toolCalls = [] }: Message): number {
+  return [text, reasoning, ...toolCalls.map(describeCall)].reduce((sum, part) => sum + estimateTokens(part), 0);
+}
+
 /** English runs near four bytes a token. Other scripts spend more bytes a character, and more tokens. */
 export function tokensInBytes(bytes: number): number {
   return Math.ceil(bytes / 4);

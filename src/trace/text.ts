@@ -14,7 +14,13 @@ export function printable(text: string): string {
 /** The start of a text, on one line of at most `length` characters. */
 export function excerpt(text: string, length: number): string {
   const head = text.trimStart().slice(0, length * 8);
-  const characters = [...head.replace(/\s+/g, " ").trimEnd()];
+  // A character takes two places at most.
+  const characters = [
+    ...head
+      .replace(/\s+/g, " ")
+      .trimEnd()
+      .slice(0, 2 * length + 1),
+  ];
   const isWhole = characters.length <= length && head.length < length * 8;
   return isWhole ? characters.join("") : `${characters.slice(0, length - 1).join("")}…`;
 }

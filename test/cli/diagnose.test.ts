@@ -102,6 +102,18 @@ describe("check", () => {
     expect(stdout).toMatch(/masked +turns 1-8/);
   });
 
+  it("prints one note of each problem, and says where the others are", async () => {
+    const { dir, run } = workspace();
+    const rules = join(tempFolder(), "rules.mjs");
+    const rule = (kind: string, when: string) =>
+      `{ kind: "${kind}", severity: "note", help: "Look.", visit: ({ turn }, { report }) => ${when} && report({ summary: "Seen." }) }`;
+    writeFileSync(rules, `export default [${rule("often", "turn % 12 === 0")}, ${rule("late", "turn === 100")}];`);
+    writeRun(dir, chat(Array.from({ length: 100 }, (_, at) => read(`file${at}`))));
+    const { stdout } = await run(["check", "last", "--rules", rules]);
+    expect(stdout.match(/^\w+ {2}turn \d+$/gm)).toEqual(["often  turn 12", "late  turn 100"]);
+    expect(stdout).toContain("7 more findings, in full in --json\n  often  turns 24, 36, 48, 60, 72, 84, … (7 in all)");
+  });
+
   it("keeps a trace from steering the terminal", async () => {
     const { dir, run } = workspace();
     writeRun(dir, chat(Array<Move>(3).fill(["ls\x1b[2J", {}, "\x1b]0;title\x07"])));
@@ -113,6 +125,14 @@ describe("check", () => {
       expect(stdout).toContain("\\x1b");
       expect(stdout).not.toContain("\x1b");
     }
+  });
+});
+
+describe("show", () => {
+  it("counts a message's calls among its tokens", async () => {
+    const { dir, run } = workspace();
+    writeRun(dir, chat([["write", { text: "x".repeat(383) }, "ok"]]));
+    expect((await run(["show", "last", "2"])).stdout).toContain("assistant (about 100 tokens)");
   });
 });
 

@@ -4,6 +4,7 @@ import { describeTurns, type Finding, type IdenticalGroup, isCauseIn, isFault } 
 import * as queries from "../../runs/queries.ts";
 import type { Run } from "../../runs/run.ts";
 import { loadRules } from "../../runs/scan/own-rules.ts";
+import { groupBy } from "../../trace/group-by.ts";
 import { compact, counted } from "../../trace/text.ts";
 import type { RunFlags } from "../arguments.ts";
 import { openRun } from "../open.ts";
@@ -46,9 +47,11 @@ function printDiagnosis(run: Run, ref: string, flags: RunFlags): void {
   const findings = run.findings();
   const faults = findings.filter(isFault);
   const notes = findings.filter((finding) => !isFault(finding) && !isCauseIn(findings, finding));
-  printFindings([...faults.slice(0, MOST_FAULTS), ...notes.slice(0, MOST_NOTES)]);
-  const rest = Math.max(faults.length - MOST_FAULTS, 0) + Math.max(notes.length - MOST_NOTES, 0);
-  if (rest > 0) print(`\n${counted(rest, "more finding")} in --json.`);
+  // One note of each problem, so that a frequent one cannot crowd out the others.
+  const examples = [...groupBy(notes, ({ signature }) => signature).values()].flatMap((alike) => alike.slice(0, 1));
+  const shown = new Set([...faults.slice(0, MOST_FAULTS), ...examples.slice(0, MOST_NOTES)]);
+  printFindings([...shown]);
+  printOthers([...faults, ...notes].filter((finding) => !shown.has(finding)));
   printIdentical(run.identical(), fidelity === "exact");
 
   if (findings.some((finding) => isSettledByRedoing(run, finding))) {
@@ -102,6 +105,15 @@ export function printFindings(findings: Finding[], say: typeof print = print): v
     if (!cause || evidence.length > 1) for (const line of evidence) say(styled("dim", `    ${line}`));
     if (!advised.has(advice)) say(styled("cyan", "  Try: "), advice);
     advised.add(advice);
+  }
+}
+
+function printOthers(findings: Finding[]): void {
+  if (findings.length > 0)
+    print(styled("bold", `\n${counted(findings.length, "more finding")}`), ", in full in --json");
+  for (const [kind, alike] of groupBy(findings, ({ kind }) => kind)) {
+    const turns = [...new Set(alike.map(({ firstTurn }) => firstTurn))];
+    print(`  ${kind}  ${turns.length > 1 ? "turns" : "turn"} ${spansOf(turns)}`);
   }
 }
 

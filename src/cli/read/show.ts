@@ -4,7 +4,7 @@ import type { Run } from "../../runs/run.ts";
 import { openStore } from "../../runs/store.ts";
 import { UserError } from "../../trace/errors.ts";
 import type { Attempt, Turn } from "../../trace/events.ts";
-import { describeCall, estimateTokens, type Message, type Reply } from "../../trace/message.ts";
+import { describeCall, type Message, type Reply, tokensInMessage } from "../../trace/message.ts";
 import { counted } from "../../trace/text.ts";
 import type { RunFlags } from "../arguments.ts";
 import { openRun } from "../open.ts";
@@ -67,8 +67,9 @@ function factsOf(turn: Turn): string {
     .join("  ");
 }
 
-function titleOf({ role, section, toolName, text }: Message): string {
-  return `${[role, section ?? toolName].filter(Boolean).join(": ")} (about ${counted(estimateTokens(text), "token")})`;
+function titleOf(message: Message): string {
+  const { role, section, toolName } = message;
+  return `${[role, section ?? toolName].filter(Boolean).join(": ")} (about ${counted(tokensInMessage(message), "token")})`;
 }
 
 function bodyOf({ text, reasoning, toolCalls = [], images = [] }: (Reply & Pick<Message, "images">) | Message): string {

@@ -1,7 +1,14 @@
 /** The Input tab: all that the model was sent, and what each part of it cost. */
 import type { BlamedPart, PartKind } from "../../replay/why/result.ts";
 import type { Turn } from "../../trace/events.ts";
-import { describeCall, estimateTokens, type Input, type Message, type Tool } from "../../trace/message.ts";
+import {
+  describeCall,
+  estimateTokens,
+  type Input,
+  type Message,
+  type Tool,
+  tokensInMessage,
+} from "../../trace/message.ts";
 import { compact, counted } from "../../trace/text.ts";
 import { accent, bad, faint, line, strong, warn } from "../text/cells.ts";
 import { type Rows, wrap } from "../text/flow.ts";
@@ -12,15 +19,11 @@ function textsOf({ text, reasoning = "", toolCalls = [] }: Message): string[] {
   return [text, reasoning, ...toolCalls.map(describeCall)];
 }
 
-function tokensOf(message: Message): number {
-  return textsOf(message).reduce((sum, text) => sum + estimateTokens(text), 0);
-}
-
 function tokensBySection({ messages, tools }: Input): Map<string, number> {
   const sections = new Map<string, number>();
   for (const message of messages) {
     const name = message.section ?? (message.role === "tool" ? "results" : message.role);
-    sections.set(name, (sections.get(name) ?? 0) + tokensOf(message));
+    sections.set(name, (sections.get(name) ?? 0) + tokensInMessage(message));
   }
   return tools?.length ? sections.set("tools", estimateTokens(JSON.stringify(tools))) : sections;
 }
@@ -44,7 +47,7 @@ function titleOf({ role, sentAs, section, toolName }: Message): string {
 /** `at` is the message's place in the input. */
 function* messageRows(message: Message, at: number, causes: BlamedPart[], width: number): Rows {
   const { text, reasoning, images = [], toolCalls = [], callId, isError } = message;
-  const facts = faint(`  ${callId ? `${callId}  ` : ""}~${counted(tokensOf(message), "token")}`);
+  const facts = faint(`  ${callId ? `${callId}  ` : ""}~${counted(tokensInMessage(message), "token")}`);
   const spots = causes.flatMap((cause) =>
     cause.places.flatMap(({ message, start = 0, end = 0 }) => (message === at ? { start, end, cause } : [])),
   );
