@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { openStore } from "../../src/runs/store.ts";
 import { turnsOf } from "../record/support.ts";
 import { KEY, type Move, provider } from "./provider.ts";
-import { python, sandbox } from "./support.ts";
+import { CODEX_SETTINGS, GEMINI_SETTINGS, python, sandbox } from "./support.ts";
 
 const TASK = "How many kettles are in stock?";
 const ANSWER = "There are seventeen.";
@@ -19,8 +19,6 @@ type Agent = {
   /** Its prompts hold ids or times. */
   flags?: string[];
 };
-
-const CODEX_SETTINGS = "[analytics]\nenabled = false\n[features]\nplugins = false\n";
 
 const AGENTS: Record<string, Agent> = {
   LangChain: { command: [...python("frameworks", "with_langchain.py"), "openai:gpt-4.1"] },
@@ -57,14 +55,14 @@ const AGENTS: Record<string, Agent> = {
     command: ["codex", "exec", "--skip-git-repo-check", "-c", "model_reasoning_effort=low", TASK],
     call: { name: "exec", args: 'text((await tools.exec_command({ cmd: "cat stock.txt" })).output)' },
     env: () => ({ CODEX_API_KEY: KEY }),
-    files: { "home/.codex/config.toml": CODEX_SETTINGS },
+    files: CODEX_SETTINGS,
     flags: ["--masked"],
   },
   "Gemini CLI": {
     command: ["gemini", "--skip-trust", "--model", "gemini-2.5-flash", "-p", TASK],
     call: { name: "read_file", args: { file_path: "stock.txt" } },
     env: () => ({ GEMINI_API_KEY: KEY }),
-    files: { "home/.gemini/settings.json": '{ "privacy": { "usageStatisticsEnabled": false } }' },
+    files: GEMINI_SETTINGS,
     flags: ["--masked"],
   },
   opencode: {

@@ -1,8 +1,9 @@
-import { spawn } from "node:child_process";
+import { exec, spawn } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { text } from "node:stream/consumers";
+import { promisify } from "node:util";
 import { onTestFinished } from "vitest";
 import { upstream } from "../record/support.ts";
 import { BIN } from "../support/cli.ts";
@@ -26,17 +27,27 @@ const QUIET = {
   OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
 };
 
-/** A scratch home and project with an environment of their own. A proxy that refuses all keeps traffic on loopback. */
-export async function sandbox(settings: Record<string, string>, files: Record<string, string> = {}) {
+export const CODEX_SETTINGS = {
+  "home/.codex/config.toml": "[analytics]\nenabled = false\n[features]\nplugins = false\n",
+};
+export const GEMINI_SETTINGS = { "home/.gemini/settings.json": '{ "privacy": { "usageStatisticsEnabled": false } }' };
+
+/**
+ * A scratch home and project with an environment of their own. A proxy that refuses all keeps traffic on loopback.
+ * `setUp` is a shell command, run there before each of Turnscope's.
+ */
+export async function sandbox(settings: Record<string, string>, files: Record<string, string> = {}, setUp = "") {
   const root = tempFolder();
   const [home, project, traces] = ["home", "project", "traces"].map((name) => join(root, name));
   symlinkSync(installed("node/node_modules"), join(root, "node_modules"));
+  // The agents get a newer Node than the one that SQLite was built for.
+  writeFileSync(join(root, "turnscope"), `#!/bin/sh\nexec "${process.execPath}" "${BIN}" "$@"\n`, { mode: 0o755 });
 
   const wall = await upstream((response) => response.writeHead(403).end());
   wall.server.on("connect", (_, socket) => socket.on("error", () => {}).end("HTTP/1.1 403 Forbidden\r\n\r\n"));
   const proxies = { http_proxy: wall.url, https_proxy: wall.url, no_proxy: "127.0.0.1,localhost" };
   const env = {
-    PATH: [installed("node/node_modules/.bin"), installed("tools/bin"), "/usr/bin", "/bin"].join(delimiter),
+    PATH: [root, installed("node/node_modules/.bin"), installed("tools/bin"), "/usr/bin", "/bin"].join(delimiter),
     ...{ HOME: home, TURNSCOPE_DIR: traces, OPENAI_API_KEY: KEY, ...QUIET, ...proxies, ...settings },
     ...Object.fromEntries(Object.entries(proxies).map(([name, value]) => [name.toUpperCase(), value])),
   };
@@ -57,6 +68,7 @@ export async function sandbox(settings: Record<string, string>, files: Record<st
   /** Runs Turnscope with `--json`. */
   async function turnscope(command: string, ...args: string[]) {
     reset();
+    if (setUp) await promisify(exec)(setUp, { cwd: project, env });
     const child = spawn(process.execPath, [BIN, command, "--json", ...args], {
       cwd: project,
       env,
