@@ -45,13 +45,23 @@ function message(raw: unknown): Message[] {
   return [defined({ ...readResult(raw, raw.content), sentAs: asString(raw.role) })];
 }
 
+// Ollama's own API has the message and the counts at the top, and no list of choices.
+function choicesOf(body: JsonObject): JsonObject[] {
+  return asObjects(body.choices ?? (isObject(body.message) ? { ...body, finish_reason: body.done_reason } : undefined));
+}
+
+function countsOf({ usage, x_groq, prompt_eval_count, eval_count }: JsonObject): unknown {
+  const ollama =
+    eval_count === undefined ? undefined : { prompt_tokens: prompt_eval_count, completion_tokens: eval_count };
+  return usage ?? asObject(x_groq).usage ?? ollama;
+}
+
 function reply(body: JsonObject): Answer {
-  // Ollama's own API has the message at the top, where the others have a list of choices.
-  const choice = asObjects(body.choices)[0] ?? (isObject(body.message) ? body : undefined);
+  const [choice] = choicesOf(body);
   const said = isObject(choice?.message) ? choice.message : { content: choice?.text };
   return defined({
-    reply: choice && toReply(contentOf(said), asString(choice.finish_reason ?? choice.done_reason)),
-    usage: readUsage(body.usage ?? asObject(body.x_groq).usage),
+    reply: choice && toReply(contentOf(said), asString(choice.finish_reason)),
+    usage: readUsage(countsOf(body)),
     modelVersion: asString(body.model),
     responseId: asString(body.id),
   });
@@ -63,11 +73,12 @@ function addFragment(calls: CallSoFar[], fragment: JsonObject): void {
   const [index, id] = [asNumber(fragment.index), asString(fragment.id)];
   // Some servers send no index, and some send 0 for every call; there, a new id starts a new call.
   let call = calls.findLast((open) => (index ?? open.index) === open.index && (id ?? open.id) === (open.id ?? id));
-  if (!call) {
+  const { name, arguments: piece } = asObject(fragment.function);
+  // Ollama sends each call whole, with neither.
+  if (!call || (isObject(piece) && call.arguments !== "")) {
     call = { index, name: "", arguments: "" };
     calls.push(call);
   }
-  const { name, arguments: piece } = asObject(fragment.function);
   call.id ??= id;
   call.extra_content ??= fragment.extra_content;
   if (name !== call.name) call.name += asText(name);
@@ -75,7 +86,7 @@ function addFragment(calls: CallSoFar[], fragment: JsonObject): void {
 }
 
 function merge(events: JsonObject[]): JsonObject {
-  const choices = events.flatMap((event) => asObjects(event.choices)).filter((choice) => !choice.index);
+  const choices = events.flatMap(choicesOf).filter((choice) => !choice.index);
   const deltas = choices.map((choice) => asObject(choice.delta ?? choice.message ?? { content: choice.text }));
   const calls: CallSoFar[] = [];
   for (const delta of deltas) {
@@ -84,7 +95,7 @@ function merge(events: JsonObject[]): JsonObject {
   }
   const said = {
     content: deltas.map((delta) => asText(delta.content ?? delta.refusal)).join(""),
-    reasoning: deltas.map((delta) => asText(delta.reasoning ?? delta.reasoning_content)).join(""),
+    reasoning: deltas.map((delta) => asText(delta.reasoning ?? delta.reasoning_content ?? delta.thinking)).join(""),
     tool_calls: calls,
   };
   const finish_reason = choices.findLast((choice) => choice.finish_reason)?.finish_reason;
@@ -92,7 +103,7 @@ function merge(events: JsonObject[]): JsonObject {
     choices: choices.length > 0 ? [{ message: said, finish_reason }] : [],
     id: events.find((event) => event.id)?.id,
     model: events.find((event) => event.model)?.model,
-    usage: events.map((event) => event.usage ?? asObject(event.x_groq).usage).findLast(isObject),
+    usage: events.map(countsOf).findLast(isObject),
     error: events.map((event) => event.error ?? asObject(event.x_groq).error).find(Boolean),
   };
 }

@@ -107,9 +107,12 @@ export function readCall(raw: JsonObject): ToolCall {
   });
 }
 
-/** Two namespaces may each have a tool of the same name. OpenAI calls the default one `functions`. */
+/**
+ * Two namespaces may each have a tool of the same name. OpenAI calls the default one `functions`, and gives a tool
+ * that was loaded late one of its own name.
+ */
 function qualified(namespace: unknown, name: string): string {
-  return asString(namespace) && namespace !== "functions" ? `${namespace}.${name}` : name;
+  return asString(namespace) && namespace !== "functions" && namespace !== name ? `${namespace}.${name}` : name;
 }
 
 export function readResult(raw: JsonObject, output: unknown): Message {

@@ -64,6 +64,11 @@ export function without(object: JsonObject, names: readonly string[]): JsonObjec
   return Object.fromEntries(kept.map((name) => [name, object[name]]));
 }
 
+export function inCamelCase(object: JsonObject): JsonObject {
+  const camel = (name: string) => name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+  return Object.fromEntries(Object.entries(object).map(([name, value]) => [camel(name), value]));
+}
+
 /** The sum of the counts that were reported, or undefined if none was. */
 export function sumOf(...values: unknown[]): number | undefined {
   const counts = values.map(asNumber).filter((count) => count !== undefined);

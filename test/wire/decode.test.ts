@@ -276,3 +276,24 @@ test("a path tells the dialect, and only a model call has one", () => {
   expect(["/v1/models", "/v1/messages/count_tokens", "/v1/models/x:countTokens"].filter(dialectOfPath)).toEqual([]);
   expect(modelOfPath(gemini)).toBe("gemini-3.8-flash");
 });
+
+test("Ollama's own stream has whole calls, and its counts at the end", () => {
+  const asking = (city: string) => ({
+    message: { content: "", tool_calls: [{ function: { name: "weather", arguments: { city } } }] },
+  });
+  const end = { message: { content: "Wait." }, done_reason: "length", prompt_eval_count: 9, eval_count: 2 };
+  const { reply, usage } = decodeReply(
+    [asking("Oslo"), asking("Rome"), end].map((line) => JSON.stringify(line)).join("\n"),
+  );
+  expect(reply).toMatchObject({
+    text: "Wait.",
+    finish: "length",
+    toolCalls: [{ args: { city: "Oslo" } }, { args: { city: "Rome" } }],
+  });
+  expect(usage).toEqual({ input: 9, output: 2 });
+});
+
+test("a tool in a namespace of its own name is the same tool as without it", () => {
+  const [message] = DECODERS.responses.message({ type: "function_call", name: "refund", namespace: "refund" });
+  expect(message.toolCalls?.[0].name).toBe("refund");
+});
