@@ -64,7 +64,7 @@ test("reads system instructions, a failed call, and the last call's result from 
   ]);
   expect(turns[0].error?.kind).toBe("rate-limit");
   expect(sent(turns[1])).toEqual(["system: Be brief.", "user: Go"]);
-  expect(turns[1].outcome?.results).toEqual([{ callId: "c", text: "milk" }]);
+  expect(turns[1].outcome?.results).toEqual([{ callId: "c", name: "read", text: "milk" }]);
 });
 
 test("spans without content cannot be replayed", async () => {
@@ -98,9 +98,9 @@ test("where no messages were captured, the tools' spans give each turn its calls
 test("says which tools' runs and which replies it could not place", async () => {
   const strange = { ...call("Go"), "gen_ai.operation.name": "chta" };
   const { turns, warnings } = await read([
-    spans(span("a", [0, 1], bare), span("x", [2, 3], tool()), span("b", [4, 5], strange)),
+    spans(span("a", [0, 1], call("Go")), span("x", [2, 3], tool()), span("b", [4, 5], strange)),
   ]);
-  expect(turns.map(({ reply }) => reply)).toEqual([undefined]);
+  expect(turns.map(({ reply }) => reply?.toolCalls)).toEqual([[]]);
   expect(warnings).toEqual([
     'Left out 1 tool call that no captured reply asks for, first "read" in span x.',
     "Could not read 1 model reply, at span b of the record at line 1.",
@@ -129,4 +129,24 @@ test("reads spans as Python's SDK prints them", async () => {
   };
   const { turns } = await read(JSON.stringify(printed, null, 4));
   expect(turns).toMatchObject([{ timestamp: "2026-01-02T03:04:05.000Z", latencyMs: 1500, reply: { text: "Yes" } }]);
+});
+
+const flat = (ids: object) => ({ ...ids, start_time: 2e18, end_time: 2e18 + 2e9, attributes: call("Go") });
+
+test.each([
+  ["a list", JSON.stringify([flat({ trace_id: "1", span_id: "2" })])],
+  ["under `spans`, with numbers for ids", JSON.stringify({ spans: [flat({ context: { trace_id: 1, span_id: 2 } })] })],
+  [
+    "a list of strings",
+    JSON.stringify(
+      [{}, call("Go")].map((attributes, at) =>
+        JSON.stringify({ ...flat({ traceId: "1", spanId: `${at}` }), attributes }),
+      ),
+      null,
+      2,
+    ),
+  ],
+])("reads spans with plain attributes: %s", async (_, text) => {
+  const { turns, warnings } = await read(text);
+  expect([turns, warnings]).toMatchObject([[{ latencyMs: 2000, reply: { text: "Yes" } }], []]);
 });

@@ -180,3 +180,10 @@ test.each([
 test.each(["01/02/2026", "Step 2", 12, 1e300, null])("%s is no time", (raw) => {
   expect(readTime(raw)).toBeUndefined();
 });
+
+test("two records on one line, as where two files were joined, are both read", async () => {
+  const call = (prompt: string) => JSON.stringify({ prompt, response: "} {" });
+  const { turns, warnings } = await read(`${call("a")}\n${call("b")}${call("c")}\n${call("d")}junk${call("e")}\n`);
+  expect(turns.map(({ input }) => input.messages[0].text)).toEqual(["a", "b", "c"]);
+  expect(warnings).toEqual(["Skipped line 3: it is not valid JSON."]);
+});

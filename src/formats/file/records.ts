@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { isObject } from "../../wire/json.ts";
 import { CONTAINERS, FOLDERS, noTrace } from "../table.ts";
 import { type Chunks, decodeText, nameOf, peek, readBytes } from "./bytes.ts";
-import { type Emit, NotALog } from "./container.ts";
+import { type Emit, NotALog, recordAt } from "./container.ts";
 import { describeBinary, describeText } from "./kinds.ts";
 import { isTooDeep, tooDeep } from "./limits.ts";
-import { parseLoosely } from "./loose-json.ts";
+import { gluedRecords, parseLoosely } from "./loose-json.ts";
 import { skippingRepeats } from "./repeats.ts";
 import { splitterFor } from "./split.ts";
 
@@ -99,7 +99,11 @@ async function readJson(head: Buffer, chunks: Chunks, suffix: string, emit: Emit
   });
   const splitter = splitterFor(head, ({ bytes, line, list }) => {
     place = `line ${line}${suffix}`;
-    if (!isBlank(bytes)) emit({ value: parseNext(bytes), place, list, size: bytes.length });
+    if (isBlank(bytes)) return;
+    const value = parseNext(bytes);
+    const glued = value === undefined ? gluedRecords(decodeText(bytes)) : undefined;
+    if (glued) for (const one of glued) emit(recordAt(place, one, bytes.length / glued.length));
+    else emit({ value, place, list, size: bytes.length });
   });
   for await (const chunk of chunks) splitter.push(chunk);
   splitter.end();

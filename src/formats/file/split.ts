@@ -14,7 +14,7 @@ const [OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from("[]{}");
 /** Chooses, from the start of a file, between a value a line and values laid out freely. */
 export function splitterFor(head: Buffer, emit: (slice: Slice) => void): Splitter {
   const text = head.toString("utf8", 0, 1 << 16).trimStart();
-  const isArray = /^\[\s*[[\]{]/.test(text);
+  const isArray = /^\[(?:\s*[[\]{]|[ \t]*\r?\n\s*"\{)/.test(text);
   // A fence or a comment may stand above it.
   const isIndented =
     /^(?:\{|(?:[^{[\s].*\r?\n\s*){1,5}[{[])[ \t]*[\r\n]/.test(text) ||

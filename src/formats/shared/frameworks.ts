@@ -21,14 +21,19 @@ export function hasTypedParts({ parts }: JsonObject): boolean {
   return Array.isArray(parts) && parts.some((part) => isObject(part) && typeof part.type === "string");
 }
 
+/** Under the role `tool`, the AI SDK puts several results, and Koog the calls too. Anthropic's roles for these: */
+const ROLES_OF_BLOCKS = new Map<unknown, string>([
+  ["tool_result", "user"],
+  ["tool_use", "assistant"],
+]);
+
 export function inChatShape(raw: JsonObject): JsonObject {
   const { role, fields } = unwrap(raw);
   const content = fields.content ?? fields.value ?? fields.text ?? fields.parts;
-  const blocks = Array.isArray(content) ? content.map(inBlockShape) : content;
-  // One message of the AI SDK holds several results, as one of Anthropic's user messages does.
-  const holdsResults = role === "tool" && Array.isArray(blocks) && blocks[0]?.type === "tool_result";
+  const blocks = Array.isArray(content) ? content.map(inBlockShape).flatMap(withOwnResult) : content;
+  const held = role === "tool" && Array.isArray(blocks) ? ROLES_OF_BLOCKS.get(asObject(blocks[0]).type) : undefined;
   return {
-    role: holdsResults ? "user" : role,
+    role: held ?? role,
     content: blocks ?? fields.refusal,
     reasoning: fields.reasoning ?? fields.reasoning_content ?? fields.thinking,
     tool_calls:
@@ -58,6 +63,14 @@ function unwrap(raw: JsonObject): { role?: string; fields: JsonObject } {
   return { role: "content" in fields || "value" in fields ? role : undefined, fields };
 }
 
+/** Some transcripts put a result inside the call that it answers. */
+function withOwnResult(block: unknown): unknown[] {
+  const { type, id, result } = asObject(block);
+  if (type !== "tool_use" || result === undefined || result === null) return [block];
+  const { output: content = result, status } = asObject(result);
+  return [block, { type: "tool_result", tool_use_id: id, content, is_error: status === "error" }];
+}
+
 const AiSdkOutput = maybe.object({ type: maybe.text, value: maybe.anything });
 
 const BedrockBlock = maybe.object({
@@ -71,6 +84,7 @@ const BedrockBlock = maybe.object({
 function inBlockShape(block: unknown): unknown {
   if (!isObject(block)) return block;
   if (isObject(block.tool_response)) return { ...block.tool_response, type: "tool_result" };
+  if (block.type === "function" && isObject(block.function)) return { ...block, type: "tool_use" };
   if (isObject(block.tool_call)) return { ...block.tool_call, type: "tool_use" };
   if (block.toolUse ?? block.toolResult) {
     const { toolUseId: id, name, input, content, status } = BedrockBlock.parse(block.toolUse ?? block.toolResult);

@@ -17,7 +17,7 @@ export function readTime(raw: unknown): string | undefined {
 }
 
 /** NaN when there is no telling. */
-function millisecondsOf(raw: unknown): number {
+export function millisecondsOf(raw: unknown): number {
   if (typeof raw === "number") return fromEpoch(raw);
   if (typeof raw !== "string" || raw.length > 80) return Number.NaN;
   const text = raw.trim();

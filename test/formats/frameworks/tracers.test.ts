@@ -15,6 +15,12 @@ describe("LangSmith", () => {
     expect(warnings).toEqual([]);
   });
 
+  test("a patch without an id is known by its place in the trace", async () => {
+    const { outputs, ...post } = smithCall("a", 1) as Record<string, unknown>;
+    const { turns } = await read([{ post: [post], patch: [{ dotted_order: "20260102T03Zt.20260102T04Za", outputs }] }]);
+    expect(turns.map(callsOf)).toEqual(STORY.slice(0, 1));
+  });
+
   test("each trace is a run, unless they share a thread", async () => {
     const traces = (extra: object) =>
       ["t", "u"].flatMap((trace_id, at) =>
@@ -61,6 +67,27 @@ describe("Langfuse", () => {
     expect(run.header.notReplayable).toMatch(/without their messages/);
     expect(run.turns.flatMap(callsOf)).toHaveLength(4);
     expect(faultsOf(run)).toEqual([]);
+  });
+
+  test("a reply of words alone has the tools that ran after it, unless the next input says otherwise", async () => {
+    const metadata = JSON.stringify({ attributes: { "ai.toolCall.name": "read" } });
+    const ran = { id: "x", traceId: "t", type: "TOOL", name: "ai.toolCall", startTime: at(2), metadata, input: FILE };
+    const story = (input: unknown) =>
+      read([generation("a", 1, { output: "Let me look." }), ran, generation("b", 3, { input })]);
+    expect((await story(null)).turns.map(callsOf)).toEqual(STORY);
+    expect((await story([CHAT[0]])).warnings).toEqual([expect.stringContaining("Left out 1 tool call")]);
+  });
+
+  test.each([
+    [
+      {
+        finish_reason: "tool_use",
+        message: JSON.stringify([{ toolUse: { toolUseId: "c1", name: "read", input: FILE } }]),
+      },
+    ],
+    [[assistant([{ type: "function", id: "c1", function: { name: "read", arguments: FILE } }])]],
+  ])("reads calls that stand among a reply's blocks", async (output) => {
+    expect((await read([generation("a", 1, { output }), generation("b", 3)])).turns.map(callsOf)).toEqual(STORY);
   });
 
   test("calls in a shape that we do not know are reported", async () => {

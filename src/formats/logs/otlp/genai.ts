@@ -72,7 +72,7 @@ function messageOfEvent(role: string, { content, tool_calls, id }: JsonObject): 
 }
 
 /** A message's content is a string here even when it was a list of blocks, but other JSON is the message's own text. */
-function blocksOrText(content: unknown): unknown {
+export function blocksOrText(content: unknown): unknown {
   if (typeof content !== "string" || !content.startsWith("[")) return content;
   const blocks = List.parse(content);
   const isBlock = ({ type, text, toolUse, toolResult }: JsonObject) =>

@@ -2,15 +2,12 @@
 
 import * as z from "zod";
 import { groupBy } from "../../../trace/group-by.ts";
-import { STAND_INS } from "../../../trace/message.ts";
-import { counted, excerpt } from "../../../trace/text.ts";
+import { excerpt } from "../../../trace/text.ts";
 import { anyRecord, type Format, type LogReader, type ReadContext } from "../../format.ts";
-import { applyNotes } from "../../shared/notes.ts";
-import { type Header, importRun } from "../../shared/run.ts";
-import { distinctCalls, groupIntoRuns } from "./arrange.ts";
 import { type CallSpan, createCallReader, isModelCall, isStrangeCall } from "./call.ts";
-import { PrintedSpan, readDocument, type Span, type SpanLog } from "./spans.ts";
-import { distinctTools, readToolSpan, type ToolSpan, takeTools } from "./tools.ts";
+import { writeRuns } from "./runs.ts";
+import { FlatSpan, readDocument, type Span, type SpanLog } from "./spans.ts";
+import { readToolSpan, type ToolSpan } from "./tools.ts";
 
 const list = z.array(z.object({}));
 const Spans = z.union([
@@ -19,13 +16,17 @@ const Spans = z.union([
   z.object({ resourceLogs: list }),
 ]);
 
+/** A home-made call log may have a span's ids too, but not OpenTelemetry's dotted names. */
+const Telltale = FlatSpan.refine(({ attributes }) => Object.keys(attributes).some((name) => name.includes(".")));
+
 export const otlp: Format = {
   name: "otlp",
   title: "OTLP JSON (OpenInference or GenAI attributes)",
   recognises: anyRecord(
     z.union([
       Spans,
-      PrintedSpan,
+      Telltale,
+      z.object({ spans: z.tuple([Telltale], z.unknown()) }),
       z.object({ trace: Spans }),
       z.object({ result: Spans }),
       z.object({ batches: z.tuple([z.object({ resource: z.object({}) })], z.unknown()) }),
@@ -63,47 +64,7 @@ function open(context: ReadContext): LogReader {
       const logsBySpan = groupBy(logs, ({ spanId }) => spanId);
       for (const span of bare)
         calls.push(readCall({ ...span, events: [...span.events, ...(logsBySpan.get(span.spanId) ?? [])] }));
-      const toolsByTrace = groupBy(distinctTools(tools), ({ traceId }) => traceId);
-      // Our own export has each result in the notes of its call.
-      for (const { ours, traceId } of calls) if (ours) toolsByTrace.delete(traceId);
-      for (const run of groupIntoRuns(distinctCalls(calls))) writeRun(context, run, toolsByTrace);
-      if (calls.length > 0) warnOfStrays(context, [...toolsByTrace.values()].flat());
+      writeRuns(context, calls, tools, { fidelity: "exact" });
     },
   };
-}
-
-function writeRun(context: ReadContext, calls: CallSpan[], toolsByTrace: Map<string, ToolSpan[]>): void {
-  const run = importRun(context, calls[0]?.ours?.notes.run ?? headerOf(calls));
-  const echoed = new Set(calls.flatMap(({ draft }) => draft.input.messages.flatMap(({ callId }) => callId ?? [])));
-  for (const [at, call] of calls.entries()) {
-    const [notes, next] = [call.ours?.notes, calls[at + 1]];
-    const ran = takeTools(call, next?.start ?? Number.POSITIVE_INFINITY, toolsByTrace.get(call.traceId) ?? []);
-    const toolCalls = ran.map((tool) => tool.call);
-    const reply = call.draft.reply ?? (ran.length > 0 ? { text: "", toolCalls } : undefined);
-    run.turn(notes ? applyNotes(call.draft, notes, at + 1) : { ...call.draft, reply });
-
-    // A later input has the results as the model got them, which a tool's span may not.
-    const isShown =
-      toolCalls.some(({ id }) => id && echoed.has(id)) ||
-      next?.draft.input.messages.some(({ role }) => role === "assistant" || role === "tool");
-    const results = ran.map(({ result }) => result ?? { text: STAND_INS.result });
-    if (notes?.outcome) run.outcome(notes.outcome);
-    else if (!isShown && ran.some(({ result }) => result)) run.outcome({ results });
-  }
-  run.close(calls.at(-1)?.ours?.notes.end);
-}
-
-/** Such as those that an agent's generated code calls, or whose arguments were not captured. */
-function warnOfStrays(context: ReadContext, strays: ToolSpan[]): void {
-  const [first] = strays;
-  if (!first) return;
-  const place = `${JSON.stringify(excerpt(first.call.name, 40))} in span ${excerpt(first.spanId, 32)}`;
-  context.warn(`Left out ${counted(strays.length, "tool call")} that no captured reply asks for, first ${place}.`);
-}
-
-function headerOf(calls: CallSpan[]): Header {
-  const withInput = calls.filter(({ draft }) => draft.input.messages.length > 0).length;
-  if (withInput === calls.length) return { fidelity: "exact" };
-  const reason = `${withInput > 0 ? "Some" : "The"} spans hold no messages; turn on content capture in the instrumentation.`;
-  return { fidelity: "partial", fidelityNote: reason, notReplayable: withInput > 0 ? undefined : reason };
 }

@@ -1,9 +1,9 @@
 /** The spans and log records of a document: OTLP/JSON, its older spellings, Tempo's, Jaeger's or the Python SDK's. */
 import * as z from "zod";
-import { asText, isObject, type JsonObject } from "../../../wire/json.ts";
+import { asObject, asText, inCamelCase, isObject, type JsonObject } from "../../../wire/json.ts";
 import type { Ledger } from "../../ledger.ts";
 import * as maybe from "../../shared/maybe.ts";
-import { readTime } from "../../shared/time.ts";
+import { millisecondsOf } from "../../shared/time.ts";
 
 export type SpanEvent = { name: string; attributes: JsonObject };
 
@@ -24,10 +24,7 @@ export type SpanLog = SpanEvent & { spanId: string };
 
 /** Protobuf's JSON may spell any field in snake case. */
 function inEitherCase<T>(schema: z.ZodType<T>): z.ZodType<T> {
-  const camel = (key: string) => key.replace(/_([a-z])/g, (_, letter) => letter.toUpperCase());
-  const respell = (raw: JsonObject) =>
-    Object.fromEntries(Object.entries(raw).map(([key, value]) => [camel(key), value]));
-  return z.preprocess((raw) => (isObject(raw) ? respell(raw) : raw), schema);
+  return z.preprocess((raw) => (isObject(raw) ? inCamelCase(raw) : raw), schema);
 }
 
 /** 64-bit integers come as strings. */
@@ -79,29 +76,36 @@ const JaegerSpan = z
     }),
   );
 
-/** Python's SDK prints a span this way, with its `ConsoleSpanExporter` or `to_json`. */
-export const PrintedSpan = z
-  .object({
-    context: z.object({ trace_id: z.string(), span_id: z.string() }),
-    parent_id: maybe.string,
-    start_time: z.string(),
-    end_time: maybe.anything,
-    attributes: z.looseObject({}),
-    events: maybe.list(z.object({ name: maybe.text, attributes: Attributes })),
-    status: maybe.object({ status_code: maybe.string, description: maybe.text }),
-  })
-  .transform(
-    ({ context, parent_id, start_time, end_time, attributes, events, status }): Span => ({
-      traceId: context.trace_id,
-      spanId: context.span_id,
-      parentId: parent_id,
-      start: Date.parse(readTime(start_time) ?? "") || 0,
-      end: Date.parse(readTime(end_time) ?? "") || 0,
-      attributes,
-      events,
-      error: status.status_code === "ERROR" ? status.description : undefined,
+const Id = z.union([z.string(), z.number().transform(String)]);
+
+const FlatEvents = maybe.list(z.object({ name: maybe.string, event_name: maybe.text, attributes: Attributes }));
+
+/** A span that stands alone, with plain attributes: as Python's SDK prints it, or as a store of traces exports it. */
+export const FlatSpan: z.ZodType<Span> = z
+  .preprocess(
+    (raw) => (isObject(raw) ? inCamelCase({ ...raw, ...asObject(raw.context) }) : raw),
+    z.looseObject({
+      traceId: Id,
+      spanId: Id,
+      parent: maybe.object({ span_id: maybe.id }),
+      attributes: z.looseObject({}),
+      events: FlatEvents,
+      spanEvents: FlatEvents,
+      status: maybe.record,
     }),
-  );
+  )
+  .transform(({ traceId, spanId, parent, attributes, events, spanEvents, status, ...its }) => ({
+    traceId,
+    spanId,
+    parentId: maybe.id.parse(its.parentId ?? its.parentSpanId) ?? parent.span_id,
+    start: millisecondsOf(its.startTime ?? its.startTimeUnixNano) || 0,
+    end: millisecondsOf(its.endTime ?? its.endTimeUnixNano) || 0,
+    attributes,
+    events: [...events, ...spanEvents].map(({ event_name, name = event_name, attributes }) => ({ name, attributes })),
+    error: /error$/i.test(asText(status.status_code ?? status.code))
+      ? asText(status.description ?? status.message)
+      : undefined,
+  }));
 
 /** Some instrumentations send the messages as log records, beside the span that they belong to. */
 const LogRecord = z
@@ -130,7 +134,8 @@ const Document = inEitherCase(
 );
 
 export function readDocument(record: JsonObject, ledger: Ledger): { spans: Span[]; logs: SpanLog[] } {
-  if (record.context) return { spans: [ledger.parse(PrintedSpan, record) ?? []].flat(), logs: [] };
+  if (record.attributes) return { spans: [ledger.parse(FlatSpan, record) ?? []].flat(), logs: [] };
+  if (Array.isArray(record.spans)) return { spans: ledger.parseEach(FlatSpan, record.spans, "span"), logs: [] };
   const { resourceSpans, batches, data, resourceLogs } = Document.parse(record.trace ?? record.result ?? record);
   const scopes = [...resourceSpans, ...batches].flatMap((one) => [
     ...one.scopeSpans,

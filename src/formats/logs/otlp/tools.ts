@@ -1,20 +1,22 @@
 /** The spans of tools' runs, and what they add to the model calls that they follow. */
 import type { ToolResult } from "../../../trace/events.ts";
 import type { ToolCall } from "../../../trace/message.ts";
-import { readArguments } from "../../../wire/content.ts";
 import { asText, defined } from "../../../wire/json.ts";
 import * as maybe from "../../shared/maybe.ts";
-import type { CallSpan } from "./call.ts";
+import { loggedCall } from "../logged-call.ts";
 import { byNames } from "./names.ts";
 import type { Span } from "./spans.ts";
 
-/** The arguments and the result are absent unless content was captured. */
-type Ran = { call: ToolCall; result?: ToolResult };
+/** The arguments and the output are absent unless content was captured. */
+export type ToolSpan = Pick<Span, "traceId" | "spanId" | "parentId" | "start" | "error"> & {
+  name: string;
+  callId?: string;
+  args?: unknown;
+  output?: string;
+};
 
-export type ToolSpan = Pick<Span, "traceId" | "spanId" | "parentId" | "start"> & Ran;
-
-const factsOf = byNames({
-  id: [maybe.string, "gen_ai.tool.call.id", "ai.toolCall.id", "tool.id"],
+export const toolIn = byNames({
+  callId: [maybe.string, "gen_ai.tool.call.id", "ai.toolCall.id", "tool.id"],
   name: [maybe.text, "gen_ai.tool.name", "tool.name", "ai.toolCall.name"],
   input: [
     maybe.anything,
@@ -34,44 +36,45 @@ const factsOf = byNames({
   ],
 });
 
-export function readToolSpan({ attributes, error, traceId, spanId, parentId, start }: Span): ToolSpan | undefined {
+export function readToolSpan({ attributes, events, ...span }: Span): ToolSpan | undefined {
   const isTool =
     attributes["openinference.span.kind"] === "TOOL" ||
     attributes["gen_ai.operation.name"] === "execute_tool" ||
     "ai.toolCall.name" in attributes;
   if (!isTool) return undefined;
-  const { id, name, input, output = error } = factsOf(attributes);
+  const { callId, name, input: args, output } = toolIn(attributes);
   // Google's ADK adds one span for all the calls of a reply.
   if (name === "(merged tools)") return undefined;
-  const call = defined({ id, name, args: input === undefined ? undefined : readArguments(input) });
-  const result = defined({
-    callId: id,
-    name: name || undefined,
-    text: asText(output),
-    isError: error !== undefined || undefined,
-  });
-  return { traceId, spanId, parentId, start, call, result: output === undefined ? undefined : result };
+  return { ...span, name, callId, args, output: output === undefined ? undefined : asText(output) };
 }
 
-/**
- * The calls of a reply, each with its result, for which it takes spans out of `tools`.
- * `until` is when the next model call began.
- */
-export function takeTools({ draft, start: from }: CallSpan, until: number, tools: ToolSpan[]): Ran[] {
-  function take(call: ToolCall): Ran {
-    const isOwn = ({ call: { id, name }, start }: ToolSpan) =>
-      start >= from && (id && call.id ? id === call.id : name === call.name && start <= until);
+/** For a reply that does not show its calls. `until` is when the next model call began. */
+export function callsRunBetween(tools: ToolSpan[], from: number, until = Number.POSITIVE_INFINITY): ToolCall[] {
+  const own = tools.filter(({ start }) => start >= from && start < until);
+  return own.map(({ spanId, callId = spanId, name, args }) => loggedCall(callId, name, args));
+}
+
+/** The result of each call, for which it takes spans out of `tools`. */
+export function takeResults(
+  calls: ToolCall[],
+  tools: ToolSpan[],
+  from: number,
+  until = Number.POSITIVE_INFINITY,
+): (ToolResult | undefined)[] {
+  return calls.map(({ id, name }) => {
+    const isOwn = (tool: ToolSpan) =>
+      tool.start >= from && (id && tool.callId ? id === tool.callId : name === tool.name && tool.start <= until);
     const at = tools.findIndex(isOwn);
-    return { call, result: at < 0 ? undefined : tools.splice(at, 1)[0]?.result };
-  }
-  if (draft.reply || draft.error) return draft.reply?.toolCalls.map(take) ?? [];
-  // With no reply captured, the tools' spans are all that shows it. Without arguments, every call would look the same.
-  const own = tools.filter(({ call, start }) => start >= from && start < until && call.args !== undefined);
-  return own.map(({ call }) => take(call));
+    const [tool] = at < 0 ? [] : tools.splice(at, 1);
+    const text = tool?.output ?? tool?.error;
+    return text === undefined
+      ? undefined
+      : defined({ callId: id, name, text, isError: tool?.error !== undefined || undefined });
+  });
 }
 
 /** Two instrumentations may record one run of a tool, one inside the other. */
 export function distinctTools(tools: ToolSpan[]): ToolSpan[] {
-  const names = new Map(tools.map(({ spanId, call }): [unknown, string] => [spanId, call.name]));
-  return tools.filter(({ parentId, call }) => names.get(parentId) !== call.name).sort((a, b) => a.start - b.start);
+  const names = new Map(tools.map(({ spanId, name }): [unknown, string] => [spanId, name]));
+  return tools.filter(({ parentId, name }) => names.get(parentId) !== name).sort((a, b) => a.start - b.start);
 }

@@ -2,13 +2,24 @@
 import * as z from "zod";
 import type { Usage } from "../../../trace/message.ts";
 import { dialectOfReply } from "../../../wire/decode.ts";
-import { asText, isObject, type JsonObject, nonEmpty, parseJson, sumOf } from "../../../wire/json.ts";
+import {
+  asObjects,
+  asText,
+  inCamelCase,
+  isObject,
+  type JsonObject,
+  nonEmpty,
+  parseJson,
+  sumOf,
+} from "../../../wire/json.ts";
 import { type Format, fits, type LogReader, type ReadContext, specimensOf } from "../../format.ts";
 import * as maybe from "../../shared/maybe.ts";
 import { isMessage, usageOf } from "../../shared/messages.ts";
 import type { Fields } from "../calls/fields.ts";
-import { partsContent } from "../otlp/genai.ts";
-import { type TracedCall, type TracedTool, writeTracedRuns } from "./runs.ts";
+import { blocksOrText, partsContent } from "../otlp/genai.ts";
+import { writeRuns } from "../otlp/runs.ts";
+import { type ToolSpan, toolIn } from "../otlp/tools.ts";
+import { momentOf, spansOf, type TracedCall } from "./calls.ts";
 
 /** Exports hold an input or output as a string of JSON, even when it is only text. */
 const payload = maybe.via(
@@ -30,6 +41,8 @@ const Observation = z.object({
   statusMessage: maybe.string,
   model: maybe.string,
   providedModelName: maybe.string,
+  /** Of a span that came by OpenTelemetry. */
+  metadata: maybe.json(maybe.object({ attributes: maybe.json(maybe.record) })),
   modelParameters: maybe.json(maybe.record),
   input: payload,
   output: payload,
@@ -51,11 +64,6 @@ export const langfuse: Format = {
 };
 
 /** Bulk exports and the Python SDK spell the fields with underscores. */
-function inCamelCase(record: JsonObject): JsonObject {
-  const camel = (name: string) => name.replace(/_(\w)/g, (_, letter: string) => letter.toUpperCase());
-  return Object.fromEntries(Object.entries(record).map(([name, value]) => [camel(name), value]));
-}
-
 function observationsIn(record: JsonObject, session?: unknown): JsonObject[] {
   const { observations, data, traces, trace, sessionId = record.session_id ?? session } = record;
   const inner = observations ?? traces ?? trace ?? (Array.isArray(data) ? data : undefined);
@@ -82,7 +90,7 @@ function open(context: ReadContext): LogReader {
       const ofType = (type: string) => [...all.values()].filter((one) => one.type === type);
       const calls = innermost(ofType("GENERATION"));
       const header = { fidelity: "reconstructed", fidelityNote: NOTE } as const;
-      writeTracedRuns(context, calls.map(callOf), ofType("TOOL").map(toolOf), header);
+      writeRuns(context, spansOf(calls.map(callOf)), ofType("TOOL").map(toolOf), header);
     },
   };
 }
@@ -100,23 +108,20 @@ function innermost(generations: Observation[]): Observation[] {
     });
 }
 
-function timed({ id, traceId, startTime, level, statusMessage = "It failed." }: Observation) {
-  return { id, trace: traceId, start: startTime, error: level === "ERROR" ? statusMessage : undefined };
+function spanOf({ id, traceId, parentObservationId, level, statusMessage = "It failed." }: Observation) {
+  return { spanId: id, traceId, parentId: parentObservationId, error: level === "ERROR" ? statusMessage : undefined };
 }
 
-function toolOf(one: Observation): TracedTool {
-  return {
-    ...timed(one),
-    name: one.name,
-    args: one.input,
-    output: one.output === undefined ? undefined : asText(one.output),
-  };
+function toolOf(one: Observation): ToolSpan {
+  const { name, callId } = toolIn(one.metadata.attributes);
+  const output = one.output === undefined ? undefined : asText(one.output);
+  return { ...spanOf(one), start: momentOf(one.startTime), name: name || one.name, callId, args: one.input, output };
 }
 
 function callOf(one: Observation): TracedCall {
   return {
-    ...timed(one),
-    parent: one.parentObservationId,
+    ...spanOf(one),
+    start: one.startTime,
     conversation: one.sessionId,
     end: one.endTime,
     model: one.model ?? one.providedModelName,
@@ -145,10 +150,17 @@ function requestIn(input: unknown): Fields {
   const list = maybe.structured(input);
   if (!Array.isArray(list) && isMessage(list)) return { prompt: list };
   if (fits(InParts, list)) return { prompt: partsContent({ "gen_ai.input.messages": list }).input };
-  const tools = Array.isArray(list) ? nonEmpty(maybe.list(ListedTool).parse(list)) : undefined;
-  if (!tools) return { prompt: input };
-  const prompt = maybe.items.parse(list).filter((item) => !fits(ListedTool, item));
-  return { prompt, tools: tools.map(({ content }) => content) };
+  if (!Array.isArray(list) || !list.some(isMessage)) return { prompt: input };
+  const prompt = asObjects(list).filter((item) => !fits(ListedTool, item));
+  return {
+    prompt: prompt.map((message) => ({ ...message, content: blocksOrText(message.content) })),
+    tools: nonEmpty(
+      maybe
+        .list(ListedTool)
+        .parse(list)
+        .map(({ content }) => content),
+    ),
+  };
 }
 
 /** The AI SDK reports a reply that only calls tools as the list of its calls. */
@@ -158,7 +170,10 @@ function replyIn(output: unknown): Fields {
   const value = maybe.structured(output);
   if (fits(InParts, value)) return { reply: partsContent({ "gen_ai.output.messages": value }).output };
   if (fits(Calls, value)) return { reply: "", tool_calls: value };
-  const { role, content, tool_calls } = maybe.record.parse(value);
+  const { role, content, tool_calls, message, finish_reason } = maybe.record.parse(value);
+  // OpenTelemetry's event `gen_ai.choice`.
+  if (finish_reason && typeof message === "string")
+    return { reply: { role: "assistant", content: blocksOrText(message) } };
   // Google's ADK reports one candidate.
   if (isObject(content) && content.parts) return { reply: { candidates: [value] } };
   if (typeof tool_calls === "string") return { reply: asText(content), tool_calls };

@@ -8,7 +8,9 @@ import { rebuildRun } from "../../shared/conversation.ts";
 import * as maybe from "../../shared/maybe.ts";
 import { followMessages } from "../../shared/message-list.ts";
 import { readMessage, textOf, usageOf } from "../../shared/messages.ts";
-import { type TracedCall, type TracedTool, writeTracedRuns } from "./runs.ts";
+import { writeRuns } from "../otlp/runs.ts";
+import type { ToolSpan } from "../otlp/tools.ts";
+import { momentOf, spansOf, type TracedCall } from "./calls.ts";
 
 const Tokens = maybe
   .object({
@@ -88,7 +90,9 @@ function open(context: ReadContext): LogReader {
   const traces = new Map<string | undefined, string>();
 
   function add(record: JsonObject, within?: string): void {
-    const id = maybe.id.parse(record.id ?? record.run_id) ?? `#${traces.size}`;
+    // A patch may have its id only in the address that it was sent to, and at the end of its place in the trace.
+    const named = record.id ?? record.run_id ?? maybe.string.parse(record.dotted_order)?.replace(/^.*Z/, "");
+    const id = maybe.id.parse(named) ?? `#${traces.size}`;
     const children = runsIn(record);
     // A patch names no type, and matters only for a run that was kept.
     const raw = { ...kept.get(id)?.raw, ...record };
@@ -109,8 +113,9 @@ function open(context: ReadContext): LogReader {
     finish() {
       const ofType = (type: string) => [...kept.values()].flatMap(({ run }) => (run.run_type === type ? [run] : []));
       const calls = ofType("llm").map(callOf);
-      writeTracedRuns(context, calls, ofType("tool").map(toolOf), { fidelity: "exact" });
-      const withCalls = new Set(calls.map(({ trace }) => trace));
+      const withCalls = new Set(calls.map(({ traceId }) => traceId));
+      const tools = ofType("tool").filter(({ trace }) => withCalls.has(trace));
+      writeRuns(context, spansOf(calls), tools.map(toolOf), { fidelity: "exact" });
       const bare = ofType("chain").filter(({ trace }) => !withCalls.has(trace));
       const unread = bare.filter((root) => !readRoot(context, root)).length;
       if (unread > 0) context.warn(`${counted(unread, "trace")} had no run of type llm; export the child runs too.`);
@@ -144,9 +149,9 @@ function callOf({ id, trace, inputs, outputs, extra, ...run }: Run): TracedCall 
   const wrapped = Object.keys(outputs).length === 1 ? (outputs.output ?? outputs.messages) : undefined;
   const isBatch = Array.isArray(maybe.items.parse(inputs.messages)[0]);
   return {
-    id,
-    trace,
-    parent: run.parent_run_id,
+    spanId: id,
+    traceId: trace,
+    parentId: run.parent_run_id,
     conversation: thread_id ?? session_id ?? conversation_id,
     start: run.start_time,
     end: run.end_time,
@@ -166,9 +171,10 @@ function callOf({ id, trace, inputs, outputs, extra, ...run }: Run): TracedCall 
 
 const ToolMessage = z.object({ content: maybe.via(textOf), tool_call_id: z.string() });
 
-function toolOf({ id, trace, name, inputs, outputs, start_time: start, error }: Run): TracedTool {
+function toolOf({ id, trace, name, inputs, outputs, start_time, error }: Run): ToolSpan {
   const output = outputs.output ?? nonEmpty(outputs);
   const message = ToolMessage.safeParse(maybe.record.parse(output).kwargs ?? output).data;
   const text = message?.content ?? (output === undefined ? undefined : asText(output));
-  return { id, trace, start, error, name, args: nonEmpty(inputs), output: text, callId: message?.tool_call_id };
+  const span = { spanId: id, traceId: trace, start: momentOf(start_time), error };
+  return { ...span, name, args: nonEmpty(inputs), output: text, callId: message?.tool_call_id };
 }
