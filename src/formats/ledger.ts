@@ -110,7 +110,7 @@ export function openLedger(emit: (warning: string) => void, placeInHand: () => s
     },
     unread,
     describeUnread,
-    first: () => describeUnread() || first,
+    first: () => describeUnread() || (first ?? [...notes.keys()].map((text) => `${text}.`)[0]),
     close() {
       for (const [why, { census, places }] of aside)
         warn(`Left out ${describeCensus(census)} ${why}, at ${listPlaces(places)}.`);

@@ -300,3 +300,29 @@ describe("our own trace", () => {
     await expect(read([{ type: "run", version: 99 }])).rejects.toThrow("format version 99");
   });
 });
+
+test("tau-bench: the task is what the simulated user was told, which is the same in each trial", async () => {
+  const messages = [user("Hi there!"), assistant("Hello.")];
+  const first = await read([{ task_id: 1, traj: messages, info: { task: { instruction: "Book a flight" } } }]);
+  const tasks = [{ id: "1", user_scenario: { instructions: { reason_for_call: "Book a flight" } } }];
+  const second = await read([{ tasks, simulations: [{ task_id: "1", messages }] }]);
+  expect([first.header.task, second.header.task]).toEqual(["Book a flight", "Book a flight"]);
+});
+
+test("a run that ended before any reply is mentioned, with its reason", async () => {
+  const crashed = { task_id: 2, reward: 0, traj: [], info: { error: "No route to host" } };
+  const said = "Left out a run that ended before the model answered (No route to host)";
+  expect((await read([{ task_id: 1, traj: [user("Hi"), assistant("Hello.")] }, crashed])).warnings).toEqual([
+    `${said}, at line 2.`,
+  ]);
+  await expect(read([crashed])).rejects.toThrow(said);
+});
+
+test("in a chat list, a call may hold its own result, and messages with one id are one reply", async () => {
+  const asking = (id: string) => ({
+    ...assistant([{ type: "tool_use", id, name: "read", result: { output: id } }]),
+    id: "m",
+  });
+  const { turns } = await read([user("Go"), asking("a"), asking("b"), { ...assistant("Done."), id: "n" }]);
+  expect(turns.slice(1).map(sent)).toEqual([["user: Go", "assistant: read() read()", "tool: a", "tool: b"]]);
+});

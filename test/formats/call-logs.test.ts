@@ -183,3 +183,14 @@ test("reads a reply of Bedrock's Converse", async () => {
     ["read", {}],
   ]);
 });
+
+test("a request is known under any name, and a reply may be a list of one", async () => {
+  const { turns, warnings } = await read([
+    { sent_with: { model: "m", messages: [user("Go")] } },
+    { outputs: [{ message: "Looking.", tool_calls: [{ name: "read", args: {} }] }] },
+  ]);
+  expect([turns, warnings]).toMatchObject([
+    [{ model: "m", reply: { text: "Looking.", toolCalls: [{ name: "read" }] } }],
+    [],
+  ]);
+});

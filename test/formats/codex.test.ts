@@ -114,3 +114,25 @@ describe("Codex", () => {
     expect(end).toMatchObject({ status: "done", usage: { input: 30, cached: 10, output: 4 } });
   });
 });
+
+test("the calls that a fork copies have the ids that they have in its parent, and its own have new ones", async () => {
+  const header = (id: string) => ({ type: "session_meta", payload: { id } });
+  const answer = (total: number) => [
+    codexItem(codexText("user", "Go")),
+    codexItem(codexText("assistant", "Done.")),
+    {
+      type: "event_msg",
+      payload: {
+        type: "token_count",
+        info: { last_token_usage: { input_tokens: 5 }, total_token_usage: { input_tokens: total } },
+      },
+    },
+  ];
+  const idsIn = async (records: unknown[]) => (await read(records)).turns.map(({ responseId }) => responseId);
+  const parent = [header("parent"), ...answer(5)];
+  const [[original], [copy, own], [stranger]] = await Promise.all(
+    [parent, [header("fork"), ...parent, ...answer(10)], [header("other"), ...answer(5)]].map(idsIn),
+  );
+  expect(copy).toBe(original);
+  expect(new Set([original, own, stranger, undefined]).size).toBe(4);
+});

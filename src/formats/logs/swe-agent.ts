@@ -2,7 +2,6 @@
 import * as z from "zod";
 import type { ToolResult } from "../../trace/events.ts";
 import { type Reply, STAND_INS } from "../../trace/message.ts";
-import { excerpt } from "../../trace/text.ts";
 import { defined } from "../../wire/json.ts";
 import { anyRecord, eachRecord, type Format, type ReadContext } from "../format.ts";
 import * as maybe from "../shared/maybe.ts";
@@ -64,7 +63,6 @@ function readAttempt(context: ReadContext, attempt: z.infer<typeof Attempt>): vo
   // The harness writes a step of its own when it gives up.
   const exit = /^Exit(?:ing)? due to/.test(steps.at(-1)?.response ?? "") ? steps.pop()?.response : undefined;
   if (exit?.endsWith("forfeit")) context.warn("The model gave up in a last call, which SWE-agent does not log.");
-  else if (exit && steps.length === 0) context.warn(`The run ended at once: ${excerpt(exit, 200)}`);
   const history = context.parseEach(Said, attempt.history, "message");
   const model = attempt.replay_config.agent.model.name;
   const run = importRun(context, {
@@ -96,7 +94,7 @@ function readAttempt(context: ReadContext, attempt: z.infer<typeof Attempt>): vo
     const result = resultOf(step, reply, steps[at + 1]);
     if (result) run.outcome({ results: [result] });
   }
-  run.close(endingOf(attempt.info));
+  run.close(exit && steps.length === 0 ? { status: "failed", reason: exit } : endingOf(attempt.info));
 }
 
 const hasQuery = ({ query }: Entry) => query.some((message) => Said.safeParse(message).success);

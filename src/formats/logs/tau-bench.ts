@@ -15,7 +15,22 @@ const Said = z.looseObject({
   tool_messages: maybe.of(z.array(z.looseObject({}))),
 });
 
-const Trajectory = z.object({ traj: list, task_id: maybe.id, reward: maybe.number });
+// The simulated user words the task anew in each trial, so the task is what that user was told to want.
+const Trajectory = z.object({
+  traj: list,
+  task_id: maybe.id,
+  reward: maybe.number,
+  info: maybe.object({ task: maybe.object({ instruction: maybe.string }), error: maybe.string }),
+});
+
+const Wish = z.union([
+  z.string(),
+  maybe.object({ reason_for_call: maybe.string }).transform((its) => its.reason_for_call),
+]);
+
+const Tasks = maybe
+  .list(z.object({ id: maybe.id, user_scenario: maybe.object({ instructions: Wish }) }))
+  .transform((tasks) => new Map(tasks.map(({ id, user_scenario }) => [id, user_scenario.instructions])));
 
 const Simulation = z.object({
   messages: list.nullable(),
@@ -44,20 +59,21 @@ export const tauBench: Format = {
     add(record) {
       if (record.traj) return readTrajectory(context, record);
       const simulations = maybe.items.parse(record.simulations ?? record);
+      const [info, tasks] = [Info.parse(record.info), Tasks.parse(record.tasks)];
       for (const simulation of context.parseEach(Simulation, simulations, "simulation"))
-        readSimulation(context, simulation, Info.parse(record.info));
+        readSimulation(context, simulation, info, tasks.get(simulation.task_id));
     },
   }),
 };
 
 function readTrajectory(context: ReadContext, record: unknown): void {
-  const { traj = [], task_id: taskId, reward } = context.parse(Trajectory, record) ?? {};
+  const { traj = [], task_id: taskId, reward, info } = context.parse(Trajectory, record) ?? {};
   const fidelityNote = "The messages are exact; the tool schemas are absent.";
-  const conversation = rebuildRun(context, { taskId, fidelityNote }, { verbatim: true });
+  const conversation = rebuildRun(context, { task: info?.task.instruction, taskId, fidelityNote }, { verbatim: true });
   const add = followMessages(conversation, context);
   for (const [at, message] of traj.entries()) add(maybe.record.parse(message), `message ${at + 1}`);
   const passed = isFull(reward);
-  const ending: Ending = { status: passed ? "done" : "failed", reason: `reward ${reward}`, passed };
+  const ending: Ending = { status: passed ? "done" : "failed", reason: info?.error ?? `reward ${reward}`, passed };
   conversation.close(reward === undefined ? undefined : ending);
 }
 
@@ -65,10 +81,12 @@ function readSimulation(
   context: ReadContext,
   simulation: z.infer<typeof Simulation>,
   info: z.infer<typeof Info>,
+  task: string | undefined,
 ): void {
   const conversation = rebuildRun(context, {
     fidelityNote: "The policy stands in for the system prompt, and the tool schemas are absent.",
     model: info.agent_info.llm,
+    task,
     taskId: simulation.task_id,
   });
   const add = followMessages(conversation, context);

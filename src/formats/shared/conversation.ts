@@ -159,7 +159,11 @@ export function rebuildRun(
 function standIns({ call, inText, isDropped, answers }: Latest): Message[] {
   const answered = new Set(answers.map(({ callId }) => callId));
   const open = inText || isDropped ? [] : (call.reply?.toolCalls ?? []).filter(({ id }) => !answered.has(id));
-  return open.map(({ id, name }) => defined({ role: "tool", text: STAND_INS.result, callId: id, toolName: name }));
+  // A result that names no call answers the first that is open.
+  const unnamed = answers.filter(({ role, callId }) => role === "tool" && callId === undefined).length;
+  return open
+    .slice(unnamed)
+    .map(({ id, name }) => defined({ role: "tool", text: STAND_INS.result, callId: id, toolName: name }));
 }
 
 function resultsOf({ call, inText, answers }: Latest): ToolResult[] {

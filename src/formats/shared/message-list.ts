@@ -35,15 +35,17 @@ export type AddMessage = (raw: JsonObject, where?: string, isMore?: boolean) => 
 export function followMessages(conversation: Conversation, ledger?: Ledger): AddMessage {
   let before: "reply" | "item" | "other" = "other";
   let hasCalled = false;
+  let replyId: unknown;
   return (raw, where, isMore) => {
     const read = ledger ? readAccountably(raw, ledger, where) : readMessage(raw);
     const messages = hasCalled ? read : read.map(asAnswerToText);
     if (messages.length === 0) return;
     const isReply = messages[0]?.role === "assistant";
     const isItem = isResponsesItem(raw);
-    // The Responses API spreads one reply over several items.
-    if (isReply && (isMore || before === "item" || (before === "reply" && isItem)))
-      conversation.extend({ reply: replyOfMessages(messages) });
+    // The Responses API spreads one reply over several items, and some logs over several messages with one id.
+    const isSame = before === "reply" && (isItem || (raw.id !== undefined && raw.id === replyId));
+    replyId = maybe.string.parse(raw.id);
+    if (isReply && (isMore || before === "item" || isSame)) conversation.extend({ reply: replyOfMessages(messages) });
     else if (isReply)
       conversation.reply({ ...Details.parse(raw.kwargs ?? raw.data ?? raw), reply: replyOfMessages(messages) });
     conversation.tell(messages.filter(({ role }) => role !== "assistant"));

@@ -46,9 +46,14 @@ export function importRun(context: ReadContext, header: Header): ImportedRun {
     outcome: (draft) => void sink?.append({ type: "outcome", ...draft }),
     close(ending) {
       if (ending) sink?.append({ type: "end", ...ending });
+      if (ending && !sink) context.note(describeEmptyRun(ending));
       sink?.close();
     },
   };
+}
+
+function describeEmptyRun({ reason }: Ending): string {
+  return `Left out a run that ended before the model answered${reason ? ` (${excerpt(reason, 200)})` : ""}`;
 }
 
 /** For a log that has a grader's verdict, and says nothing else of how the run ended. */

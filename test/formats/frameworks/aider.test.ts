@@ -73,3 +73,16 @@ test("the chat history is a run for each start, in which only the model's words 
   expect(turns[0].usage).toEqual({ input: 2500, cached: 1200, output: 80, dollars: 0.01 });
   expect(sent(turns[1]).at(-1)).toMatch(/^user: # 1 SEARCH.*must match exactly$/s);
 });
+
+test("where a formatter has trimmed the ends of paragraphs, a reply runs up to its receipt", async () => {
+  const { runs } = await read(
+    CHAT.replaceAll("  \n\n", "\n\n")
+      .replace(/\n\n## It must.*/, "")
+      .replace("A heading", "A heading\n\n#### Another")
+      .replace("#### A h", "Well.\n\n#### A h"),
+  );
+  expect(runs.map((run) => run.turns.map(({ reply }) => reply?.text))).toEqual([
+    ["Well.\n\n#### A heading\n\n#### Another\n> A quote", "Milk."],
+    ["Eggs."],
+  ]);
+});

@@ -18,8 +18,9 @@ const MARKED = /^(####|>)(?:\s|$)/;
 export const aiderChatHistory: Container = {
   holds: (head) => STARTED.test(head.trimStart()),
   async unpack(file, emit) {
-    // aider ends what it and the user say with two spaces, unless an editor has trimmed them since.
-    const hasEndings = /^>.* {2}\r?$/m.test(file.head);
+    // aider ends what it and the user say with two spaces, unless an editor has trimmed them since. A Markdown
+    // formatter trims only those that end a paragraph.
+    const hasEndings = /^(?:>|####).* {2}\r?\n\r?\n/m.test(file.head);
     let chat: { place: string; startedAt: string; lines: string[] } | undefined;
     function finish(): void {
       if (!chat) return;
@@ -43,10 +44,13 @@ export const aiderChatHistory: Container = {
  */
 function passagesOf(lines: string[], hasEndings: boolean): Passage[] {
   const passages: Passage[] = [];
+  // Without endings, it is the receipt that ends a reply, in the versions that print one.
+  const hasReceipts = lines.some((line) => line.startsWith("> Tokens: "));
   let isOpen = false;
   for (const line of lines) {
     const last = passages.at(-1);
-    const isEnded = !hasEndings || line.endsWith("  ");
+    const mayEnd = !(hasReceipts && last?.by === "model") || line.startsWith("> Tokens: ");
+    const isEnded = line.endsWith("  ") || (!hasEndings && mayEnd);
     const [prefix = "", mark] = MARKED.exec(line) ?? [];
     const isMarked = mark !== undefined && (isEnded || (mark === ">" && last?.by !== "model"));
     // A blank line comes before each reply.

@@ -68,9 +68,15 @@ export function createFieldReader(
       const inner = record[name];
       if (isObject(inner)) Object.assign(fields, { ...usualFields(inner, taken), ...fields });
     }
+    fields.prompt ??= Object.values(record).find(isRequest);
     for (const { role, path } of paths) fields[role] = valueAt(record, path) ?? undefined;
     return fields;
   };
+}
+
+/** A request's body is known under any name. */
+function isRequest(value: unknown): boolean {
+  return isObject(value) && typeof value.model === "string" && Array.isArray(value.messages ?? value.contents);
 }
 
 /** A role also goes by any of its usual field names: `response=out` means `reply=out`. */

@@ -81,6 +81,8 @@ function isErrorBody(raw: unknown, json: unknown): boolean {
 function readLooseAnswer(raw: unknown): Answer {
   const items = asList(raw);
   const body = asObject(raw);
+  // A list of one choice.
+  if (items.length === 1 && Array.isArray(raw) && isObject(items[0]) && !items[0].type) return readAnswer(items[0]);
   const usage = readUsage(body.usage ?? body.usage_metadata);
   if (items.some(isMessage)) {
     const messages = items.filter(isObject).map(asReply);
@@ -92,7 +94,7 @@ function readLooseAnswer(raw: unknown): Answer {
   const calls = readCalls(body.tool_calls ?? body.toolCalls ?? body.function_calls ?? body.functionCalls);
   const content = Array.isArray(raw)
     ? raw
-    : (body.content ?? body.text ?? body.output_text ?? body.completion ?? body.response);
+    : (body.content ?? body.text ?? body.output_text ?? body.completion ?? body.response ?? (calls[0] && body.message));
   const isOwnJson = (content === undefined && calls.length === 0) || "action" in body;
   const reply = replyOfMessages(readMessage({ role: "assistant", content: isOwnJson ? asText(raw) : content }));
   return { reply: calls.length > 0 ? { ...reply, toolCalls: calls } : reply, usage };

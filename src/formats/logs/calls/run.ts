@@ -62,6 +62,7 @@ export function createCallRun(context: ReadContext, opening: Fields, { turnscope
       if (!isAddition) return false;
       latest.fields = { ...fields, ...latest.fields };
       latest.response = readResponse(latest.fields, record);
+      accountFor({ ...latest, record }, context);
       return true;
     },
     close() {

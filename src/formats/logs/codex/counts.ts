@@ -14,11 +14,11 @@ const UsageRecord = z.object({ response_id: maybe.string, model: maybe.string, u
 
 type Counter = {
   /** A reply begins. Gives its counts if they came first. */
-  open(): Usage | undefined;
+  open(): BilledCall | undefined;
   /** Newer versions write one record for each call. */
   addRecord(payload: JsonObject): void;
   /** Every version writes this event, after a call and at other times too. */
-  addEvent(payload: JsonObject, model?: string): void;
+  addEvent(payload: JsonObject, model?: string, session?: string): void;
 };
 
 export function createCounter(conversation: Conversation): Counter {
@@ -27,7 +27,7 @@ export function createCounter(conversation: Conversation): Counter {
   let hasRecords = false;
   /** Some versions write a call's counts before its items. */
   let isAhead = false;
-  let waiting: Usage | undefined;
+  let waiting: BilledCall | undefined;
 
   /** Counts that no reply is left for are those of a call that wrote no items, such as a compaction. */
   function charge(call: BilledCall): void {
@@ -38,23 +38,25 @@ export function createCounter(conversation: Conversation): Counter {
 
   return {
     open() {
-      const usage = waiting;
+      const call = waiting;
       [latest, waiting] = [isAhead ? "counted" : "uncounted", undefined];
-      return usage;
+      return call;
     },
     addRecord(payload) {
       const { response_id: responseId, model, usage } = UsageRecord.parse(payload);
       [hasRecords, isAhead] = [true, false];
       if (usage) charge({ model, responseId, usage });
     },
-    addEvent(payload, model) {
+    addEvent(payload, model, session) {
       const { last_token_usage: usage, total_token_usage: now = usage } = TokenCount.parse(payload).info;
       if (!usage || hasRecords || isSameJson(now, total)) return;
       total = now;
       isAhead ||= latest === "none" && isSameJson(now, usage);
-      const due = isAhead ? waiting : usage;
-      if (due) charge({ model, usage: due });
-      if (isAhead) waiting = usage;
+      // These events have no id. A fork copies its parent's calls, and the running totals tell each from any other.
+      const call = { model, usage, responseId: session && `${session}/${now?.input}/${now?.output}` };
+      const due = isAhead ? waiting : call;
+      if (due) charge(due);
+      if (isAhead) waiting = call;
     },
   };
 }

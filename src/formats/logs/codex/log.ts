@@ -16,6 +16,8 @@ import { ExecStart, readExecEvents } from "./exec.ts";
 const Line = z.object({ type: maybe.string, timestamp: maybe.time, payload: maybe.of(z.looseObject({})) });
 
 const Session = z.object({
+  id: maybe.string,
+  history_base: maybe.object({ thread_id: maybe.string }),
   model_provider: maybe.string,
   base_instructions: maybe.anything,
   instructions: maybe.anything,
@@ -54,12 +56,17 @@ function open(context: ReadContext): LogReader {
   let asked: number[] = [];
   /** What the user and the harness have said, which a compaction keeps. */
   let prompts: Message[] = [];
+  /** The session that a line of forks began with. Its header is the last. */
+  let root: string | undefined;
   let provider: string | undefined;
   let model: string | undefined;
   let isReplying = false;
 
   function addSession(session: z.infer<typeof Session>): void {
     provider ??= session.model_provider;
+    root = session.id;
+    const base = session.history_base.thread_id;
+    if (base) context.warn(`The inputs lack the start of the history, which is in the file of session ${base}.`);
     // A forked session has its parent's header too.
     if (conversation.length() > 0) return;
     instructions = said("system", session.base_instructions ?? session.instructions);
@@ -85,7 +92,7 @@ function open(context: ReadContext): LogReader {
     if (type === "reasoning" || type.endsWith("_call") || item.role === "assistant") {
       const reply = replyOfMessages(messages);
       if (isReplying) conversation.extend({ reply });
-      else conversation.reply({ timestamp, provider, model, reply, usage: counter.open() });
+      else conversation.reply({ ...counter.open(), timestamp, provider, model, reply });
       isReplying = true;
     } else if (type === "message" || type.endsWith("_output")) {
       tell(messages);
@@ -123,7 +130,7 @@ function open(context: ReadContext): LogReader {
         isReplying = false;
       } else if (type !== "event_msg") context.passOver(payload);
       // The other events repeat what the items say.
-      else if (payload.type === "token_count") counter.addEvent(payload, model);
+      else if (payload.type === "token_count") counter.addEvent(payload, model, root);
       else if (payload.type === "thread_rolled_back") rollBack(maybe.number.parse(payload.num_turns) ?? 0);
     },
     finish: () => conversation.close(),
