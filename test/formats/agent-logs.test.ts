@@ -326,3 +326,14 @@ test("in a chat list, a call may hold its own result, and messages with one id a
   const { turns } = await read([user("Go"), asking("a"), asking("b"), { ...assistant("Done."), id: "n" }]);
   expect(turns.slice(1).map(sent)).toEqual([["user: Go", "assistant: read() read()", "tool: a", "tool: b"]]);
 });
+
+test.each([
+  [" SUBMITTED.", "done", []],
+  ["submitted (exit_cost)", "limit", []],
+  ["RateLimitError", "failed", []],
+  ["Sumbitted", "failed", ['Took the unknown status "Sumbitted" for a failure, at line 1.']],
+])("the exit status %j is read as %s", async (exit_status, status, said) => {
+  const messages = [user("Go"), assistant("Done.")];
+  const { end, warnings } = await read([{ trajectory_format: "mini-swe-agent-1", info: { exit_status }, messages }]);
+  expect([end, warnings]).toMatchObject([{ status }, said]);
+});

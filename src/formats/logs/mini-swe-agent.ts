@@ -5,6 +5,7 @@ import { decodeReply } from "../../wire/decode.ts";
 import { type JsonObject, nonEmpty } from "../../wire/json.ts";
 import { anyRecord, type Format, type ReadContext } from "../format.ts";
 import { type Call, rebuildRun } from "../shared/conversation.ts";
+import { exitNamed } from "../shared/exits.ts";
 import * as maybe from "../shared/maybe.ts";
 import { readMessage, replyOfMessages, textOf, usageOf } from "../shared/messages.ts";
 import type { Ending } from "../shared/run.ts";
@@ -89,7 +90,7 @@ function readTrajectory(context: ReadContext, entries: Entry[], record: JsonObje
     if (messages.length === 0) context.passOver(entry);
     conversation.tell(messages);
   }
-  conversation.close(endingOf(info));
+  conversation.close(endingOf(info, context));
 
   const { api_calls = 0 } = info.model_stats;
   // The call that ends a run with an exception is counted, and has no message.
@@ -114,8 +115,10 @@ function commandIn(text: string): ToolCall[] {
   return only && !another ? [{ name: "bash", args: { command: (only[1] ?? only[3] ?? "").trim() } }] : [];
 }
 
-function endingOf({ exit_status: reason, model_stats }: z.infer<typeof Labels>["info"]): Ending | undefined {
+function endingOf(
+  { exit_status: reason, model_stats }: z.infer<typeof Labels>["info"],
+  context: ReadContext,
+): Ending | undefined {
   if (!reason) return undefined;
-  const status = reason === "Submitted" ? "done" : /Limit|TimeExceeded/.test(reason) ? "limit" : "failed";
-  return { status, reason, usage: usageOf({ dollars: model_stats.instance_cost || undefined }) };
+  return { ...exitNamed(reason, context), usage: usageOf({ dollars: model_stats.instance_cost || undefined }) };
 }

@@ -4,6 +4,7 @@ import type { ToolResult } from "../../trace/events.ts";
 import { type Reply, STAND_INS } from "../../trace/message.ts";
 import { defined } from "../../wire/json.ts";
 import { anyRecord, eachRecord, type Format, type ReadContext } from "../format.ts";
+import { exitNamed } from "../shared/exits.ts";
 import * as maybe from "../shared/maybe.ts";
 import { readMessage, replyOfMessages, textOf, usageOf } from "../shared/messages.ts";
 import { createHistoryReader } from "../shared/resent.ts";
@@ -94,7 +95,7 @@ function readAttempt(context: ReadContext, attempt: z.infer<typeof Attempt>): vo
     const result = resultOf(step, reply, steps[at + 1]);
     if (result) run.outcome({ results: [result] });
   }
-  run.close(exit && steps.length === 0 ? { status: "failed", reason: exit } : endingOf(attempt.info));
+  run.close(exit && steps.length === 0 ? { status: "failed", reason: exit } : endingOf(attempt.info, context));
 }
 
 const hasQuery = ({ query }: Entry) => query.some((message) => Said.safeParse(message).success);
@@ -136,10 +137,15 @@ function fidelityOf(steps: Entry[], history: Said[]): Header {
   return { fidelity: "partial", fidelityNote: reason, notReplayable: reason };
 }
 
-function endingOf({ exit_status: reason, model_stats: stats }: z.infer<typeof Attempt>["info"]): Ending | undefined {
+function endingOf(
+  { exit_status: reason, model_stats: stats }: z.infer<typeof Attempt>["info"],
+  context: ReadContext,
+): Ending | undefined {
   if (!reason) return undefined;
-  const status = reason === "submitted" ? "done" : /cost|context|execution_time/.test(reason) ? "limit" : "failed";
   // A replayed or a person's run has zeros here.
   const { tokens_sent: input, tokens_received: output, instance_cost } = stats;
-  return { status, reason, usage: input ? usageOf({ input, output, dollars: instance_cost || undefined }) : undefined };
+  return {
+    ...exitNamed(reason, context),
+    usage: input ? usageOf({ input, output, dollars: instance_cost || undefined }) : undefined,
+  };
 }

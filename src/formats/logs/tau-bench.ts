@@ -2,10 +2,11 @@
 import * as z from "zod";
 import { anyRecord, type Format, type ReadContext } from "../format.ts";
 import { rebuildRun } from "../shared/conversation.ts";
+import { exitNamed } from "../shared/exits.ts";
 import * as maybe from "../shared/maybe.ts";
 import { followMessages } from "../shared/message-list.ts";
 import { readMessage, said } from "../shared/messages.ts";
-import type { Ending } from "../shared/run.ts";
+import { type Ending, gradedAs } from "../shared/run.ts";
 
 const list = z.array(z.unknown());
 
@@ -100,14 +101,10 @@ function readSimulation(
     if (isGreeting) conversation.tell(readMessage(message));
     else add(message.role === "tool" ? { ...message, tool_call_id: message.id, is_error: message.error } : message);
   }
-  conversation.close(endingOf(simulation));
+  const { termination_reason: reason, reward_info } = simulation;
+  const passed = isFull(reward_info.reward);
+  conversation.close(reason ? { ...exitNamed(reason, context), passed } : gradedAs(passed));
 }
 
 /** The benchmark's own test of success. */
 const isFull = (reward: number | undefined) => (reward === undefined ? undefined : Math.abs(reward - 1) <= 1e-6);
-
-function endingOf({ termination_reason: reason, reward_info }: z.infer<typeof Simulation>): Ending | undefined {
-  if (!reason) return undefined;
-  const status = reason.endsWith("_stop") ? "done" : reason === "max_steps" ? "limit" : "failed";
-  return { status, reason, passed: isFull(reward_info.reward) };
-}

@@ -107,3 +107,10 @@ test("a damaged role is reported", async () => {
   ]);
   expect(warnings).toEqual([expect.stringMatching(/^Skipped line 2: its role cannot be "asistant"/)]);
 });
+
+test("histories that each stand on a line are a run each, with their XML calls", async () => {
+  const { runs } = await read(
+    `{"note":"Two tasks"}\n${`${JSON.stringify([clineTask, assistant([text(READ)])])}\n`.repeat(2)}`,
+  );
+  expect(runs.map(({ turns }) => turns.map(callsOf))).toEqual(Array(2).fill([[["read_file", FILE]]]));
+});

@@ -179,3 +179,12 @@ describe("an export", () => {
     expect(warnings).toEqual(["Skipped message 2, part 1 of the record at line 1: it has no type."]);
   });
 });
+
+test("a result is kept whatever its status is called", async () => {
+  const { turns } = await exported(
+    ASKED,
+    JSON.parse(JSON.stringify(CALLED).replace('"completed"', '"Done"')),
+    ANSWERED,
+  );
+  expect(sent(turns[1]).at(-1)).toBe("tool: milk");
+});

@@ -106,3 +106,9 @@ test("Magentic-One: each of the orchestrator's calls is a turn, and its order a 
   expect(run.end).toMatchObject({ status: "failed" });
   expect(faultsOf(run)).toEqual([]);
 });
+
+test("AutoGen: a call that has lost its name is still a call", async () => {
+  const asking = { type: "ToolCallRequestEvent", source: "clerk", content: [{ id: "c1", arguments: "{}" }] };
+  const { turns } = await read([{ type: "TextMessage", source: "user", content: "Shop" }, asking]);
+  expect(turns.map(callsOf)).toEqual([[["", {}]]]);
+});

@@ -44,7 +44,7 @@ const ASIDE =
 const SPOKEN =
   /^(?:(?:Text|MultiModal|Handoff|Stop|Assistant)Message|StructuredMessage.*|CodeGenerationEvent|ToolCallRequestEvent)$/;
 
-const Call = z.looseObject({ name: z.string(), arguments: z.unknown() });
+const Call = z.looseObject({ arguments: z.union([z.string(), z.looseObject({})]) });
 const Picture = z.object({ data: z.string() });
 
 function read(context: ReadContext, team: Team, raws: unknown[]): undefined {

@@ -5,8 +5,8 @@ import { isObject, type JsonObject } from "../../../wire/json.ts";
 
 /** Each role's usual names, the likeliest first. Case, `_` and `-` do not count. */
 const NAMES = {
-  prompt: `request request_body req messages contents input_messages prompt full_prompt prompt_text user_prompt input
-    inputs input_text llm_input model_input llm_request kwargs body params`,
+  prompt: `request request_body req messages contents input_messages request_messages prompt full_prompt prompt_text
+    user_prompt input inputs input_text llm_input model_input llm_request kwargs body params`,
   preview: "prompt_preview input_preview prompt_excerpt prompt_snippet",
   system: "system system_prompt system_instruction system_message instructions",
   tools: "tools functions tool_definitions",

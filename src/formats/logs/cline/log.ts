@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { ToolCall } from "../../../trace/message.ts";
 import { readContent } from "../../../wire/content.ts";
 import { defined, nonEmpty, sumOf } from "../../../wire/json.ts";
-import { anyRecord, type Format, type LogReader, type ReadContext } from "../../format.ts";
+import { anyRecord, type Format, fits, type LogReader, type ReadContext } from "../../format.ts";
 import { type Call, rebuildRun } from "../../shared/conversation.ts";
 import * as maybe from "../../shared/maybe.ts";
 import { said, textOf, usageOf } from "../../shared/messages.ts";
@@ -46,18 +46,25 @@ const Entry = z.object({
   isTruncationMarker: maybe.boolean,
 });
 
-const Session = z.object({
-  sessionId: z.string(),
-  agent: z.string(),
-  updated_at: z.string(),
-  messages: z.array(z.unknown()),
-  system_prompt: maybe.string,
-});
-
 const Prompt = z.object({
   role: z.literal("user"),
   content: maybe.via(textOf).refine((text) => /^<environment_details>\r?\n# /m.test(text)),
 });
+
+/** The CLI's session, or a history that stands on a line of its own. */
+const Session = z.union([
+  z.object({
+    sessionId: z.string(),
+    agent: z.string(),
+    updated_at: z.string(),
+    messages: z.array(z.unknown()),
+    system_prompt: maybe.string,
+  }),
+  z.strictObject({
+    messages: z.array(z.unknown()).refine(([first]) => fits(Prompt, first)),
+    system_prompt: maybe.string,
+  }),
+]);
 
 export const cline: Format = {
   name: "cline",

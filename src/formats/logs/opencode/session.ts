@@ -161,8 +161,8 @@ function promptOf(parts: Part[]): Message[] {
 
 function resultOf({ tool, callID, state }: Part): Held[] {
   const isError = state.status === "error" || undefined;
-  if (!tool || (state.status !== "completed" && !isError)) return [];
-  const [text, images] = [isError ? state.error : state.output, nonEmpty(picturesOf(state.attachments))];
+  const [text, images] = [state.error || state.output, nonEmpty(picturesOf(state.attachments))];
+  if (!tool || !(text || isError || state.status === "completed")) return [];
   const message = defined<Message>({ role: "tool", text, images, callId: callID, toolName: tool, isError });
   return [{ message, clearedAt: state.time.compacted }];
 }
