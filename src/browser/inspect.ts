@@ -8,6 +8,8 @@ export type Inspector = {
   pathsOf(selector: string): Promise<string[]>;
   /** Playwright's outline of roles and names. `aria-ref=e5` then selects one of its elements. */
   outline(): Promise<string>;
+  /** All the text in the document, shown or not. */
+  text(): Promise<string>;
   resize(size: Size): Promise<void>;
   sizeOf(picture: Buffer): Promise<Size | undefined>;
   /** The share of what is drawn in either picture that the other lacks, from 0 to 1. */
@@ -33,6 +35,7 @@ export function createInspector(browser: Browser, current: () => Page): Inspecto
       return Promise.all((await matches.all()).slice(0, MOST_MATCHES).map((match) => match.evaluate(pathOf)));
     },
     outline: () => current().ariaSnapshot({ mode: "ai" }),
+    text: async () => (await current().locator("html").first().textContent()) ?? "",
     resize: (size) => current().setViewportSize(size),
     sizeOf: async (picture) => (await thumbnail(picture))?.size,
     async contrast(a, b) {

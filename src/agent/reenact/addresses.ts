@@ -47,3 +47,7 @@ export function isSamePlace(a: string, b: string): boolean {
       .replace(/#\/?$/, "");
   return placeOf(a) === placeOf(b);
 }
+
+export function isSameOrigin(a = "", b = ""): boolean {
+  return /^https?:/.test(a) && URL.canParse(a) && URL.canParse(b) && new URL(a).origin === new URL(b).origin;
+}

@@ -1,24 +1,34 @@
 /** Keeps the live page and the log's in step: checks the one against the other, then redoes a turn. */
 import { setTimeout as sleep } from "node:timers/promises";
+import { mask } from "../../analysis/inputs/masks.ts";
+import type { Spot } from "../../browser/act/gestures.ts";
 import type { Size } from "../../browser/inspect.ts";
 import type { Session } from "../../browser/session.ts";
 import { joinEffects, UNCHANGED } from "../../page/effect.ts";
 import type { Snapshot } from "../../page/snapshot.ts";
-import type { Effect } from "../../trace/events.ts";
+import type { Effect, WorldChange } from "../../trace/events.ts";
 import type { StoredRun } from "../../trace/run.ts";
 import { type Addresses, isSamePlace } from "./addresses.ts";
-import { type Comparison, differenceBetween } from "./divergence.ts";
+import { type Comparison, differenceBetween, unmatchedNews } from "./divergence.ts";
 import { type Listed, listingOf } from "./listing.ts";
 import { Stop } from "./locate.ts";
 import { perform } from "./perform.ts";
 import type { Part, Shown } from "./script.ts";
 import type { Recovered } from "./store.ts";
+import { indexOfTab, type LoggedTab } from "./tabs.ts";
 
 export type Follower = {
-  /** Throws a `Stop` unless the page is the log's. `isConfirmed`: the log shows enough of it to tell. */
-  check(shown: Shown): Promise<{ page: Snapshot; isConfirmed: boolean }>;
-  /** `nextPage` is the next that the log shows. */
-  redo(part: Part, page: Snapshot, nextPage: string | undefined): Promise<Redone>;
+  /** Throws a `Stop` unless the page is the log's. */
+  check(shown: Shown): Promise<Checked>;
+  redo(part: Part, page: Snapshot, later: Part[]): Promise<Redone>;
+};
+
+type Checked = {
+  page: Snapshot;
+  /** The log shows enough of the page to tell. */
+  isConfirmed: boolean;
+  /** Nothing happened here, and the log's page gained a phrase. That may be a banner, or what the action did then. */
+  isInDoubt?: boolean;
 };
 
 type Redone = Pick<Recovered, "effect" | "names" | "parts">;
@@ -35,10 +45,19 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
   const { inspector } = session;
   let listings: Listed[][] = [];
   let earlier: Comparison | undefined;
-  let tabIds: string[] = [];
+  /** What the actions have changed since `earlier`. */
+  let changes: WorldChange[] = [];
+  let tabs: LoggedTab[] = [];
+  let cursor: Spot | undefined;
   let passing = "";
   let state: string | undefined;
   let isSized = options.viewport !== undefined;
+
+  async function screenshotIn(picture: Shown["picture"]): Promise<{ bytes: Buffer; size: Size } | undefined> {
+    const bytes = source.blob(picture?.blob ?? "");
+    const size = bytes && (await inspector.sizeOf(bytes));
+    return bytes && size && size.width >= SMALLEST_SCREENSHOT ? { bytes, size } : undefined;
+  }
 
   async function differenceFrom(
     { url, picture, page: text = "" }: Shown,
@@ -47,50 +66,68 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
   ): Promise<string | undefined> {
     const place = url && addresses.map(url);
     if (place && !isSamePlace(place, page.url)) return `the log is at ${place}, and the browser at ${page.url}`;
-    if (listing.length > 0) return differenceBetween({ text, listing, page }, earlier, passing);
-    const logged = source.blob(picture?.blob ?? "");
-    const size = logged && (await inspector.sizeOf(logged));
-    if (!logged || !size || size.width < SMALLEST_SCREENSHOT) return undefined;
-    // Coordinates mean something only in a window of the size that the model saw.
-    if (!isSized) await inspector.resize(size);
-    isSized = true;
+    if (listing.length > 0) {
+      // An agent that sends the markup itself sends what is not shown, too.
+      const isMarkup = !page.dialog && listing.every(({ role, tag }) => !role && !tag);
+      const unshown = isMarkup ? await inspector.text().catch(() => "") : "";
+      return differenceBetween({ text, listing, page }, earlier, `${passing} ${unshown}`, changes);
+    }
+    const logged = await screenshotIn(picture);
+    if (!logged) return undefined;
     const live = await session.screenshot();
-    return live && (await inspector.contrast(logged, live)) > MOST_CONTRAST
+    return live && (await inspector.contrast(logged.bytes, live)) > MOST_CONTRAST
       ? "it does not look like the log's screenshot"
       : undefined;
   }
 
-  async function check(shown: Shown): Promise<{ page: Snapshot; isConfirmed: boolean }> {
+  /** We follow a link into a new tab, and the agent may have stayed where it was. */
+  async function lookAtTab(shown: Shown): Promise<Snapshot> {
+    const page = await session.snapshot();
+    const current = shown.tabs.find(({ isCurrent }) => isCurrent);
+    const index = current && indexOfTab(current, shown.tabs, page, addresses);
+    if (index === undefined || page.tabs?.[index]?.active !== false) return page;
+    await session.act({ name: "tab", args: { number: index + 1 } });
+    return session.snapshot();
+  }
+
+  async function check(shown: Shown): Promise<Checked> {
     const listing = listingOf(shown.page ?? "");
     // The agent's browser started on a blank page, and ours on the app.
     if (/^(?:about|chrome):/.test(shown.url ?? "")) return { page: await session.snapshot(), isConfirmed: false };
-    let page = await session.snapshot();
+    // Coordinates mean something only in a window of the size that the model saw.
+    const size = isSized ? undefined : (await screenshotIn(shown.picture))?.size;
+    if (size) await inspector.resize(size);
+    isSized ||= size !== undefined;
+    if (shown.tabs.length > 0) tabs = shown.tabs;
+    let page = await lookAtTab(shown);
     if (await differenceFrom(shown, listing, page)) {
       await sleep(SECOND_LOOK_MS);
-      page = await session.snapshot();
+      page = await lookAtTab(shown);
       const difference = await differenceFrom(shown, listing, page);
       if (difference) throw new Stop(`the page is not the one in the log: ${difference}`);
     }
-    if (listing.length > 0)
-      [earlier, listings] = [{ text: shown.page ?? "", listing, page }, [listing, ...listings].slice(0, KEPT_LISTINGS)];
-    const ids = [...(shown.page ?? "").matchAll(/^Tab (\w+): /gm)].map(([, id = ""]) => id);
-    if (ids.length > 0) tabIds = ids;
-    return {
-      page: shown.picture ? await session.snapshot() : page,
-      isConfirmed: listing.length > 0 || shown.picture !== undefined,
-    };
+    const now = { text: shown.page ?? "", listing, page };
+    const isInDoubt = earlier && changes.length === 0 && unmatchedNews(now, earlier, passing).length > 0;
+    if (listing.length > 0) {
+      earlier = now;
+      listings = [listing, ...listings].slice(0, KEPT_LISTINGS);
+      changes = [];
+    }
+    return { page, isConfirmed: listing.length > 0 || shown.picture !== undefined, isInDoubt };
   }
 
-  async function redo({ deeds, isArrival }: Part, first: Snapshot, nextPage: string | undefined): Promise<Redone> {
+  async function redo({ deeds, isArrival }: Part, first: Snapshot, later: Part[]): Promise<Redone> {
+    const nextPage = later.find(({ shown }) => shown.page)?.shown.page;
     const wordsOf = (listing: Listed[] = []) =>
-      JSON.stringify(listing.map(({ words, attributes }) => [words, attributes]));
+      JSON.stringify(listing.map(({ words, attributes }) => [mask(words, "tool"), attributes]));
+    const coming = [...deeds, ...(later.find((part) => part.deeds.flat().length > 0)?.deeds ?? [])].flat();
     const didLand = nextPage !== undefined && wordsOf(listingOf(nextPage)) !== wordsOf(listings[0]);
     const setting = {
       session,
       inspector,
       addresses,
       listings,
-      tabIds,
+      tabs,
       didLand,
       allowScripts: options.allowScripts ?? false,
       secrets: Object.keys(options.secrets ?? {}),
@@ -102,25 +139,26 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
     for (const [at, intents] of deeds.entries()) {
       const before = effects.length;
       for (const intent of intents) {
-        let page = effects.length === 0 ? first : await session.snapshot();
-        // An agent that has no call to answer a dialog with accepts it.
-        if (page.dialog && intent.to !== "dialog") page = await accept();
-        const performed = await perform(intent, { ...setting, page });
+        const page = effects.length === 0 ? first : await session.snapshot();
+        const performed = await perform(intent, { ...setting, page, cursor });
+        cursor = performed.cursor ?? cursor;
         effects.push(...performed.effects);
         names[at] ??= performed.target;
+        // With no call to answer a dialog, the harness did. If the page then stayed as it was, the answer was no.
+        const isAsking = performed.effects
+          .at(-1)
+          ?.changes.some(({ attribute, after }) => attribute === "dialog" && after !== undefined);
+        if (isAsking && coming[coming.indexOf(intent) + 1]?.to !== "dialog")
+          effects.push((await session.act({ name: "dialog", args: { accept: didLand || !nextPage } })).effect);
       }
       const effect = hasSeveral ? joinEffects(effects.slice(before)) : undefined;
       if (effect) parts[at] = { effect, page: await session.snapshot() };
     }
-    for (const { changes } of effects)
-      passing += changes.flatMap(({ isNotice, element, after = "" }) => (isNotice ? [element, after] : [])).join(" ");
+    const made = effects.flatMap((effect) => effect.changes);
+    changes.push(...made);
+    passing += made.flatMap(({ isNotice, element, after = "" }) => (isNotice ? [element, after] : [])).join(" ");
     state = effects.findLast((each) => each.state)?.state ?? state;
     return { effect: isArrival ? undefined : { ...(joinEffects(effects) ?? UNCHANGED), state }, names, parts };
-  }
-
-  async function accept(): Promise<Snapshot> {
-    await session.act({ name: "dialog", args: { accept: true } });
-    return session.snapshot();
   }
 
   return { check, redo };

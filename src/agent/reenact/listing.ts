@@ -9,6 +9,8 @@ export type Listed = {
   /** Its name, or else its text. */
   words: string;
   depth: number;
+  /** An outline says so. That it does not may only mean that it never does. */
+  isChecked?: boolean;
 };
 
 const LITERAL = String.raw`"(?:[^"\\]|\\.)*"`;
@@ -17,10 +19,14 @@ const LITERAL = String.raw`"(?:[^"\\]|\\.)*"`;
 const OUTLINE = new RegExp(String.raw`^- '?([a-z]+)(?: (${LITERAL}))?((?: \[[^\]]*\])*)'?(?:: ?(.*))?$`);
 // Ours, `[e7] button "Pay"`; Stagehand's, `[0-7] button: Pay`; and Chrome DevTools', `uid=1_7 button "Pay"`.
 const NUMBERED = new RegExp(
-  String.raw`^(?:\[([\w-]+)\]|uid=(\w+)) (?:scrollable, )?([A-Za-z]+)(?: (${LITERAL})|: (.*))?`,
+  String.raw`^(?:\[([\w-]+)\]|uid=(\w+)) (?:scrollable, )?([A-Za-z]+)(?: (${LITERAL})|: (.*?)((?: \[(?:selected|checked)\])*)$)?`,
 );
 // browser-use's `[7]<button id=pay />`, with its text after it or on the lines below.
 const TAGGED = /\[(\d+)\] ?<([\w-]+)([^>]*)>([^<[]*)/g;
+const BETWEEN_TAGS =
+  /<(?:a|b|button|dd|div|dt|em|h\d|label|legend|li|option|p|span|strong|summary|t[dh])(?:\s[^<>]*)?>([^<>\n]+)(?=<)/gi;
+// What the harness says about the page, among the page's own words.
+const REMARK = /^[|[]|^\.\.\.|^(?:(?:Open|Closed) Shadow|Shadow End)$/;
 // The line numbers of a tool that shows a file.
 const GUTTER = /^ *\d+[\t→]/;
 
@@ -32,9 +38,15 @@ export function listingOf(page: string): Listed[] {
   const last = lines.findLastIndex(isElement);
   const isOutside = ([line]: Listed[], at: number) => at > last && (line?.depth ?? 0) <= (lines[last]?.[0]?.depth ?? 0);
   const end = lines.findIndex(isOutside);
-  const listed = last < 0 ? [] : lines.slice(lines.findIndex(isElement), end < 0 ? undefined : end).flat();
+  if (last < 0) return wordsInMarkup(text);
+  const listed = lines.slice(lines.findIndex(isElement), end < 0 ? undefined : end).flat();
   const isOutline = listed.some(({ role }) => role);
   return isOutline ? listed.filter(({ role }) => role) : listed;
+}
+
+/** Plain markup has no handles. Only words between two tags on a line are surely the page's, and not the prompt's. */
+function wordsInMarkup(text: string): Listed[] {
+  return [...text.matchAll(BETWEEN_TAGS)].map(([, words = ""]) => ({ attributes: {}, depth: 0, words: words.trim() }));
 }
 
 function read(line: string): Listed[] {
@@ -42,9 +54,26 @@ function read(line: string): Listed[] {
   const blank = { attributes: {}, depth: line.length - line.trimStart().length };
   const [, role, name, marks = "", inline] = OUTLINE.exec(rest) ?? [];
   if (role && (name ?? (marks || /^(?:text|option)$/.test(role))))
-    return [{ ...blank, role, handle: /\[ref=(\w+)\]/.exec(marks)?.[1], words: unquoted(name ?? inline) }];
-  const [, ref, uid, kind, label, plain] = NUMBERED.exec(rest) ?? [];
-  if (kind) return [{ ...blank, role: kind, handle: ref ?? uid, words: unquoted(label ?? plain) }];
+    return [
+      {
+        ...blank,
+        role,
+        handle: /\[ref=(\w+)\]/.exec(marks)?.[1],
+        words: unquoted(name ?? inline),
+        isChecked: marks.includes("[checked]"),
+      },
+    ];
+  const [, ref, uid, kind, label, plain, flags = ""] = NUMBERED.exec(rest) ?? [];
+  if (kind)
+    return [
+      {
+        ...blank,
+        role: kind,
+        handle: ref ?? uid,
+        words: unquoted(label ?? plain),
+        isChecked: flags.includes("[checked]"),
+      },
+    ];
   const tagged = [...rest.matchAll(TAGGED)].map(([, handle, tag = "", attributes = "", words = ""]) => ({
     ...blank,
     handle,
@@ -53,9 +82,8 @@ function read(line: string): Listed[] {
     words: words.replace(/ ?\/>$/, "").trim(),
   }));
   if (tagged.length > 0) return tagged;
-  // A line that opens with a bar or a bracket is the harness's remark about the page.
-  const pieces = /^[|[]|^\.\.\./.test(rest) ? [] : rest.split(/<[^>]*>/);
-  return pieces.map((words) => ({ ...blank, tag: /<\w/.test(rest) ? "" : undefined, words: words.trim() }));
+  const pieces = REMARK.test(rest) ? [] : rest.split(/<[^>]*>/);
+  return pieces.map((words) => ({ ...blank, words: words.trim() }));
 }
 
 function attributesIn(text: string): Record<string, string> {

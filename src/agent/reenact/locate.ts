@@ -1,9 +1,9 @@
 /** Finds on the live page the element that a log points at, or says why that cannot be done without a guess. */
 import type { Inspector } from "../../browser/inspect.ts";
 import type { PageElement, Snapshot } from "../../page/snapshot.ts";
-import { childElements, elementsOf, quoted, textOf } from "../../page/tree.ts";
+import { childElements, elementsOf, pathTo, quoted, textOf } from "../../page/tree.ts";
 import { compacted, type Listed, listingOf, wordsWithin } from "./listing.ts";
-import type { Pointer } from "./vocabulary.ts";
+import type { Pointer } from "./pointers.ts";
 
 /** Ends a re-enactment where it is. The message is a clause that says why. */
 export class Stop extends Error {}
@@ -11,7 +11,10 @@ export class Stop extends Error {}
 /** `listings` are the pages that the model has been shown, newest first. */
 export type Scene = { page: Snapshot; listings: Listed[][]; inspector: Inspector };
 
-export async function locate(pointer: Exclude<Pointer, { by: "point" }>, scene: Scene): Promise<PageElement> {
+export async function locate(
+  pointer: Exclude<Pointer, { by: "point" | "cursor" }>,
+  scene: Scene,
+): Promise<PageElement> {
   if (pointer.by === "path") return byPath(pointer, scene.page);
   if (pointer.by === "selector") return bySelector(pointer.selector, quoted(pointer.selector, 80), scene);
   for (const listing of scene.listings) {
@@ -63,7 +66,7 @@ const IDENTITY =
 // An id that is made anew on each visit.
 const GENERATED = /\d{6}|[\da-f]{8}|^:r/i;
 
-function hasIdentity({ attributes: live }: PageElement, logged: Record<string, string>): boolean {
+function hasIdentity({ attributes: live }: Pick<PageElement, "attributes">, logged: Record<string, string>): boolean {
   return Object.entries(logged).every(
     ([name, value]) =>
       !IDENTITY.test(name) ||
@@ -114,36 +117,34 @@ async function bySelector(selector: string, label: string, { page, inspector }: 
   return theOne(atPath(page, theOne(paths, label)), label);
 }
 
-// What trees call an element that is only its text.
-const PLAIN = /^(?:generic|text|statictext|div|span|clickable|labeltext|paragraph)$/i;
+/** Playwright's roles, and the other names that Chromium's own tree and ours have for them. */
+const KINDS: [string, RegExp][] = [
+  ["generic", /^(?:text|StaticText|div|span|clickable|LabelText|paragraph|DisclosureTriangle)$/],
+  ["combobox", /^select$/],
+  ["img", /^image$/],
+  ["textbox", /^(?:Date|DateTime|InputTime|ColorWell)$/],
+];
+
+const kindOf = ({ role = "" }: Listed) => KINDS.find(([, names]) => names.test(role))?.[0] ?? role;
 
 async function byOutline(line: Listed, logged: Listed[], scene: Scene): Promise<PageElement> {
   const { role = "", words } = line;
+  if (/^(?:RootWebArea|html|body)$/.test(role)) return scene.page.root;
   const label = `${role}${words ? ` ${quoted(words, 60)}` : ""}`;
   const live = listingOf(await scene.inspector.outline());
-  const isAlike = (other: Listed) =>
-    compacted(other.words) === compacted(words) &&
-    (other.role === role ||
-      (words !== "" && PLAIN.test(role) && PLAIN.test(other.role ?? "")) ||
-      (role === "select" && other.role === "combobox"));
+  const isAlike = (other: Listed) => compacted(other.words) === compacted(words) && kindOf(other) === kindOf(line);
   const [then, now] = [logged.filter(isAlike), live.filter(isAlike)];
+  // Playwright runs neighbouring texts together, where Chromium has a line for each.
+  if (now.length === 0 && words && kindOf(line) === "generic")
+    return bySelector(`text=${JSON.stringify(words)}`, label, scene);
   // Among its like, an element is known by its row, and among those of one row by its place.
   const row = rowOf(line, logged);
   const [peers, candidates] = [
     then.filter((each) => rowOf(each, logged) === row),
     now.filter((each) => rowOf(each, live) === row),
   ];
-  const placed = candidates.length === peers.length ? candidates.slice(peers.indexOf(line)).slice(0, 1) : candidates;
-  const found = theOne(
-    then.length === 1 && now.length === 1
-      ? now
-      : placed.length > 0 || now.length === 0
-        ? placed
-        : now.length > 1
-          ? now
-          : [],
-    label,
-  );
+  const placed = then.length === 1 && now.length === 1 ? now : atPlaceOf(line, peers, candidates);
+  const found = theOne(placed.length === 0 && now.length > 1 ? now : placed, label);
   const holder = found.handle
     ? found
     : live.slice(0, live.indexOf(found)).findLast(({ handle, depth }) => handle && depth < found.depth);
@@ -168,27 +169,40 @@ function byMarkup(line: Listed, logged: Listed[], { root }: Snapshot): PageEleme
   const { tag, attributes } = line;
   const words = compacted(wordsWithin(logged, line));
   const label = `${tag}${words ? ` ${quoted(wordsWithin(logged, line), 60)}` : ""}`;
-  const candidates = elementsOf(root).filter(
+  const isChoice = /radio|checkbox/.test(attributes.type ?? "") && ![undefined, "on"].includes(attributes.value);
+  const fits = (each: Pick<Listed, "tag" | "attributes">) =>
+    each.tag === tag && hasIdentity(each, attributes) && (!isChoice || each.attributes.value === attributes.value);
+  const alike = elementsOf(root).filter(
     (each) =>
-      each.tag === tag &&
+      fits(each) &&
       !each.hidden &&
-      hasIdentity(each, attributes) &&
-      (attributes.value === undefined ||
-        !/radio|checkbox/.test(attributes.type ?? "") ||
-        each.attributes.value === attributes.value) &&
       (compacted(textOf(each)) === words || compacted(each.name ?? "") === words || tag === "select"),
   );
-  const innermost = candidates.filter(
-    (each) => !elementsOf(each).some((inner) => inner !== each && candidates.includes(inner)),
+  const now = alike.filter((each) => !elementsOf(each).some((inner) => inner !== each && alike.includes(inner)));
+  const then = logged.filter((each) => fits(each) && compacted(wordsWithin(logged, each)) === words);
+  // A list may hold only what was in view. Its like are then told apart by the words that lead up to each.
+  const leadOf = (each: Listed) =>
+    compacted(logged.slice(0, logged.indexOf(each)).findLast((earlier) => compacted(earlier.words))?.words ?? "");
+  const lead = leadOf(line);
+  const led = now.filter((each) => wordsBefore(root, each).endsWith(lead));
+  const placed = atPlaceOf(
+    line,
+    then.filter((each) => leadOf(each).endsWith(lead)),
+    led,
   );
-  const peers = logged.filter(
-    (each) =>
-      each.tag === tag &&
-      compacted(wordsWithin(logged, each)) === words &&
-      JSON.stringify(each.attributes) === JSON.stringify(attributes),
-  );
-  return theOne(
-    innermost.length === peers.length ? innermost.slice(peers.indexOf(line)).slice(0, 1) : innermost,
-    label,
-  );
+  return theOne(placed.length === 1 ? placed : atPlaceOf(line, then, now), label);
+}
+
+/** When the page has as many as the log, the one in the same place. Otherwise none can be chosen. */
+function atPlaceOf<Item>(line: Listed, peers: Listed[], candidates: Item[]): Item[] {
+  if (candidates.length === peers.length) return candidates.slice(peers.indexOf(line)).slice(0, 1);
+  return candidates.length === 1 ? [] : candidates;
+}
+
+function wordsBefore(root: PageElement, { ref }: PageElement): string {
+  const path = pathTo(root, ref);
+  const earlier = path
+    .slice(1)
+    .flatMap((step, at) => path[at]?.children.slice(0, path[at].children.indexOf(step)) ?? []);
+  return compacted(earlier.map((each) => (typeof each === "string" ? each : textOf(each))).join(""));
 }

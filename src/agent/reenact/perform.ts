@@ -4,13 +4,16 @@ import type { Session } from "../../browser/session.ts";
 import type { PageAction } from "../../page/actions.ts";
 import { UNCHANGED } from "../../page/effect.ts";
 import { NOTHING_TO_SCROLL, whyUnchanged } from "../../page/reasons.ts";
+import { isNotice } from "../../page/roles.ts";
 import type { PageElement, Snapshot } from "../../page/snapshot.ts";
 import { describeIn, elementsOf, overlaps, pathTo } from "../../page/tree.ts";
 import type { Effect } from "../../trace/events.ts";
 import { REDACTED } from "../../trace/redact.ts";
 import type { Addresses } from "./addresses.ts";
 import { locate, rowToHover, type Scene, Stop } from "./locate.ts";
-import type { Intent, Pointer } from "./vocabulary.ts";
+import type { Pointer } from "./pointers.ts";
+import { indexOfTab, type LoggedTab } from "./tabs.ts";
+import type { Intent } from "./vocabulary.ts";
 
 export type Performer = Scene & {
   session: Session;
@@ -18,17 +21,20 @@ export type Performer = Scene & {
   allowScripts: boolean;
   /** The names of the secrets that the user gave. */
   secrets: string[];
-  /** The ids by which the log knows the open tabs, in order. */
-  tabIds: string[];
+  /** The open tabs, as the log last listed them. */
+  tabs: LoggedTab[];
+  /** Where the last action left the pointer. */
+  cursor?: Spot;
   /** The log's next page is not this one, so the action reached its element then, whatever covered it. */
   didLand: boolean;
 };
 
 /** `target` names the element as a person would. */
-export type Performed = { effects: Effect[]; target?: string };
+export type Performed = { effects: Effect[]; target?: string; cursor?: Spot };
 
 // The page is let settle anyway, so the agent's own patience is not needed in full.
 const LONGEST_WAIT_SECONDS = 3;
+const MOST_PRESSES = 100;
 
 /** Throws a `Stop` when it cannot be done as it was then. */
 export async function perform(intent: Intent, given: Performer): Promise<Performed> {
@@ -49,19 +55,38 @@ export async function perform(intent: Intent, given: Performer): Promise<Perform
     const isUnreachable =
       isError && intent.to === "click" && typeof at === "string" && (cover || /is not visible/.test(text));
     // Agents fall back on a click by script when the pointer cannot get there.
-    if (isUnreachable && performer.didLand) ({ text, isError, effect } = await session.act({ name: "force", ref: at }));
+    if (isUnreachable && (performer.didLand || hasNoSize(page, at)))
+      ({ text, isError, effect } = await session.act({ name: "force", ref: at }));
     const lock = /is (?:disabled|read-only)(?=\.$)/.exec(text)?.[0];
     const obstacle = isError && (cover ? `it is covered by ${cover}` : lock && `it ${lock}`);
     if (isError && !obstacle) throw new Stop(text.replace(/\.$/, "").replace(/^The(?=re | )/, "the"));
     const asClick =
       element && intent.to === "click" ? whyUnchanged({ name: "click", args: { ref: element.ref } }, page) : undefined;
-    const reason = obstacle || effect.reason || (intent.to === "scroll" ? NOTHING_TO_SCROLL : asClick);
-    effects.push(effect.changed ? effect : { ...effect, reason });
+    const reason = obstacle || effect.reason || (intent.to.startsWith("scroll") ? NOTHING_TO_SCROLL : asClick);
+    const isIdle = !effect.changed || (element && isOnlyToastLeaving(effect, pathTo(page.root, element.ref)));
+    effects.push(isIdle ? { ...effect, ...UNCHANGED, reason } : effect);
   }
-  return { effects: effects.length > 0 ? effects : [UNCHANGED], target };
+  return { effects: effects.length > 0 ? effects : [UNCHANGED], target, cursor: onto ?? at };
 }
 
-async function spotAt(pointer: Pointer, scene: Scene): Promise<Spot> {
+/** It is in something that shows, and has no area of its own to point at. */
+function hasNoSize({ root }: Snapshot, ref: string): boolean {
+  const [parent, element] = pathTo(root, ref).slice(-2);
+  return Boolean(parent && element && !parent.hidden && element.box[2] * element.box[3] === 0);
+}
+
+/** We are quicker than the agent was, so an earlier action's message may run out during this one. */
+function isOnlyToastLeaving({ changes }: Effect, target: PageElement[]): boolean {
+  const isLeaving = changes.some(({ attribute }) => /^(?:removed|hidden)$/.test(attribute));
+  return (
+    isLeaving &&
+    changes.every((change) => change.isNotice && !/^(?:added|shown|text)$/.test(change.attribute)) &&
+    !target.some(({ attributes, role = "" }) => isNotice({ ...attributes, role }))
+  );
+}
+
+async function spotAt(pointer: Pointer, scene: Performer): Promise<Spot | undefined> {
+  if (pointer.by === "cursor") return scene.cursor;
   if (pointer.by !== "point") return (await locate(pointer, scene)).ref;
   const { width, height } = scene.page.viewport;
   const [x, y] = pointer.perMille ? [(pointer.x * width) / 1000, (pointer.y * height) / 1000] : [pointer.x, pointer.y];
@@ -92,11 +117,11 @@ async function deedsFor(
   };
   switch (intent.to) {
     case "click": {
-      const { button, clicks } = intent;
+      const { button, clicks, holding } = intent;
       return [
-        ref && button === "left" && clicks === 1
+        ref && button === "left" && clicks === 1 && holding.length === 0
           ? { name: "click", args: { ref } }
-          : { name: "point", at: need(at), button, clicks },
+          : { name: "point", at: need(at), button, clicks, holding },
       ];
     }
     case "type": {
@@ -110,7 +135,7 @@ async function deedsFor(
       return [...focus, { name: "write", text: submit ? `${text}\n` : text }];
     }
     case "select":
-      return [{ name: "select", args: { ref: need(ref), option: intent.option } }];
+      return intent.options.map((option) => ({ name: "select", args: { ref: need(ref), option } }));
     case "check": {
       const isChecked = (element?.properties?.checked ?? element?.attributes["aria-checked"]) === "true";
       return isChecked === intent.checked ? [] : [{ name: "click", args: { ref: need(ref) } }];
@@ -121,7 +146,11 @@ async function deedsFor(
       return keys.every((key) => KEY.test(key))
         ? keys.map((key) => ({
             name: "press",
-            args: { key: key.replace(/(?<=page)_|(?<=[a-z])-(?=\w)/gi, (joint) => (joint === "-" ? "+" : "")), ref },
+            args: {
+              key: key.replace(/(?<=page)_|(?<=[a-z])-(?=\w)/gi, (joint) => (joint === "-" ? "+" : "")),
+              ref,
+              times: Math.min(intent.times, MOST_PRESSES),
+            },
           }))
         : [{ name: "write", text: withSecrets(intent.key, performer.secrets) }];
     }
@@ -129,6 +158,8 @@ async function deedsFor(
       const { width, height } = intent.inPages ? page.viewport : { width: 1, height: 1 };
       return [{ name: "wheel", at, across: intent.across * width, down: intent.down * height }];
     }
+    case "scroll to":
+      return [{ name: "slide", ref: need(ref), share: intent.share }];
     case "drag":
       return [
         ref && typeof onto === "string"
@@ -151,8 +182,9 @@ async function deedsFor(
     }
     case "tab": {
       const { tab = page.tabs?.findIndex(({ active }) => active) ?? 0, close } = intent;
-      const index = typeof tab === "number" ? tab : performer.tabIds.indexOf(tab);
-      if (index < 0) throw new Stop(`the log does not say which tab ${tab} is`);
+      const listed = performer.tabs.find(({ id }) => id === String(intent.tab));
+      const index = (listed && indexOfTab(listed, performer.tabs, page, addresses)) ?? tab;
+      if (typeof index === "string") throw new Stop(`the log's tab ${tab} is not open`);
       return [{ name: "tab", args: { number: index + 1, close } }];
     }
     case "dialog":

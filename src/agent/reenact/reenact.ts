@@ -9,7 +9,7 @@ import type { StoredRun } from "../../trace/run.ts";
 import { createRun } from "../../trace/writer.ts";
 import type { AgentHooks, AgentSettings } from "../options.ts";
 import { openSession } from "../run-agent.ts";
-import { type Addresses, mapAddresses } from "./addresses.ts";
+import { type Addresses, isSameOrigin, mapAddresses } from "./addresses.ts";
 import { createFollower } from "./follow.ts";
 import { Stop } from "./locate.ts";
 import { deedsAt, type Part, resultsAt, shownAt } from "./script.ts";
@@ -62,16 +62,19 @@ export function prepareReenactment(source: StoredRun, options: ReenactOptions): 
     shown.url,
     ...deeds.flat().map((each) => (each.to === "navigate" ? each.url : undefined)),
   ]);
-  const first = [source.header.url, ...visited].find((url) => url && /^(?:https?|file):/.test(url));
-  const addresses = mapAddresses(first, startUrlOf(options.url), options.allowHosts ?? []);
+  const given = startUrlOf(options.url);
+  const logged = [source.header.url, ...visited].filter((url) => url && /^(?:https?|file):/.test(url));
+  // An agent may start on another site. We can tell only if the app is still where it was.
+  const first = logged.find((url) => isSameOrigin(url, given)) ?? logged[0];
+  const addresses = mapAddresses(first, given, options.allowHosts ?? []);
   // The browser opens on the app, so the agent's own way there is not gone twice.
   const opening = parts.find(({ deeds }) => deeds.flat().length > 0);
   const [arrival] = opening?.deeds.flat() ?? [];
-  if (opening && arrival?.to === "navigate" && arrival.url === first && !/^https?:/.test(opening.shown.url ?? ""))
-    Object.assign(opening, {
-      isArrival: true,
-      deeds: opening.deeds.map((each) => each.filter((one) => one !== arrival)),
-    });
+  if (opening && arrival?.to === "navigate" && arrival.url === first && !isSameOrigin(opening.shown.url, first)) {
+    opening.isArrival = true;
+    opening.deeds = opening.deeds.map((each) => each.filter((one) => one !== arrival));
+    for (const part of parts.slice(0, parts.indexOf(opening) + 1)) part.shown = { tabs: [] };
+  }
   return {
     url: addresses.start,
     actions: intents.length,
@@ -109,8 +112,9 @@ async function reenact(
     for (const draft of copyTurn(source, turn, recovered)) writer.append(draft);
     stored++;
   };
-  const confirm = () => {
-    for (const [turn, recovered] of unconfirmed.splice(0)) store(turn, recovered);
+  const release = (isBelieved: boolean) => {
+    for (const [turn, recovered] of unconfirmed.splice(0))
+      store(turn, isBelieved ? recovered : { ...recovered, effect: undefined });
   };
 
   let stop: { stoppedAt: number; reason: string } | undefined;
@@ -118,12 +122,11 @@ async function reenact(
     for (const [at, part] of parts.entries()) {
       try {
         if (options.abort?.aborted) throw new Stop("it was interrupted");
-        const { page, isConfirmed } = await follow.check(part.shown);
-        if (isConfirmed) confirm();
+        const { page, isConfirmed, isInDoubt } = await follow.check(part.shown);
+        if (isConfirmed) release(!isInDoubt);
         const recovered: Recovered = { page, screenshot: await session.screenshot(), results: part.results };
         unconfirmed.push([part.turn, recovered]);
-        const nextPage = parts.slice(at + 1).find(({ shown }) => shown.page)?.shown.page;
-        Object.assign(recovered, await follow.redo(part, page, nextPage));
+        Object.assign(recovered, await follow.redo(part, page, parts.slice(at + 1)));
         const { turn, reply } = part.turn;
         if (reply && recovered.effect && part.deeds.flat().length > 0)
           options.onTurn?.(turn, withNames(reply, recovered), recovered.effect);
@@ -133,8 +136,7 @@ async function reenact(
         break;
       }
     }
-    for (const [, recovered] of stop ? unconfirmed : []) recovered.effect = undefined;
-    confirm();
+    release(!stop);
     for (const { turn } of parts.slice(stored)) store(turn);
     if (source.end) writer.append(source.end);
     writer.close();

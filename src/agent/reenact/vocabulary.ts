@@ -1,28 +1,22 @@
 /** Reads what other agents' calls set out to do to a page. They have many words for the same few things. */
 import * as z from "zod";
 import { parseJson } from "../../analysis/digest.ts";
-import { actionsOf, handleOf } from "../../analysis/steps/action.ts";
+import { actionsOf } from "../../analysis/steps/action.ts";
 import { purposeOf, spelledOut } from "../../analysis/steps/purpose.ts";
-import type { Reply, ToolCall } from "../../trace/message.ts";
+import type { Reply, Tool, ToolCall } from "../../trace/message.ts";
 import { isObject } from "../../wire/json.ts";
-
-/** How a log points at something. */
-export type Pointer =
-  | { by: "path"; path: string; name?: string; attributes: Record<string, string> }
-  /** A number or a ref from the page as the model was shown it. */
-  | { by: "handle"; handle: string }
-  | { by: "selector"; selector: string }
-  /** `perMille`: in thousandths of the viewport, not in pixels. */
-  | { by: "point"; x: number; y: number; perMille: boolean };
+import { destinationIn, type Pointer, pointerIn, startsAtCursor } from "./pointers.ts";
 
 export type Intent =
-  | { to: "click"; at?: Pointer; clicks: number; button: "left" | "right" | "middle" }
+  | { to: "click"; at?: Pointer; clicks: number; button: "left" | "right" | "middle"; holding: string[] }
   | { to: "type"; at?: Pointer; text: string; submit: boolean; clear: boolean }
-  | { to: "select"; at?: Pointer; option: string }
+  | { to: "select"; at?: Pointer; options: string[] }
   | { to: "check"; at?: Pointer; checked: boolean }
-  | { to: "press"; at?: Pointer; key: string }
+  | { to: "press"; at?: Pointer; key: string; times: number }
   /** In pages, or else in pixels. */
   | { to: "scroll"; at?: Pointer; across: number; down: number; inPages: boolean }
+  /** To a share of the way down an element, or with none until the element is in view. */
+  | { to: "scroll to"; at?: Pointer; share?: number }
   | { to: "drag"; at?: Pointer; onto?: Pointer }
   | { to: "script"; at?: Pointer; code: string }
   | { to: "navigate"; url: string; inNewTab: boolean }
@@ -41,36 +35,49 @@ const texts = loose(z.union([z.string().transform((one) => [one]), z.array(z.coe
 
 /** Every argument that any vocabulary has. One of another type is as good as absent. */
 const Args = z.object({
-  ...{ text, value: loose(z.coerce.string()), option: text, url: text, code: text, function: text, script: text },
-  ...{
-    key: text,
-    keys: texts,
-    values: texts,
-    arguments: texts,
-    button: text,
-    type: text,
-    action: text,
-    promptText: text,
-  },
+  ...{ text, value: loose(z.coerce.string()), option: text, url: text, promptText: text },
+  ...{ code: text, function: text, script: text, expression: text, values: texts, arguments: texts },
+  ...{ key: text, keys: texts, modifiers: texts, repeat: number, button: text },
   ...{ direction: text, scroll_direction: text, scroll_amount: number, amount: number, magnitude: number },
-  ...{ pages: number, num_pages: number, scroll_x: number, scroll_y: number, down: flag },
+  ...{
+    pages: number,
+    num_pages: number,
+    scroll_x: number,
+    scroll_y: number,
+    deltaX: number,
+    deltaY: number,
+    down: flag,
+  },
   ...{ seconds: number, time: number, duration: number, ms: number, width: number, height: number },
   ...{ tab_id: text, page_id: number, index: number, number, close: flag, new_tab: flag, accept: flag },
-  ...{ submit: flag, press_enter: flag, clear: flag, double: flag, doubleClick: flag },
+  ...{ submit: flag, press_enter: flag, clear: flag, clear_before_typing: flag },
+  ...{ double: flag, doubleClick: flag, clickCount: number },
 });
 type Args = z.infer<typeof Args> & { at?: Pointer; onto?: Pointer };
 
+const MODIFIER = /^(?:shift|ctrl|control|alt|meta|cmd|super|ControlOrMeta)$/i;
+
 const click =
-  (clicks: number, side?: string) =>
+  (times: number, side?: string) =>
   (args: Args): Intent => {
-    const button = z
-      .enum(["left", "right", "middle"])
-      .catch("left")
-      .parse(side ?? args.button);
-    return { to: "click", at: args.at, clicks: args.double || args.doubleClick ? 2 : clicks, button };
+    const named = side ?? args.button ?? args.arguments?.[0];
+    if (named === "back" || named === "forward") return { to: named };
+    const button = named === "right" ? named : named === "middle" || named === "wheel" ? "middle" : "left";
+    // Anthropic's tool has the keys to hold in `text`.
+    const keys = (args.modifiers ?? args.keys ?? [args.text ?? ""]).flatMap((chord) => chord.split("+"));
+    const clicks = args.double || args.doubleClick ? 2 : (args.clickCount ?? times);
+    return { to: "click", at: args.at, clicks, button, holding: keys.filter((key) => MODIFIER.test(key)) };
   };
 const said = (args: Args) => args.text ?? args.value ?? args.option ?? args.values?.[0] ?? args.arguments?.[0] ?? "";
-const go = (args: Args, inNewTab = false): Intent => ({ to: "navigate", url: args.url ?? said(args), inNewTab });
+const go = (args: Args, inNewTab = false): Intent => {
+  const url = args.url ?? said(args);
+  return url === "back" || url === "forward" || url === "reload" ? { to: url } : { to: "navigate", url, inNewTab };
+};
+const script = (args: Args): Intent => ({
+  to: "script",
+  at: args.at,
+  code: args.code ?? args.function ?? args.script ?? args.expression ?? said(args),
+});
 const tab = (args: Args, close: boolean): Intent => ({
   to: "tab",
   tab: args.tab_id ?? args.page_id ?? args.index ?? (args.number === undefined ? undefined : args.number - 1),
@@ -85,18 +92,27 @@ function scroll(
   args: Args,
   way = args.direction ?? args.scroll_direction ?? (args.down === false ? "up" : "down"),
 ): Intent {
-  const { at, scroll_x: across = 0, scroll_y: down } = args;
-  if (down !== undefined) return { to: "scroll", at, across, down, inPages: false };
-  const pixels = args.amount ?? args.magnitude ?? (args.scroll_amount && args.scroll_amount * NOTCH);
-  const pages = args.pages ?? args.num_pages ?? (/top|bottom/.test(way) ? 1000 : 1);
+  const { scroll_x: across = args.deltaX, scroll_y: down = args.deltaY } = args;
+  // To browser-use, element 0 is the page.
+  const at = args.index === 0 ? undefined : args.at;
+  if (across || down) return { to: "scroll", at, across: across ?? 0, down: down ?? 0, inPages: false };
+  if (args.arguments?.[0]?.endsWith("%")) return scrollTo(args);
+  const pixels = args.amount ?? (args.scroll_amount && args.scroll_amount * NOTCH);
+  const pages = args.pages ?? args.num_pages ?? (args.magnitude ?? (/top|bottom/.test(way) ? 1e6 : 1000)) / 1000;
   const distance = (pixels ?? pages) * (/up|left|top/.test(way) ? -1 : 1);
   const isAcross = /left|right/.test(way);
   return { to: "scroll", at, across: isAcross ? distance : 0, down: isAcross ? 0 : distance, inPages: !pixels };
 }
 
-function type(args: Args): Intent {
+function scrollTo(args: Args): Intent {
+  const percent = Number.parseFloat(said(args));
+  return { to: "scroll to", at: args.at, share: Number.isNaN(percent) ? undefined : percent / 100 };
+}
+
+function type(args: Args, clears = true): Intent {
   const submit = args.submit ?? args.press_enter ?? false;
-  return { to: "type", at: args.at, text: said(args), submit, clear: args.clear ?? true };
+  const clear = args.clear ?? args.clear_before_typing ?? clears;
+  return { to: "type", at: args.at, text: said(args), submit, clear };
 }
 
 /**
@@ -110,21 +126,30 @@ const VERBS: [names: string, read: (args: Args) => Intent | undefined][] = [
   ["right click", click(1, "right")],
   ["middle click", click(1, "middle")],
   ["hover,hover at,move,mouse move,mouse move xy", click(0)],
-  ["type,input,input text,fill,type text,type text at,enter text", type],
+  ["input,input text,fill,type text,type text at,enter text,form input", type],
+  // Stagehand's adds to what the field holds.
+  ["type", (args) => type(args, !args.arguments)],
+  ["press sequentially", (args) => type(args, false)],
   [
     "select,select option,select dropdown,select dropdown option,select option from dropdown",
-    (args) => ({ to: "select", at: args.at, option: said(args) }),
+    (args) => ({ to: "select", at: args.at, options: args.values ?? [said(args)] }),
   ],
   ["check", ({ at, value }) => at && { to: "check", at, checked: value !== "false" }],
   ["uncheck", ({ at }) => ({ to: "check", at, checked: false })],
   [
-    "press,press key,send keys,key,keys,keypress,key combination",
-    (args) => ({ to: "press", at: args.at, key: args.key ?? args.keys?.join("+") ?? said(args) }),
+    "press,press key,send keys,key,keys,keypress,key combination,hotkey",
+    (args) => ({
+      to: "press",
+      at: args.at,
+      key: args.key ?? args.keys?.join("+") ?? said(args),
+      times: args.repeat ?? 1,
+    }),
   ],
-  ["scroll,scroll down,scroll at,scroll document,next chunk", (args) => scroll(args)],
+  ["scroll,scroll down,scroll at,scroll document,next chunk,mouse wheel", (args) => scroll(args)],
   ["scroll up,prev chunk", (args) => scroll(args, "up")],
+  ["scroll to,scroll into view", scrollTo],
   ["find text,scroll to text", (args) => ({ to: "find", text: said(args) })],
-  ["drag,left click drag,drag and drop,drag drop", ({ at, onto }) => ({ to: "drag", at, onto })],
+  ["drag,left click drag,drag and drop,drag drop,mouse drag xy", ({ at, onto }) => ({ to: "drag", at, onto })],
   ["navigate,goto,go to,go to url,open url,visit", (args) => go(args, args.new_tab)],
   ["open tab,new tab,tabs new", (args) => go(args, true)],
   ["back,go back,navigate back,navback", () => ({ to: "back" })],
@@ -142,9 +167,10 @@ const VERBS: [names: string, read: (args: Args) => Intent | undefined][] = [
     "wait,wait for,wait 5 seconds",
     ({ seconds, time, duration, ms }) => ({ to: "wait", seconds: seconds ?? time ?? duration ?? (ms ?? 1000) / 1000 }),
   ],
+  ["evaluate,eval,evaluate script,execute script", script],
   [
-    "evaluate,execute js,evaluate script,run js",
-    (args) => ({ to: "script", at: args.at, code: args.code ?? args.function ?? args.script ?? "" }),
+    "mouse down,mouse up,left mouse down,left mouse up,key down,key up,keydown,keyup,hold key",
+    refuse("it holds a key or a button down, which is not redone"),
   ],
   ["run code,run code unsafe", refuse("it runs code outside the page, which a trace may never do")],
   ["upload,upload file,file upload,drop", refuse("it uploads a file, and a trace may not choose one")],
@@ -157,7 +183,9 @@ const READERS = new Map(VERBS.flatMap(([names, read]) => names.split(",").map((n
 const PREFIX = /^(?:mcp .*?(?=browser )|\w+ (?=browser ))?(?:(?:browser|playwright|puppeteer|page) )*/;
 
 /** For each call of a reply, what it does to the page. A read, or a call that has nothing to do with it, does nothing. */
-export function intentsOf(reply: Reply): Intent[][] {
+export function intentsOf(reply: Reply, tools: Tool[] = []): Intent[][] {
+  // Google's tool counts in thousandths, under names such as `click` that others use for pixels.
+  const perMille = tools.some(({ name, parameters }) => /^computer_?use$/i.test(name) && !parameters);
   const written = parseJson(reply.text.trim());
   const calls =
     reply.toolCalls.length > 0
@@ -165,14 +193,15 @@ export function intentsOf(reply: Reply): Intent[][] {
       : written
         ? [{ name: "", args: written }]
         : actionsOf(reply).map(({ call }) => call);
-  return calls.map((call) => unwrap(call).flatMap((each) => intentOf(each) ?? []));
+  return calls.map((call) => unwrap(call).flatMap((each) => intentOf(each, perMille) ?? []));
 }
 
 /** Some tools take the verb as an argument, and some replies hold a list of actions, or of a form's fields. */
 function unwrap(call: ToolCall): ToolCall[] {
   const { name, args } = call;
-  if (!isObject(args)) return [call];
   const verb = verbOf(name);
+  if (typeof args === "string") return [{ name, args: /click|hover/.test(verb) ? { selector: args } : { text: args } }];
+  if (!isObject(args)) return [call];
   if (verb === "fill form")
     return [args.fields]
       .flat()
@@ -202,51 +231,24 @@ function verbOf(name: string): string {
   return spelledOut(name).trim().replace(PREFIX, "");
 }
 
-function intentOf(call: ToolCall): Intent | undefined {
+function intentOf(call: ToolCall, isGoogles: boolean): Intent | undefined {
   const { name, args, target, attributes = {} } = call;
   const given = isObject(args) ? args : {};
   const verb = verbOf(name);
+  const perMille = isGoogles || /^(?:\w+ )+at$/.test(verb) || "destination_x" in given;
   const [, label, path] = /^\S*(?: (".*"))? at (\S+)$/s.exec(target ?? "") ?? [];
   const at: Pointer | undefined = path
     ? { by: "path", path, name: label && JSON.parse(label), attributes }
-    : pointerIn(given, /^(?:\w+ )+at$|^drag and drop$/.test(verb));
-  const read = READERS.get(verb);
-  if (read) return read({ ...Args.parse(given), at, onto: destinationIn(given) });
+    : startsAtCursor(verb, given)
+      ? { by: "cursor" }
+      : pointerIn(given, perMille);
+  const read =
+    READERS.get(verb) ?? (/\b(?:js|javascript)\b/.test(verb) && purposeOf(call) !== "read" ? script : undefined);
+  if (read) return read({ ...Args.parse(given), at, onto: destinationIn(given, perMille) });
   const purpose = purposeOf(call);
   const mayAct =
     purpose === "steer" ||
     (purpose !== "read" && at !== undefined && at.by !== "handle") ||
     (verb === "search" && "engine" in given);
   return mayAct ? { to: "refuse", why: `${name} is no action that Turnscope knows` } : undefined;
-}
-
-const Pair = z.tuple([z.number(), z.number()]);
-const Place = z.object({ x: z.number(), y: z.number() });
-
-function pointerIn(args: Record<string, unknown>, perMille = false): Pointer | undefined {
-  const { selector, css_selector, xpath, target, startTarget, startRef, start_coordinate, coordinate, path } = args;
-  const [, handle] = handleOf({ name: "", args }) ?? [];
-  const place =
-    Pair.safeParse(start_coordinate ?? coordinate ?? [args.coordinate_x ?? args.x, args.coordinate_y ?? args.y]).data ??
-    Object.values(Place.safeParse(Array.isArray(path) && path[0]).data ?? {});
-  const [x, y] = place;
-  const named =
-    pointerTo(selector ?? css_selector ?? (xpath ? `xpath=${xpath}` : undefined), true) ??
-    pointerTo(handle ?? target ?? startTarget ?? startRef);
-  return named ?? (x === undefined || y === undefined ? undefined : { by: "point", x, y, perMille });
-}
-
-function destinationIn(args: Record<string, unknown>): Pointer | undefined {
-  const { to, endTarget, endRef, coordinate, path, destination_x: x, destination_y: y } = args;
-  const last = Array.isArray(path) ? path.at(-1) : undefined;
-  return (
-    pointerTo(to ?? endTarget ?? endRef) ??
-    (x === undefined ? pointerIn(isObject(last) ? last : { coordinate }) : pointerIn({ x, y }, true))
-  );
-}
-
-function pointerTo(value: unknown, isSelector = false): Pointer | undefined {
-  if (typeof value !== "string" && typeof value !== "number") return undefined;
-  const isHandle = !isSelector && /^(?:(?:f\d+)?e\d+|[\d_-]+)$/.test(String(value));
-  return isHandle ? { by: "handle", handle: String(value) } : { by: "selector", selector: String(value) };
 }

@@ -24,6 +24,12 @@ const UNSEEN_ANYWHERE = [
   { tool: /\bscroll\b/, advice: "Tell the model when a scroll brings nothing new into view." },
 ];
 
+const PASSAGES = new Map([
+  ["added", "appeared"],
+  ["shown", "appeared"],
+  ["removed", "went away"],
+]);
+
 export function sightingsAfter(sightings: Sighting[], unseen: Unseen[]): Sighting[] {
   const added = unseen.map((each) => {
     const { subject: _, ...described } = describeUnseen(each);
@@ -97,7 +103,8 @@ function problemWith(action: Action): Problem {
 
 function describeBlind({ lost: [main], next }: Unseen): Omit<Described, "quotes"> {
   const pruner = next.world?.pruner;
-  const change = main ? `${main.element} changed (${describeChange(main)})` : "The page changed";
+  const passage = main && PASSAGES.get(main.attribute);
+  const change = main ? `${main.element} ${passage ?? `changed (${describeChange(main)})`}` : "The page changed";
   const culprit = pruner ? `the pruner "${pruner}" dropped it` : "the prompt left it out";
   const harm = next.context.told.some(({ message }) => message.images)
     ? ". The text was blind; the screenshot that the model was also sent may not have been"
@@ -105,6 +112,7 @@ function describeBlind({ lost: [main], next }: Unseen): Omit<Described, "quotes"
       ? ". The text was blind; if the model was also sent the agent's screenshot, the picture may not have been"
       : ", so the model saw no change";
   const kept = main ? main.attribute : "what changed";
+  const named = passage ? "such an element" : kept;
   return {
     subject: main ? `${main.element} ${main.attribute}` : "",
     // A view that drops an attribute drops it from every element. Content is lost from one place.
@@ -112,7 +120,7 @@ function describeBlind({ lost: [main], next }: Unseen): Omit<Described, "quotes"
     summary: `${change}, but ${culprit}${harm}.`,
     advice:
       pruner === "naive"
-        ? `Use the state pruner, which keeps ${kept}, or turn the change signal on.`
-        : `Keep ${kept} in what the model is shown, or tell it in a line what each action changed.`,
+        ? `Use the state pruner, which keeps ${named}, or turn the change signal on.`
+        : `Keep ${named} in what the model is shown, or tell it in a line what each action changed.`,
   };
 }

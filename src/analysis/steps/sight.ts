@@ -69,7 +69,9 @@ export function followSight(
   let lines: string[] | undefined = isSame ? [] : undefined;
   const news = () => (lines ??= linesBetween(before, after, deed, next));
   const unseen = pending.flatMap(byAction).flatMap((each): Unseen | [] => {
-    const found = isSame ? judgeSame(each, next, page, isIdentical) : judgeChanged(each, () => newsOf(each, news()));
+    const found = isSame
+      ? judgeSame(each, next, page, isIdentical)
+      : judgeChanged(each, next, () => newsOf(each, news()));
     const isBlind = found?.verdict === "blind-spot";
     if (
       !found ||
@@ -110,7 +112,9 @@ function judgeSame(deed: Judged, next: ReadTurn, page: string | undefined, isIde
   const world = deed.world();
   if (!world && deed.beside) return undefined;
   // A passing message that goes, or that the page was showing already, hides nothing.
-  const lost = lostIn(deed, world).filter(({ isNotice, after }) => !isNotice || (after && !page?.includes(after)));
+  const lost = lostIn(deed, next, world).filter(
+    ({ isNotice, after }) => !isNotice || (after && !page?.includes(after)),
+  );
   if (world?.changed && deed.turn.reply && (lost.length > 0 || world.changes.length === 0))
     return { verdict: "blind-spot", lost };
   const acts = deed.steps.filter(isAttempt);
@@ -132,7 +136,7 @@ function judgeSame(deed: Judged, next: ReadTurn, page: string | undefined, isIde
 }
 
 /** Something else in view may have changed, such as a clock or a toast, and the action's own work still be missing. */
-function judgeChanged(deed: Deed, news: () => string[] | undefined): Verdict | undefined {
+function judgeChanged(deed: Deed, next: ReadTurn, news: () => string[] | undefined): Verdict | undefined {
   const { turn, steps } = deed;
   if (!(turn.outcome?.effect || turn.world?.blob) || !steps.some(isAttempt)) return undefined;
   const lines = news();
@@ -140,7 +144,7 @@ function judgeChanged(deed: Deed, news: () => string[] | undefined): Verdict | u
   const world = deed.world();
   if (world && !world.changed) return { verdict: "no-effect", lost: [], reason: world.reason };
   if (!lines) return undefined;
-  const lost = leftOut(lostIn(deed, world), lines);
+  const lost = leftOut(lostIn(deed, next, world), lines);
   return lost.length > 0 ? { verdict: "blind-spot", lost } : undefined;
 }
 
@@ -152,12 +156,20 @@ function linesBetween(before: View | undefined, after: View | undefined, { turn 
 }
 
 /** The changes of the world that are the page's own, less those that the action's result spelled out. */
-function lostIn({ steps }: Deed, world: WorldDiff | undefined): WorldChange[] {
+function lostIn({ steps }: Deed, next: ReadTurn, world: WorldDiff | undefined): WorldChange[] {
   if (steps.length > 0 && steps.every(({ action }) => /hover/i.test(action.call.name))) return [];
+  if (world?.changes.some((change) => isToldBeside(change, next))) return [];
   const said = steps.map(({ text }) => (isPageText(text) ? "" : text)).join("\n");
   const isSaid = ({ attribute, after }: WorldChange) =>
     Boolean(after && said.includes(after) && said.includes(attribute));
   return world?.changes.filter((change) => !isAttention(change) && !isSaid(change)) ?? [];
+}
+
+/** A model is told of tabs and of the address beside the page. The app may have moved since, so only the end counts. */
+function isToldBeside({ element, attribute, after = "" }: WorldChange, { context }: ReadTurn): boolean {
+  if (element !== "page") return false;
+  const end = attribute === "url" ? /[^/?#]*(?:[?#].*)?$/.exec(after)?.[0] : undefined;
+  return attribute === "tabs" || Boolean(end && context.told.some(({ message }) => message.text.includes(end)));
 }
 
 function attentionIn({ changes: [change] }: WorldDiff): string | undefined {

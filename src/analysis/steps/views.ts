@@ -8,16 +8,19 @@ import { perPassage } from "../inputs/passages.ts";
 export type View = {
   text: string;
   entry: Entry;
-  /** What the message says before the page. Known only for a tree, in which every line of the page is an element. */
+  /** What the message says before the page. Known only when it is plain where the page starts. */
   preface?: string;
 };
 
 const TREE = /\[ref=\w+\]|\buid=\w+|\[\d+-\d+\] /;
 const ELEMENT = /\[(?:‹id›|e?\d+)\] ?[<a-z]|<(?:button|input|select|a|div|h1)\b/;
 const HANDLES = / ?\[(?:ref=\w+|active)\]|\buid=\w+ ?|\[\d+-\d+\] |^\s*- generic(?: \[(?:ref=\w+|active)\])*:$/gm;
+// browser-use puts the page between its history and its notes, all in one message.
+const FRAME = /^<\/?browser_state>$/m;
 const SEARCHED_CHARS = 4000;
 
 const holdsTree = perPassage(({ masked }) => TREE.test(masked));
+const opensFrame = perPassage(({ masked }) => FRAME.test(masked));
 
 export function isPageText(text: string): boolean {
   const head = text.slice(0, SEARCHED_CHARS);
@@ -33,9 +36,13 @@ function startOf({ passages }: Entry): string {
 
 /** The newest view among what the model has just been told. `look` is the answer to a call that asked for one. */
 export function viewIn({ told }: StoredContext, look?: Entry): View | undefined {
-  const entry =
-    told.find(({ message }) => message.section === "page") ??
-    told.findLast((each) => each === look || isPageText(startOf(each)));
+  const marked = told.find(({ message }) => message.section === "page");
+  const framed = marked ? undefined : told.findLast(({ passages }) => passages.some(opensFrame));
+  if (framed) {
+    const [preface = "", text = ""] = framed.masked.split(FRAME);
+    return { entry: framed, preface, text };
+  }
+  const entry = marked ?? told.findLast((each) => each === look || isPageText(startOf(each)));
   if (!entry) return undefined;
   const { masked } = entry;
   const first = entry.passages.some(holdsTree) ? masked.search(TREE) : -1;
@@ -55,7 +62,9 @@ export function viewIn({ told }: StoredContext, look?: Entry): View | undefined 
 /** More lines than this make another page of it, whatever else was left out. */
 export const MOST_OTHER_LINES = 6;
 
-const CONTENT = /^(?:text|added|removed)$/;
+const CONTENT = /^(?:text|added|removed|shown|hidden)$/;
+// What a line has besides the page's words: tags, marks, and the role that opens a line of a tree.
+const MARKUP = /<[^>]*>|\[[^\]]*\]|^- '?\w+|^\w+(?=: )/g;
 const CLOCK = /^\D{0,24}\d\d?:\d\d\D{0,8}$|\bago$/;
 
 /**
@@ -74,13 +83,13 @@ export function leftOut(changes: WorldChange[], lines: string[]): WorldChange[] 
 export function withoutLinesOf(others: WorldChange[], own: WorldChange[], lines: string[]): string[] {
   const isAbout = (line: string) => (change: WorldChange) =>
     [nameIn(change.element), change.ref && `[${change.ref}]`].some((sign) => sign && line.includes(sign)) ||
-    (CONTENT.test(change.attribute) && mentions(change, line));
+    ((CONTENT.test(change.attribute) || change.attribute === "value") && mentions(change, line));
   return lines.filter((line) => own.some(isAbout(line)) || !others.some(isAbout(line)));
 }
 
 function showsWordsOf({ element, before, after }: WorldChange, line: string): boolean {
   const own = wordsOf(`${nameIn(element)} ${before ?? ""} ${after ?? ""}`);
-  const words = [...wordsOf(line.replace(/^\(gone\) |<[^>]*>|\[[^\]]*\]/g, ""))];
+  const words = [...wordsOf(line.replace(/^\(gone\) /, "").replace(MARKUP, ""))];
   return words.length > 0 && words.filter((word) => own.has(word)).length * 2 >= words.length;
 }
 
@@ -89,7 +98,7 @@ function mentions(change: WorldChange, line: string): boolean {
   const signs = CONTENT.test(attribute) ? [before, after] : [attribute.replace(/^(?:aria|data)-/, "")];
   return (
     [nameIn(element), ref && `[${ref}]`, ...signs].some((sign) => sign && line.includes(sign.replaceAll("…", ""))) ||
-    (CONTENT.test(attribute) && showsWordsOf(change, line))
+    showsWordsOf(change, line)
   );
 }
 

@@ -7,9 +7,11 @@ import { type Move, pointAt, type Stage } from "./stage.ts";
 export type Spot = string | Point;
 
 export type Gesture =
-  | { name: "point"; at: Spot; button: "left" | "right" | "middle"; clicks: number }
+  | { name: "point"; at: Spot; button: "left" | "right" | "middle"; clicks: number; holding?: string[] }
   | { name: "stroke"; from: Spot; to: Spot }
   | { name: "wheel"; at?: Spot; across: number; down: number }
+  /** To a share of the way down an element, or with none until the element is in view. */
+  | { name: "slide"; ref: string; share?: number }
   /** Into whatever has the focus. */
   | { name: "write"; text: string }
   /** By script, which reaches an element that the pointer cannot. */
@@ -19,6 +21,11 @@ export type Gesture =
   | { name: "script"; code: string; ref?: string };
 
 const TRAVELS = { back: "goBack", forward: "goForward", reload: "reload" } as const;
+const MODIFIERS = [
+  [/shift/i, "Shift"],
+  [/alt/i, "Alt"],
+  [/ctrl|control/i, "Control"],
+] as const;
 
 export async function prepareGesture(stage: Stage, gesture: Gesture): Promise<Move> {
   const { page, tabs, secrets, before } = stage;
@@ -28,10 +35,14 @@ export async function prepareGesture(stage: Stage, gesture: Gesture): Promise<Mo
   switch (gesture.name) {
     case "point": {
       const { x, y } = await pointOf(gesture.at);
-      const { button, clicks: clickCount } = gesture;
-      return clickCount > 0
-        ? done(() => mouse.click(x, y, { button, clickCount }))
-        : done(() => mouse.move(x, y), "hover");
+      const { button, clicks: clickCount, holding = [] } = gesture;
+      if (clickCount === 0) return done(() => mouse.move(x, y), "hover");
+      const keys = holding.map((key) => MODIFIERS.find(([spelling]) => spelling.test(key))?.[1] ?? "Meta");
+      return done(async () => {
+        for (const key of keys) await keyboard.down(key);
+        await mouse.click(x, y, { button, clickCount });
+        for (const key of keys) await keyboard.up(key);
+      });
     }
     case "stroke": {
       const [from, to] = [await pointOf(gesture.from), await pointOf(gesture.to)];
@@ -46,10 +57,14 @@ export async function prepareGesture(stage: Stage, gesture: Gesture): Promise<Mo
       const { width, height } = before.snapshot.viewport;
       const { at = { x: width / 2, y: height / 2 } } = gesture;
       const [left, top, across, down] = typeof at === "string" ? locate(before, at).element.box : [at.x, at.y, 0, 0];
-      await mouse.move(Math.min(left + across / 2, width - 1), Math.min(top + down / 2, height - 1));
+      const middle = (from: number, size: number, most: number) =>
+        (Math.max(from, 0) + Math.min(from + size, most)) / 2;
+      await mouse.move(middle(left, across, width), middle(top, down, height));
       await stage.lookAgain();
       return done(() => mouse.wheel(gesture.across, gesture.down));
     }
+    case "slide":
+      return done(() => callOn(locate(before, gesture.ref), slide, gesture.share ?? null));
     case "write":
       return done(() => keyboard.type(secrets.reveal(gesture.text)), "keys");
     case "force":
@@ -65,4 +80,11 @@ export async function prepareGesture(stage: Stage, gesture: Gesture): Promise<Mo
       return done(() => callOn(locate(before, ref ?? before.snapshot.root.ref), source));
     }
   }
+}
+
+/** Runs in the page. */
+function slide(element: HTMLElement, share: number | null): void {
+  const box = element === document.body ? document.documentElement : element;
+  if (share === null) element.scrollIntoView({ block: "nearest", behavior: "instant" });
+  else box.scrollTo({ top: share * (box.scrollHeight - box.clientHeight), behavior: "instant" });
 }

@@ -42,9 +42,12 @@ export async function reenact(ref: string, flags: ReenactFlags): Promise<void> {
   if (findings.some(isFault)) process.exitCode = 1;
   if (json) return printJson({ ...result, findings });
   const { run, reenacted, stoppedAt, reason } = result;
-  printFindings(findings.filter(({ firstTurn }) => firstTurn <= reenacted));
+  // A same-view that is left is one that this could not settle, and its advice is to do this.
+  const settled = findings.filter(({ kind, firstTurn }) => firstTurn <= reenacted && kind !== "same-view");
+  printFindings(settled);
   print(`\nRe-enacted ${reenacted} of ${counted(source.turnCount, "turn")}.`);
   if (stoppedAt !== null) print(styled("yellow", `Stopped at turn ${stoppedAt}: ${reason}.`));
-  else if (findings.length === 0) print(styled("green", "No blind spot or dead action was found."));
+  else if (!findings.some(({ kind }) => /^(?:blind-spot|no-effect|same-view)$/.test(kind)))
+    print(styled("green", "No blind spot or dead action was found."));
   print(styled("dim", `Look into it with: turnscope view ${run}`));
 }
