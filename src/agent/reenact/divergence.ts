@@ -6,7 +6,7 @@ import type { WorldChange } from "../../trace/events.ts";
 import { compacted, type Listed } from "./listing.ts";
 
 /** A page in the log beside the live one at the same moment. */
-export type Comparison = { text: string; listing: Listed[]; page: Snapshot };
+export type Comparison = { url?: string; text: string; listing: Listed[]; page: Snapshot };
 
 const TIME_WORDS =
   /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|s?day|nesday|rsday|urday)?\b|\b(?:today|yesterday|just now|ago|[ap]m|(?:second|minute|min|hour|day|week|month|year)s?)\b|\d+ ?(?:[smhdwy]|mo|yr|st|nd|rd|th)\b|\d|(?:\.\.\.|…)$/gi;
@@ -73,8 +73,22 @@ export function differenceBetween(
   return keepsText && unlogged ? `this page has ${quoted(unlogged, 60)}, and the log's does not` : undefined;
 }
 
+/** For a live page on which nothing has happened: whether something did on the log's, a clock or a scroll aside. */
+export function hasMovedOn(now: Comparison, earlier: Comparison, passing: string): boolean {
+  const statesIn = ({ listing }: Comparison) =>
+    listing
+      .filter(({ handle }) => handle)
+      .map(({ attributes: { value, checked }, isChecked }) => [value, checked, isChecked].join());
+  const [then, later] = [statesIn(earlier), statesIn(now)];
+  return (
+    now.url !== earlier.url ||
+    (then.length === later.length && then.join() !== later.join()) ||
+    unmatchedNews(now, earlier, passing).length > 0
+  );
+}
+
 /** The phrases that the log's page has gained, and that no one can see or has seen on the live one. */
-export function unmatchedNews(now: Comparison, earlier: Comparison, passing: string): [string, string][] {
+function unmatchedNews(now: Comparison, earlier: Comparison, passing: string): [string, string][] {
   const live = `${wordsOn(now.page, true)} ${keyOf(passing)}`;
   return freshIn(now, earlier).filter(([key]) => !live.includes(key));
 }

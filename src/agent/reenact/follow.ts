@@ -9,7 +9,7 @@ import type { Snapshot } from "../../page/snapshot.ts";
 import type { Effect, WorldChange } from "../../trace/events.ts";
 import type { StoredRun } from "../../trace/run.ts";
 import { type Addresses, isSamePlace } from "./addresses.ts";
-import { type Comparison, differenceBetween, unmatchedNews } from "./divergence.ts";
+import { type Comparison, differenceBetween, hasMovedOn } from "./divergence.ts";
 import { type Listed, listingOf } from "./listing.ts";
 import { Stop } from "./locate.ts";
 import { perform } from "./perform.ts";
@@ -27,7 +27,7 @@ type Checked = {
   page: Snapshot;
   /** The log shows enough of the page to tell. */
   isConfirmed: boolean;
-  /** Nothing happened here, and the log's page gained a phrase. That may be a banner, or what the action did then. */
+  /** Nothing happened here, and a little did in the log. That may be a banner, or what the action did then. */
   isInDoubt?: boolean;
 };
 
@@ -106,8 +106,8 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
       const difference = await differenceFrom(shown, listing, page);
       if (difference) throw new Stop(`the page is not the one in the log: ${difference}`);
     }
-    const now = { text: shown.page ?? "", listing, page };
-    const isInDoubt = earlier && changes.length === 0 && unmatchedNews(now, earlier, passing).length > 0;
+    const now = { url: shown.url, text: shown.page ?? "", listing, page };
+    const isInDoubt = earlier && changes.length === 0 && hasMovedOn(now, earlier, passing);
     if (listing.length > 0) {
       earlier = now;
       listings = [listing, ...listings].slice(0, KEPT_LISTINGS);
@@ -121,14 +121,13 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
     const wordsOf = (listing: Listed[] = []) =>
       JSON.stringify(listing.map(({ words, attributes }) => [mask(words, "tool"), attributes]));
     const coming = [...deeds, ...(later.find((part) => part.deeds.flat().length > 0)?.deeds ?? [])].flat();
-    const didLand = nextPage !== undefined && wordsOf(listingOf(nextPage)) !== wordsOf(listings[0]);
+    const didChange = nextPage !== undefined && wordsOf(listingOf(nextPage)) !== wordsOf(listings[0]);
     const setting = {
       session,
       inspector,
       addresses,
       listings,
       tabs,
-      didLand,
       allowScripts: options.allowScripts ?? false,
       secrets: Object.keys(options.secrets ?? {}),
     };
@@ -140,7 +139,9 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
       const before = effects.length;
       for (const intent of intents) {
         const page = effects.length === 0 ? first : await session.snapshot();
-        const performed = await perform(intent, { ...setting, page, cursor });
+        // What one action opens, such as a menu, may cover the next one's element, and be closed by it.
+        const didLand = didChange || effects.some(({ changed }) => changed);
+        const performed = await perform(intent, { ...setting, page, cursor, didLand });
         cursor = performed.cursor ?? cursor;
         effects.push(...performed.effects);
         names[at] ??= performed.target;
@@ -149,7 +150,7 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
           .at(-1)
           ?.changes.some(({ attribute, after }) => attribute === "dialog" && after !== undefined);
         if (isAsking && coming[coming.indexOf(intent) + 1]?.to !== "dialog")
-          effects.push((await session.act({ name: "dialog", args: { accept: didLand || !nextPage } })).effect);
+          effects.push((await session.act({ name: "dialog", args: { accept: didChange || !nextPage } })).effect);
       }
       const effect = hasSeveral ? joinEffects(effects.slice(before)) : undefined;
       if (effect) parts[at] = { effect, page: await session.snapshot() };

@@ -79,7 +79,7 @@ function read(line: string): Listed[] {
     handle,
     tag: tag.toLowerCase(),
     attributes: attributesIn(attributes),
-    words: words.replace(/ ?\/>$/, "").trim(),
+    words: words.replace(/ ?\/>$|\((?:scroll|[\d.]+ pages above[^)]*)\)/, "").trim(),
   }));
   if (tagged.length > 0) return tagged;
   const pieces = REMARK.test(rest) ? [] : rest.split(/<[^>]*>/);

@@ -66,7 +66,8 @@ export async function perform(intent: Intent, given: Performer): Promise<Perform
     const isIdle = !effect.changed || (element && isOnlyToastLeaving(effect, pathTo(page.root, element.ref)));
     effects.push(isIdle ? { ...effect, ...UNCHANGED, reason } : effect);
   }
-  return { effects: effects.length > 0 ? effects : [UNCHANGED], target, cursor: onto ?? at };
+  const reason = intent.to === "navigate" ? "the page was there already" : undefined;
+  return { effects: effects.length > 0 ? effects : [{ ...UNCHANGED, reason }], target, cursor: onto ?? at };
 }
 
 /** It is in something that shows, and has no area of its own to point at. */
@@ -174,6 +175,8 @@ async function deedsFor(
       const opening: Gesture[] = intent.inNewTab ? [{ name: "open" }] : [];
       if (intent.inNewTab && /^(?:about:blank)?$/.test(intent.url)) return opening;
       const url = addresses.map(intent.url);
+      // From the address bar, this neither loads the page nor adds to its history.
+      if (!intent.inNewTab && url === page.url && url.includes("#")) return [];
       if (addresses.isAllowed(url)) return [...opening, { name: "navigate", args: { url } }];
       const host = /^https?:/.test(url) && URL.canParse(url) ? new URL(url).host : undefined;
       throw new Stop(

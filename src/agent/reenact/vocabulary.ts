@@ -174,7 +174,7 @@ const VERBS: [names: string, read: (args: Args) => Intent | undefined][] = [
   ],
   ["run code,run code unsafe", refuse("it runs code outside the page, which a trace may never do")],
   ["upload,upload file,file upload,drop", refuse("it uploads a file, and a trace may not choose one")],
-  ["search google", refuse("it searches the web")],
+  ["search google", refuse("it searches the web, outside the app")],
   // Stagehand's agent hands these to a second model call, whose reply names the element.
   ["act,dropdown options,tabs list,cursor position", () => undefined],
 ];
@@ -243,12 +243,10 @@ function intentOf(call: ToolCall, isGoogles: boolean): Intent | undefined {
       ? { by: "cursor" }
       : pointerIn(given, perMille);
   const read =
-    READERS.get(verb) ?? (/\b(?:js|javascript)\b/.test(verb) && purposeOf(call) !== "read" ? script : undefined);
+    READERS.get(verb === "search" && "engine" in given ? "search google" : verb) ??
+    (/\b(?:js|javascript)\b/.test(verb) && purposeOf(call) !== "read" ? script : undefined);
   if (read) return read({ ...Args.parse(given), at, onto: destinationIn(given, perMille) });
   const purpose = purposeOf(call);
-  const mayAct =
-    purpose === "steer" ||
-    (purpose !== "read" && at !== undefined && at.by !== "handle") ||
-    (verb === "search" && "engine" in given);
+  const mayAct = purpose === "steer" || (purpose !== "read" && at !== undefined && at.by !== "handle");
   return mayAct ? { to: "refuse", why: `${name} is no action that Turnscope knows` } : undefined;
 }

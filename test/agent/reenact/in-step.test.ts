@@ -3,7 +3,7 @@ import { openBrowser } from "../../../src/browser/session.ts";
 import { chat, type Move, withEach } from "../../analysis/scripts.ts";
 import { servePage } from "../../support/site.ts";
 import { say, turnWith } from "../../support/traces.ts";
-import { click, clicking, FLIP, history, LISTED, redo, SETTINGS, STYLE } from "./support.ts";
+import { click, clicking, FLIP, history, LISTED, redo, SETTINGS, STYLE, type Step } from "./support.ts";
 
 const summaryOf = (run, turn: number) => run.turn(turn).outcome.effect.summary;
 const ENDED = { stoppedAt: null };
@@ -108,6 +108,28 @@ describe("it goes on", () => {
     expect([stoppedAt, summaryOf(run, 1)]).toEqual([null, expect.stringMatching(summary)]);
   });
 
+  test("back through the history that the agent had", async () => {
+    const back: Step = [{ go_back: {} }];
+    const log = history(LISTED, [{ navigate: {} }], [{ navigate: { url: "https://app.test/#home" } }], back);
+    Object.assign(log.history[0], { metadata: { step_number: 0 } });
+    for (const step of log.history.slice(1, 3)) step.state.url += "#home";
+    const html = `${SETTINGS}<script>onload = () => setTimeout(() => location.hash = "home")</script>`;
+    expect(await redo(log, html)).toMatchObject({
+      ...ENDED,
+      verdicts: expect.arrayContaining([expect.stringMatching(/^no-effect 1: .*there already/)]),
+    });
+  });
+
+  test("to an element that the turn's first action has covered", async () => {
+    const html = `${SETTINGS}<a onclick="menu.hidden = false">More</a><div id=menu hidden style="position:fixed;inset:0">Archived messages</div>
+      <script>document.querySelector("button").onclick = () => menu.hidden = true</script>`;
+    const log = history(`${LISTED}\n[5]<a />\n\tMore`, click("a"));
+    const [{ model_output, result, state }] = log.history;
+    for (const list of [model_output.action, result]) list.push(list[0]);
+    state.interacted_element.push({ x_path: "html/body/button", node_name: "button" });
+    expect(await redo(log, html)).toMatchObject(ENDED);
+  });
+
   test("from another site, when the app is where the log has it", async () => {
     const url = await servePage(SETTINGS);
     const log = history(
@@ -193,6 +215,12 @@ describe("there is no verdict", () => {
       stoppedAt: 1,
       reason: expect.stringContaining("is checked in the log"),
     });
+  });
+
+  test("on typing that changes nothing here, when it filled the log's field", async () => {
+    const field = (value: string) => `Name\n[1]<input ${value}/>`;
+    const log = history(field("value=Ann "), [{ input: { text: "Ann" } }, "input", field("")]);
+    expect(await redo(log, "Name <input value=Ann>")).toMatchObject({ ...ENDED, verdicts: [] });
   });
 
   test("on a menu that stays hidden here", async () => {

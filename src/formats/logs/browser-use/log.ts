@@ -68,7 +68,7 @@ export const browserUse: Format = {
 function readHistory(context: ReadContext, history: Entry[]): void {
   // Step 0 is a scripted navigation, not a model call.
   const steps = history.filter((step, at) => at > 0 || step.metadata.step_number !== 0);
-  const run = importRun(context, headerOf(steps));
+  const run = importRun(context, headerOf(steps, startOf(history, steps)));
   let lastResults: ToolResult[] = [];
 
   for (const [at, step] of steps.entries()) {
@@ -89,9 +89,14 @@ function readHistory(context: ReadContext, history: Entry[]): void {
   run.close(endingOf(steps.at(-1)?.result.at(-1)));
 }
 
-function headerOf(steps: Entry[]): Header {
+/** An app may move on from the address that it was opened at, and going back then leads there. */
+function startOf([opening]: Entry[], [first]: Entry[]): string | undefined {
+  const [opened, found] = [opening?.state.url, first?.state.url];
+  return opened && found?.split("#")[0]?.replace(/\/$/, "") === opened.replace(/\/$/, "") ? opened : found;
+}
+
+function headerOf(steps: Entry[], url: string | undefined): Header {
   const message = steps.find((step) => step.state_message)?.state_message;
-  const url = steps[0]?.state.url;
   if (message === undefined) {
     const reason = "This older history has neither the page text nor the task.";
     return { url, task: "", fidelity: "partial", fidelityNote: reason, notReplayable: reason };
