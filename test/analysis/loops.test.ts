@@ -108,6 +108,14 @@ describe("a loop", () => {
       "batch work",
       times(8, (at) => [["send", { to: WORDS[at] }, "The message was queued and will be sent in due course."]]),
     ],
+    [
+      "records that are alike",
+      times(8, (at) => [["get_order", { order_id: at }, "Shipped by lorry from the warehouse in Hamburg"]]),
+    ],
+    [
+      "searches that find nothing, in a runner's wrapping",
+      times(4, (at) => [shell(`grep ${WORDS[at]}`, "Output: (empty)\nError: (none)\nExit Code: 1\nSignal: (none)")]),
+    ],
     ["batch notes", times(8, (at) => [["add_note", { note: WORDS[at] }, "ok"]])],
     ["lookups with a short answer", times(8, (at) => [["get_status", { flight: at }, "available"]])],
     ["a few searches that find nothing", times(4, (at) => [["search", { query: WORDS[at] }, "No results."]])],

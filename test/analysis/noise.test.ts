@@ -21,6 +21,24 @@ describe("noise hides no loop", () => {
       "a reminder after a click",
       six((n) => ["click", { x: 1 }, `Clicked.\nYou have called click ${n} times in a row.`]),
     ],
+    ["a reminder in Chinese", search((n) => `\n注意：此工具已被调用${n}次`)],
+    ["a reminder on the answer's own line", search((n) => ` Vous avez appelé cet outil ${n} fois.`)],
+    [
+      "a reminder that is reworded",
+      search((n) => `\nThis is your ${"very ".repeat(n)}last call with these arguments.`),
+    ],
+    ["a count in a field", six((n) => ["weather", {}, JSON.stringify({ sky: "grey", call_count: n })])],
+    ["an allowance of calls", search((n) => `\n[${20 - n} tool calls remaining]`)],
+    ["a share of the context", search((n) => `\nContext used: ${n * 3}%`)],
+    ["a bill that grows fast", search((n) => `\nTotal spent: $${n * 2}.10`)],
+    ["a numbered screenshot", six((n) => ["click", { x: 1 }, `Clicked. Screenshot: shots/step_${n}.png`])],
+    ["a file named after the epoch", six((n) => ["click", { x: 1 }, `Clicked. See page-17900000${n}4321.yml`])],
+    [
+      "a stamp that a shell puts on every answer",
+      [["build", "Built it all"], ["check", "In good order"], ...times(6, () => [["make", "Nothing to do"]])].map(
+        ([command, text], at): Move => ["bash", { command }, `${text}\nWorker: ${(at * 7919) % 1000}`],
+      ),
+    ],
     ["a running cost", search((n) => `\n\nBisher: 0,${10 + n * 3} €`)],
     ["a running cost after a click", six((n) => ["click", { x: 1 }, `Clicked. [cost so far: $0.${10 + n * 3}]`])],
     ["a budget of tokens", search((n) => `\n<budget>${9000 - n * 310}/9000 tokens left</budget>`)],
@@ -62,6 +80,28 @@ describe("news is not taken for noise", () => {
   it.each<[string, Move[]]>([
     ["jobs from a queue", six((n) => ["take_job", {}, `Took 0f8fad5${n}-d9cb-469f-a165-70867728950e`])],
     ["decades", six((n) => ["click", { x: 1 }, `Hits of the 19${n}0s`])],
+    ["short decades", six((n) => ["click", { x: 1 }, `Fashion in ${n + 3}0s Britain`])],
+    ["messages from a queue", six((n) => ["pop_message", {}, `Acknowledged msg_${n}a7`])],
+    ["lap times", six((n) => ["next_lap", {}, `Lap: 6${n}.4s`])],
+    ["a basket of cheap things", six((n) => ["click", { x: 1 }, `Added a stamp.\nBasket cost: $0.${n}5`])],
+    ["a price that rises", six((n) => ["get_quote", {}, `ACME\nLast price: $10.${n}5`])],
+    ["customers who were called", six((n) => ["dial", {}, `Done.\nYou have called ${n} customers from the list.`])],
+    ["photos", six((n) => ["click", { x: 1 }, `Showing photo_${n}.jpg`])],
+    [
+      "a page number that keeps step with the looks",
+      times(6, (at) => [
+        ["click", { x: 1 }, "Clicked."],
+        ["read_page", {}, `Shop\nYou are on page ${at + 1} of the catalogue`],
+      ]),
+    ],
+    [
+      "a test that counts calls",
+      times(6, (at) => [
+        ["edit", { at }, "ok"],
+        ["shell", { command: "make" }, `Exit code 1\nThis mock was called ${at} times`],
+      ]),
+    ],
+    ["a label that is no error", six((n) => ["write_file", { n }, "Error log cleared: nothing left to show"])],
     ["a timer that is set", six((n) => ["click", { x: 1 }, `Timer: ${n * 30} seconds`])],
     ["departures", six((n) => ["click", { x: 1 }, `Departs 2026-11-03 1${n}:30`])],
     ["a basket", six((n) => ["click", { add: fruit(n) }, `Stall\n\nBasket: ${n}`])],

@@ -8,11 +8,20 @@ import { quote } from "../quote.ts";
 import type { Loop } from "../repetition/loops.ts";
 import type { RuleTurn } from "../rule.ts";
 import { describeAction } from "../steps/action.ts";
+import { commandOf } from "../steps/purpose.ts";
 import type { Step } from "../steps/step.ts";
 import type { Explanation } from "./cause.ts";
 
 const TELLING_ARGUMENT = 8;
 const SEARCHED_MESSAGES = 2000;
+// A prompt that grows by this much with a try has been told something of it.
+const STEP_TOKENS = 5;
+
+const PLAYED_BACK = {
+  kind: "unknown",
+  summary: "These replies were played back from a recording, so they do not show what a model makes of this input.",
+  advice: "Run the agent with a live model, or add --live-from at the loop's first turn.",
+};
 
 /** `tries` are the loop's steps, up to those of `turn`. Empty when the log cannot tell. */
 export function recall({ pattern, members, hasWaited }: Loop, tries: Step[], turn: RuleTurn): Explanation[] {
@@ -32,6 +41,8 @@ export function recall({ pattern, members, hasWaited }: Loop, tries: Step[], tur
   const quotes = [...answer, ...own.map(({ turn, text }) => ({ turn, text: text.replace(/^\w+: /, "") }))];
 
   if (held >= needed) {
+    if (isPlayedBack(turn)) return [{ ...PLAYED_BACK, quotes }];
+    if (isHollow(sample)) return [{ kind: "unknown", quotes, ...hollow(what, sample) }];
     const caveat = run.fidelity === "exact" ? "" : ", as far as the log shows";
     const advice = hasWaited
       ? "Give the wait a deadline, and check that what it waits for is still running."
@@ -42,7 +53,9 @@ export function recall({ pattern, members, hasWaited }: Loop, tries: Step[], tur
     return [{ kind: "ignored", summary, quotes, advice }];
   }
   // A prompt may tell of earlier steps in words of its own, and a log that is not exact may leave them out.
-  if (context.hasHistory ? run.fidelity === "partial" : held > 0 || run.fidelity !== "exact") return [];
+  const mayTell =
+    held > 0 || context.tokens >= (turn.previous?.context.tokens ?? Number.POSITIVE_INFINITY) + STEP_TOKENS;
+  if (context.hasHistory ? run.fidelity === "partial" : mayTell || run.fidelity !== "exact") return [];
   const left = held === 0 ? "none" : `only ${held}`;
   return [
     {
@@ -52,6 +65,23 @@ export function recall({ pattern, members, hasWaited }: Loop, tries: Step[], tur
       advice: "Keep more of the history, or give the model a list of what it has tried and what came of it.",
     },
   ];
+}
+
+function isPlayedBack({ run: { source, parent }, turn }: RuleTurn): boolean {
+  return source === "record" && parent !== undefined && turn < (parent.turn ?? Number.POSITIVE_INFINITY);
+}
+
+/** What a function that returns nothing comes out as. A command may rightly print nothing. */
+function isHollow({ action: { purpose, call }, result, carrier }: Step): boolean {
+  if (purpose !== "read" || commandOf(call.args) !== undefined || carrier?.message.images) return false;
+  return result !== undefined && /^\s*(?:None|null|nil)?\s*$/.test(result);
+}
+
+function hollow(what: string, { result = "" }: Step): Pick<Explanation, "summary" | "advice"> {
+  return {
+    summary: `${what} was answered with ${result.trim() || "nothing"} each time. Log what the tool returned, to tell whether it had no result or the harness lost it.`,
+    advice: 'Check that the tool returns its result, and have it say "nothing found" in words when there is none.',
+  };
 }
 
 function answersHeld(tries: Step[], context: StoredContext): number | undefined {
@@ -69,9 +99,11 @@ function mentionsIn(context: StoredContext, step: Step): number {
   const answer = step.result?.trim().split("\n", 1)[0]?.slice(0, 80);
   const { name } = step.action.call;
   const argument = argumentOf(step);
+  const said = step.reply?.text.trim().split("\n").at(-1) ?? "";
   return Math.max(
     answer ? lines.filter((line) => line.includes(answer)).length : 0,
     lines.filter((line) => line.includes(name) && line.includes(argument)).length,
+    said.length >= TELLING_ARGUMENT ? lines.filter((line) => line === said).length : 0,
     argument.length >= TELLING_ARGUMENT ? steps.filter((line) => line.includes(argument)).length : 0,
   );
 }

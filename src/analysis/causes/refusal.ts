@@ -7,25 +7,41 @@ import { GAP, generalised } from "../signature.ts";
 import { actionOf, describeAction, handleOf } from "../steps/action.ts";
 import type { Step } from "../steps/step.ts";
 import { isPageText, viewIn } from "../steps/views.ts";
+import { unwrapped } from "../wrapping.ts";
 import type { Explanation, Reason } from "./cause.ts";
 import { staleEdit } from "./stale-edit.ts";
 
 // In long output, the line that names the error. In a traceback that is the last.
 const NAMES_ERROR = /^.{0,60}?(?:\w*(?:error|exception)\b(?!\()|\bfail(?:ed|ure)?\b|\bfatal\b).*$/gim;
-// What a shell tool puts above a command's own words, such as its exit code and its time.
-const SHELL_HEADER = /^(?:.{1,60}\n){1,5}Output:\s*\n(?=\S)/;
 // Not a fenced block, which holds the output itself.
 const IN_BACKTICKS = /(?<!`)`[^`]+`(?!`)/g;
 const SHORT_ERROR = 200;
 const LONGEST_ERROR = 20_000;
 const MOST_NAMED = 8;
+const MISSING = "is required, and missing";
 
-export function refusal(step: Step, turn: RuleTurn): Explanation {
+/** The request itself shows that the call cannot have run, and its answer is short, whatever language it is in. */
+export function isImpossible(step: Step, turn: RuleTurn): boolean {
+  if (!step.result || step.result.length > SHORT_ERROR) return false;
+  return Boolean(unofferedTool(step, turn) ?? brokenSchema(step, turn)?.summary.includes(MISSING));
+}
+
+/** `otherwise` is the reason to give if the call itself shows none. */
+export function refusal(step: Step, turn: RuleTurn, otherwise?: Reason): Explanation {
   const { action, failure, result = "" } = step;
   const error = errorIn(result);
   const reason =
-    unofferedTool(step, turn) ?? brokenSchema(step, turn) ?? unofferedElement(step, turn) ?? staleEdit(step, turn);
-  const how = failure === "shown" ? "fails each time" : "gets what reads as an error each time";
+    unofferedTool(step, turn) ??
+    brokenSchema(step, turn) ??
+    unofferedElement(step, turn) ??
+    staleEdit(step, turn) ??
+    otherwise;
+  const how =
+    failure === "shown"
+      ? "fails each time"
+      : failure
+        ? "gets what reads as an error each time"
+        : "gets one answer each time";
   const shown = shorten(error, SHORT_ERROR).replace(/(?<![.!?…]):?$/, ".");
   const quotes = quote(step.turn, error);
   const subject = /…$|\{.{40}/.test(describeAction(action)) ? action.call.name : describeAction(action);
@@ -41,14 +57,13 @@ export function refusal(step: Step, turn: RuleTurn): Explanation {
 }
 
 function errorIn(result: string): string {
-  const text = result.trim().replace(SHELL_HEADER, "");
+  const text = unwrapped(result) || result.trim();
   if (text.length <= SHORT_ERROR) return text;
   const named = text.slice(0, LONGEST_ERROR).match(NAMES_ERROR) ?? [];
   const [opening = ""] = text.split("\n", 1);
   if (text.includes("Traceback (most")) return named.at(-1) ?? opening;
   if (/^\W*(?:error\W*)?$/i.test(opening)) return text;
-  const isWrapped = /^\W*(?:exit|return|command|output|process|chunk|script)/i.test(result);
-  return isWrapped ? (named[0] ?? text) : opening;
+  return named[0] ?? opening;
 }
 
 /**
@@ -57,7 +72,8 @@ function errorIn(result: string): string {
  */
 function gistOf(result: string, args: unknown): string {
   const quoted = textsIn(args).filter(({ length }) => length > 2);
-  const bare = quoted.sort((a, b) => b.length - a.length).reduce(withoutWord, result.slice(0, LONGEST_ERROR));
+  const own = unwrapped(result.slice(0, LONGEST_ERROR)) || result;
+  const bare = quoted.sort((a, b) => b.length - a.length).reduce(withoutWord, own);
   return errorIn(generalised(bare.replace(IN_BACKTICKS, GAP)));
 }
 
@@ -90,9 +106,7 @@ function brokenSchema({ action: { call }, turn, reply }: Step, { context }: Rule
   const issues = schema && made ? issuesOf(schema, made.args ?? {}) : [];
   if (issues.length === 0) return undefined;
   const described = issues.slice(0, 3).map(({ path, message }) => {
-    const problem = /received undefined$/.test(message)
-      ? "is required, and missing"
-      : message.replace(/^Invalid \w+: /, "");
+    const problem = /received undefined$/.test(message) ? MISSING : message.replace(/^Invalid \w+: /, "");
     return path.length > 0 ? `${path.join(".")}: ${problem}` : problem;
   });
   return {

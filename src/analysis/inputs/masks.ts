@@ -29,7 +29,7 @@ const EVERYWHERE: Rule[] = [
     label: `(?:(?:call|chunk|request|req|trace|span|correlation|ray)[ _-]?id|nonce|csrf(?:[_-]?token)?)${IS}`,
     value: TOKEN,
   },
-  { kind: "id", label: `p?pg?id${IS}`, value: NUMBER },
+  { kind: "id", label: `(?:p?pg?id|process (?:group )?id|process group)${IS}`, value: NUMBER },
   // The numbers that browser agents hand out afresh to the elements of each page view.
   { kind: "id", value: String.raw`(?<=\[)\d{1,7}(?=\]<)` },
   { kind: "clock", value: String.raw`\d{4}[-/]\d\d[-/]\d\d[t ]${TIME}(?:z|[+-]\d\d:?\d\d)?` },

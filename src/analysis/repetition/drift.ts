@@ -7,7 +7,9 @@ export type Drift = {
   lead: string;
   /** Its line, and the one above if that holds its label. */
   line: string;
-  /** It stands apart from the body of the text, on a line of its own or in brackets, near the start or the end. */
+  /** The part of `line` that is about it: its sentence, its brackets or its field. */
+  remark: string;
+  /** Its remark stands apart from a body that says something else, near the start or the end. */
   isAside: boolean;
 };
 
@@ -17,6 +19,9 @@ const VALUES = new RegExp(VALUE, "gi");
 const MOST_DRIFTS = 6;
 const LEAD_LENGTH = 32;
 const EDGE = 300;
+
+/** Where a new sentence, a bracket or a field of JSON begins. */
+export const REMARK_START = /(?<=[.!?] |。|\S[,{] ?(?="))|(?=[[(<][^/])/;
 
 /** Undefined when the texts differ in their words, or in more than a few values. */
 export function driftsBetween(before: string, after: string): Drift[] | undefined {
@@ -35,15 +40,33 @@ export function driftsBetween(before: string, after: string): Drift[] | undefine
   return found.map(({ offset, words, ...values }) => ({ ...values, ...placeOf(after, offset, words) }));
 }
 
-function placeOf(text: string, offset: number, words: string): Pick<Drift, "lead" | "line" | "isAside"> {
+function placeOf(text: string, offset: number, words: string): Omit<Drift, "before" | "after"> {
   const own = words.slice(words.lastIndexOf("\n") + 1);
-  const lead = (/\p{L}{2}/u.test(own) ? own : words.trimStart()).slice(-LEAD_LENGTH);
-  const start = text.lastIndexOf("\n", offset - lead.length) + 1;
+  const label = (/\p{L}{2}/u.test(own) ? own : words.trimStart()).slice(-LEAD_LENGTH);
+  const start = text.lastIndexOf("\n", offset - label.length) + 1;
   const lineEnd = text.indexOf("\n", offset);
   const end = lineEnd < 0 ? text.length : lineEnd;
-  const isBracketed = /\w.*[[(<][^\])>]*$/.test(text.slice(Math.max(start, offset - EDGE), offset));
-  const hasBody = isBracketed || (text.slice(0, start) + text.slice(end)).trim() !== "";
-  return { lead, line: text.slice(start, end), isAside: hasBody && Math.min(offset, text.length - offset) < EDGE };
+  const openings = text.slice(Math.max(start, offset - EDGE), offset + 1).split(REMARK_START);
+  const [closing = ""] = text.slice(offset + 1, Math.min(end, offset + EDGE)).split(/(?<=[\])])|, ?"/, 1);
+  // A bare bracket, as in "Basket (3)", belongs to the words before it.
+  const opening = openings.slice(/\p{L}/u.test(openings.at(-1) + closing) ? -1 : -2).join("");
+  const [from, to] = [offset + 1 - opening.length, offset + 1 + closing.length];
+  const hasBody = /[\p{L}\p{N}]/u.test(text.slice(0, from)) || /[\p{L}\p{N}]/u.test(text.slice(to));
+  return {
+    lead: from < offset ? label.slice(from - offset) : label,
+    line: text.slice(start, end),
+    remark: opening + closing,
+    isAside: hasBody && Math.min(offset, text.length - offset) < EDGE,
+  };
+}
+
+export function numberIn(value = ""): number {
+  return Number.parseFloat(
+    value
+      .replace(/^[a-z]/i, "")
+      .replace(/,(?=\d{3})/g, "")
+      .replace(",", "."),
+  );
 }
 
 /** The value that follows the same words in another text, if just one does. */

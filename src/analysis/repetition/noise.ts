@@ -7,8 +7,10 @@
  */
 import { canonical, digestOf, likeness, wordsOf } from "../digest.ts";
 import { type Mask, mask } from "../inputs/masks.ts";
+import { drawsAnew } from "../steps/purpose.ts";
 import type { Step } from "../steps/step.ts";
-import { type Drift, driftsBetween, readingIn } from "./drift.ts";
+import { type Drift, driftsBetween, numberIn, readingIn } from "./drift.ts";
+import { isMeter, withoutReminders } from "./remarks.ts";
 
 /** `step` beside an earlier try, `twin`. `recent` are the steps before it, oldest first, and `since` those after the twin. */
 type Pair = { step: Step; twin: Step; recent: Step[]; since: Step[] };
@@ -16,6 +18,7 @@ type Pair = { step: Step; twin: Step; recent: Step[]; since: Step[] };
 const MOST_TWINS = 4;
 const OPENING = 24;
 const UNLIKE = 0.5;
+const SHELL = /bash|shell|terminal|exec|command/i;
 
 /** The step with the answer of an earlier try in `recent`, if the two differ only in noise. */
 export function withoutNoise(step: Step, recent: Step[]): Step {
@@ -24,8 +27,12 @@ export function withoutNoise(step: Step, recent: Step[]): Step {
     const pair = { step, twin, recent, since: recent.slice(recent.indexOf(twin) + 1) };
     const same = { ...step, answer: twin.answer, view: step.changed === undefined ? twin.view : step.view };
     if (toldIn(step) === toldIn(twin)) return withMasksWeighed(same, twin);
-    const drifts = driftsBetween(toldIn(twin), toldIn(step));
-    const isDoubtful = (drift: Drift) => isOpaque(drift) && twin.action.key === step.action.key;
+    const isRetry = twin.action.key === step.action.key;
+    // After an edit, a line about calls and times may be a test's.
+    const mayRemind = isRetry && pair.since.every(({ action }) => action.purpose !== "write");
+    const bare = (each: Step) => (mayRemind ? withoutReminders(toldIn(each)) : toldIn(each));
+    const drifts = driftsBetween(bare(twin), bare(step));
+    const isDoubtful = (drift: Drift) => isRetry && (isOpaque(drift) || isUnexplained(drift, pair));
     if (!drifts?.every((drift) => isDoubtful(drift) || isNoise(drift, pair))) continue;
     return {
       ...same,
@@ -51,18 +58,21 @@ function twinsOf({ action, text, pictures }: Step, recent: Step[]): Step[] {
 
 const toldIn = ({ text, beside }: Step) => `${text}\n\n${beside}`;
 
-// A clock is hardly ever read on the quarter hour exactly. Departures and appointments are.
-const ON_SCHEDULE = /(?:^|[t ])\d\d?:(?:00|15|30|45)(?::00(?:\.0+)?)?(?:z|[+-][\d:]+| ?[ap]m)?$/i;
+// What is measured is hardly ever round. Departures on the quarter hour are, and so are "the 60s".
+const ROUND = /(?:^|[t ])\d\d?:(?:00|15|30|45)(?::00(?:\.0+)?)?(?:z|[+-][\d:]+| ?[ap]m)?$|^\d0s$/i;
 
 /** The two are equal once masked, so what is left to ask is whether the masks hid the very point of the answer. */
 function withMasksWeighed(step: Step, twin: Step): Step {
   if (step.result === twin.result) return { ...step, isDoubtful: twin.isDoubtful };
   const [before, after] = [hiddenIn(twin), hiddenIn(step)];
-  const moved = after.flatMap(({ text }, at) => (text === before[at]?.text ? [] : [[before[at]?.text ?? "", text]]));
-  const isTimetable = !step.failure && moved.some((values) => values.every((value) => ON_SCHEDULE.test(value)));
-  return isTimetable
-    ? { ...step, answer: digestOf(step.result ?? "") }
-    : { ...step, noise: moved.map(([, value = ""]) => value) };
+  const moved = after.flatMap((now, at) =>
+    now.text === before[at]?.text ? [] : { ...now, was: before[at]?.text ?? "" },
+  );
+  if (!step.failure && moved.some(({ text, was }) => ROUND.test(text) && ROUND.test(was)))
+    return { ...step, answer: digestOf(step.result ?? "") };
+  const isBrief = !step.text.trim().includes("\n");
+  const isDoubtful = !step.failure && drawsAnew(step.action.call) && moved.some(({ kind }) => kind === "id" || isBrief);
+  return { ...step, noise: moved.map(({ text }) => text), isDoubtful };
 }
 
 function hiddenIn({ result = "" }: Step): Mask[] {
@@ -72,13 +82,16 @@ function hiddenIn({ result = "" }: Step): Mask[] {
 }
 
 function isNoise(drift: Drift, pair: Pair): boolean {
+  // Of a prompt that is written afresh there is only what is new, with no body for a remark to stand beside.
+  const isRemark = drift.isAside || pair.step.result === undefined;
+  if (isOnEveryAnswer(drift, pair) || (isRemark && isMeter(drift, isInert(pair.step)))) return true;
   if (isShareDone(drift)) return false;
-  return isInOneError(pair) || isOnEveryAnswer(drift, pair) || isGauge(drift, pair) || isTally(drift, pair);
+  return isInOneError(pair) || isGauge(drift, pair) || isTally(drift, pair) || isKeptCopy(drift, pair);
 }
 
 /** `40%`, `3 of 8` and `3/8` tell how far something has come. */
 function isShareDone({ line, after }: Drift): boolean {
-  return line.split(after).some((rest, at) => at > 0 && /^(?: ?%| of \d|\/\d)/.test(rest)) && !SPENDING.test(line);
+  return line.split(after).some((rest, at) => at > 0 && /^(?: ?%| of \d|\/\d)/.test(rest));
 }
 
 /** It cannot have changed the world. */
@@ -95,7 +108,9 @@ function isOnEveryAnswer(drift: Drift, { step, recent }: Pair): boolean {
   if (!drift.isAside || readingIn(toldIn(step), drift) === undefined) return false;
   const stamped = [...recent, step].filter((each) => readingIn(toldIn(each), drift) !== undefined);
   const readings = stamped.map((each) => readingIn(toldIn(each), drift));
-  if (new Set(readings).size < readings.length || !stamped.slice(1).some(isInert)) return false;
+  // Unrelated programs have nothing in common but their runner.
+  const isRunners = SHELL.test(step.action.call.name);
+  if (new Set(readings).size < readings.length || !(isRunners || stamped.slice(1).some(isInert))) return false;
   const own = bodyOf(step, drift);
   const others = stamped.filter(
     (each) => each.action.key !== step.action.key && likeness(bodyOf(each, drift), own) < UNLIKE,
@@ -103,8 +118,8 @@ function isOnEveryAnswer(drift: Drift, { step, recent }: Pair): boolean {
   return others.length > 1 || others.some(isInert);
 }
 
-function bodyOf({ text }: Step, { line }: Drift): Set<string> {
-  const stamp = wordsOf(line);
+function bodyOf({ text }: Step, { remark }: Drift): Set<string> {
+  const stamp = wordsOf(remark);
   return new Set([...wordsOf(text.slice(0, 2000))].filter((word) => !stamp.has(word)));
 }
 
@@ -124,31 +139,39 @@ function isGauge(drift: Drift, { step, twin, since }: Pair): boolean {
   return [...wordsOf(toldIn(step))].some((word) => !old.has(word) && !explained.has(word));
 }
 
-const SPENDING = /\b(?:tokens|context window)\b/i;
-const COST = /\b(?:cost|spent|usage|budget)\b/i;
-const CALLS = /\b(?:call(?:s|ed)?|attempts?|tried|repeated)\b/i;
-const SENTENCE = 6;
-// One model call adds less than this to a bill, and more than this to a count of tokens.
-const MOST_COST = 0.5;
-const FEWEST_TOKENS = 20;
+// Six words, or as much in a script that has no spaces.
+const SENTENCE = /(?:\S+ ){5}\S|(?:[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}].*){6}/u;
 
-/**
- * A remark beside the answer that adds up the run itself: how often this call was made, or what the run has spent.
- * Reading moves neither. After any other call the remark has to say what it counts, or it could be a basket.
- */
-function isTally({ before, after, line, isAside }: Drift, { step, twin, recent }: Pair): boolean {
-  const stride = numberIn(after) - numberIn(before);
-  if (!isAside && !(CALLS.test(line) && line.split(" ").length >= SENTENCE)) return false;
-  if (SPENDING.test(line) && Math.abs(stride) >= FEWEST_TOKENS) return true;
-  if (Math.abs(stride) < MOST_COST) return COST.test(line) || (stride > 0 && isInert(step) && /\p{Sc}/u.test(line));
-  if (stride !== 1 || twin.action.call.name !== step.action.call.name) return false;
-  const tries = recent.filter(({ action }) => action.key === step.action.key).length + 1;
-  const isSentence = line.split(" ").length >= SENTENCE;
-  return isSentence && (CALLS.test(line) || (isInert(step) && numberIn(after) === tries));
+const ABOUT_THE_TOOL = /\b(?:tool|function)\b.*\bcall|\bcall.*\b(?:tool|function)\b|\bcall[ _]count/i;
+
+/** A remark whose number is how often this call was made. It says so, or else the call can count nothing. */
+function isTally({ before, after, remark, isAside }: Drift, { step, twin, recent, since }: Pair): boolean {
+  const { call, key } = step.action;
+  if (!isAside || twin.action.key !== key || numberIn(after) - numberIn(before) !== 1) return false;
+  if (remark.split(/["'`]/).includes(call.name)) return true;
+  const isCount =
+    twin.noise?.includes(before) || numberIn(after) === recent.filter(({ action }) => action.key === key).length + 1;
+  const isRemark = SENTENCE.test(remark) || /^[[(<]|call|attempt|repeat/i.test(remark);
+  return isCount && (ABOUT_THE_TOOL.test(remark) || (isRemark && [...since, step].every(isInert) && !drawsAnew(call)));
 }
 
-function numberIn(value = ""): number {
-  return Number.parseFloat(value.replace(/,(?=\d{3})/g, "").replace(",", "."));
+const KEPT_COPY = /screenshot|snapshot|console|\b(?:full|saved) (?:log|output)/i;
+const TIME_STAMP = /(?:\d\D?){10}/;
+
+/** It is in the name of a file in which the tool keeps a copy of what it saw, whatever it was asked to do. */
+function isKeptCopy({ after, line }: Drift, { step: { action } }: Pair): boolean {
+  const isFileName = line.split(/\s/).some((word) => word.includes(after) && /\S\.[a-z]{2,4}\b/.test(word));
+  return (
+    isFileName &&
+    (KEPT_COPY.test(line) || TIME_STAMP.test(after)) &&
+    action.purpose !== "write" &&
+    !drawsAnew(action.call)
+  );
+}
+
+/** A remark moved beside an answer that stood still, after a call that may or may not be able to move it. */
+function isUnexplained(drift: Drift, { step, since }: Pair): boolean {
+  return drift.isAside && !isShareDone(drift) && step.action.purpose === "other" && since.every(isInert);
 }
 
 /** An id with no label: a job that was taken, or only the number of the request. The log does not say which. */

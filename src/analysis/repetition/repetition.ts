@@ -1,7 +1,7 @@
 /** Finds repetition that brings no new information, a turn at a time. The guard and `check` both rest on it. */
 import { combine, type Digest } from "../digest.ts";
 import { createRecent } from "../recent.ts";
-import { isAct } from "../steps/purpose.ts";
+import { isAct, spelledOut } from "../steps/purpose.ts";
 import type { Step } from "../steps/step.ts";
 import { withoutNoise } from "./noise.ts";
 import { type Rewording, rewordingOf } from "./rewording.ts";
@@ -15,6 +15,7 @@ const TIMES_DESPITE_CHANGES = 4;
 const TIMES_IN_ONE_REPLY = 5;
 // Repeats with news in between count only when they are this few turns apart.
 const NEAR = 3;
+const ADDS_UP = /\b(?:add|append|insert|remove|delete|increment|decrement)\b/;
 const REMEMBERED_STEPS = 20_000;
 const WHOLE_STEPS = 24;
 
@@ -48,8 +49,11 @@ export type Repeat = {
   now: Moment;
   /** It polls, and sleeps on purpose. */
   isWait: boolean;
-  /** What it rests on that the log does not show: that some values are noise, or that some words are an error. */
-  guess?: "noise" | "words";
+  /**
+   * What it rests on that the log does not show: that some values are noise, that some words are an error, or that
+   * calls with one input are an agent's turns.
+   */
+  guess?: "noise" | "words" | "samples";
 };
 
 export type Judgement = {
@@ -129,7 +133,7 @@ export function createRepetitions(): Repetitions {
     return {
       now,
       steps,
-      repeats: repeats.map((repeat) => (now.doubts > repeat.first.doubts ? { ...repeat, guess: "noise" } : repeat)),
+      repeats: repeats.map((repeat) => withGuess(repeat, now)),
       keys: appraised.map(({ key }) => key),
       progress: appraised.find(({ step, isNews }) => isNews && step.answer !== undefined && !step.failure)?.step,
       recent,
@@ -143,6 +147,11 @@ export function createRepetitions(): Repetitions {
   }
 
   return { judge };
+}
+
+function withGuess(repeat: Repeat, now: Moment): Repeat {
+  if (repeat.step.isSample) return { ...repeat, guess: "samples" };
+  return now.doubts > repeat.first.doubts ? { ...repeat, guess: "noise" } : repeat;
 }
 
 function sight(step: Step, before: Sightings | undefined, now: Moment): { sightings: Sightings; repeat?: Repeat } {
@@ -211,8 +220,9 @@ function burstIn(appraised: { step: Step; key: Digest }[], now: Moment): Repeat 
   const counts = new Map<Digest, number>();
   for (const { key } of appraised) counts.set(key, (counts.get(key) ?? 0) + 1);
   for (const { step, key } of appraised) {
-    const { purpose } = step.action;
-    const isMeant = (isAct(purpose) || purpose === "wait") && step.failure !== "shown";
+    const { purpose, call } = step.action;
+    const addsUp = purpose === "steer" || purpose === "wait" || ADDS_UP.test(spelledOut(call.name));
+    const isMeant = addsUp && step.failure !== "shown";
     const isTelling = purpose === "read" || step.failure === "shown";
     const times = counts.get(key) ?? 0;
     if (!isMeant && times >= (isTelling ? TIMES_FOR_A_LOOP : TIMES_IN_ONE_REPLY))

@@ -2,6 +2,7 @@
 
 import { isObject } from "../../wire/json.ts";
 import { canonical, likeness, wordsOf } from "../digest.ts";
+import { spelledOut } from "../steps/purpose.ts";
 import { type Step, substanceOf } from "../steps/step.ts";
 
 /** `limit` such calls running make a loop. `isWorded`: that rests on the answer reading like an error. */
@@ -14,6 +15,7 @@ const NEARLY_THE_SAME = 0.8;
 // In a line or two, the order of the same few values is the whole meaning.
 const SCRIPT_TERMS = 15;
 const COMPARED_CHARS = 4000;
+const SUBJECT = /\b(?:id|path|file|filename|name|number|sku|city|date)$/;
 const QUERY = /^(?:q|query|queries|search\w*|question|keywords?)$/i;
 
 /** Undefined when `step` is no rewording of the step before it. */
@@ -25,12 +27,21 @@ export function rewordingOf(before: Step, step: Step): Rewording | undefined {
   if (step.answer !== before.answer || step.view !== before.view)
     return isSameFailure(before, step) ? { limit: 3, isWorded } : undefined;
   const substance = substanceOf(step);
-  if (substance >= TELLING_ANSWER && (purpose === "read" || purpose === "say")) return { limit: 3, isWorded: false };
+  const isAsking = purpose === "say" || (purpose === "read" && !isOtherSubject(before, step));
+  if (substance >= TELLING_ANSWER && isAsking) return { limit: 3, isWorded: false };
   if (isSameScript(before, step)) return { limit: 3, isWorded: false };
   if (step.failure && substance >= TELLING_ERROR) return { limit: 3, isWorded };
   // A few searches that find nothing are how exploring goes.
   const isQuery = purpose !== "write" && isObject(call.args) && Object.keys(call.args).some((key) => QUERY.test(key));
   return isQuery ? { limit: 5, isWorded: false } : undefined;
+}
+
+/** The calls differ only in which record or file they name. Many may rightly be alike. */
+function isOtherSubject(before: Step, step: Step): boolean {
+  const [old, now] = [before.action.call.args, step.action.call.args];
+  if (!isObject(old) || !isObject(now)) return false;
+  const changed = Object.keys({ ...old, ...now }).filter((key) => canonical(old[key]) !== canonical(now[key]));
+  return changed.length > 0 && changed.every((key) => SUBJECT.test(spelledOut(key)));
 }
 
 /** Rearranged or commented, with the same names and values. With another path or number, it is other work. */

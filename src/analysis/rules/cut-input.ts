@@ -27,8 +27,10 @@ export const cutInput: Rule<Ceiling> = {
     }
     const isWindow = known.count >= SMALLEST_WINDOW && (known.hasRisen || isNearPowerOfTwo(known.count));
     // Some servers count only what was not in their cache, which is about what each turn adds.
-    const countsOnlyNew = Math.abs(count - added) < added / 4 && count !== known.count;
-    const hasOutgrown = estimate >= known.estimate * GROWTH && count <= estimate * SHORTFALL;
+    const countsOnlyNew = Math.abs(count - added) < added / 4 && !(count === known.count && isNearPowerOfTwo(count));
+    // Some texts take far more tokens than we estimate, so a count that stands quite still needs no other proof.
+    const isShort = count <= estimate * SHORTFALL || (count === known.count && known.turnsSince > 0);
+    const hasOutgrown = estimate >= known.estimate * GROWTH && isShort;
     const turnsSince = known.turnsSince + 1;
     memory.set("", { ...known, turnsSince });
     if (!isWindow || countsOnlyNew || !hasOutgrown || (turnsSince < 2 && count !== known.count)) return;

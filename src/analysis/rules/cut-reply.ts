@@ -6,8 +6,10 @@ import type { Rule, RuleTurn } from "../rule.ts";
 
 // A call with so low a limit asks whether the model is there, or for one word. Some APIs allow no lower.
 const PROBE_TOKENS = 16;
-const NOTICED = /continu|resum|\bgo on\b|\bcut\b|truncat|incomplete|too long|\blimit|max_?\w*tokens|\blength\b/i;
+const NOTICED =
+  /continu|\bresume\b(?!\.\w)|\bgo on\b|\bcut\b|truncat|incomplete|too long|\blimit|max_?\w*tokens|reason\W+length/i;
 const LONGEST_NOTICE = 600;
+const LONGEST_PROD = 24;
 
 export const cutReply: Rule = {
   kind: "cut-reply",
@@ -45,10 +47,13 @@ export const cutReply: Rule = {
 };
 
 /** The harness asked again, let the model run on, or told it so. */
-function wasNoticed({ context, next }: RuleTurn): boolean {
+function wasNoticed({ context, next, answer }: RuleTurn): boolean {
   if (!next) return false;
   const { told, lastReply, hasHistory } = next.context;
   const isAskedAgain = hasHistory ? isSameEntry(lastReply, context.lastReply) : next.context.newest === context.newest;
   const isNotice = (text: string) => text.length <= LONGEST_NOTICE && NOTICED.test(text);
-  return isAskedAgain || told.length === 0 || told.some(({ message }) => isNotice(message.text));
+  // In any language, "go on" is short and no question, and the rest begins in the middle of a sentence.
+  const isProd = told.every(({ message: { text } }) => text.length <= LONGEST_PROD && !/[?？]/.test(text));
+  const isRunOn = answer !== undefined && hasHistory && (isProd || /^\s*\p{Ll}/u.test(next.reply?.text ?? ""));
+  return isAskedAgain || isRunOn || told.length === 0 || told.some(({ message }) => isNotice(message.text));
 }

@@ -3,6 +3,7 @@ import type { Digest } from "../digest.ts";
 import { quote } from "../quote.ts";
 import type { Rule } from "../rule.ts";
 import { describeAction } from "../steps/action.ts";
+import { commandOf, spelledOut } from "../steps/purpose.ts";
 import { type Step, substanceOf } from "../steps/step.ts";
 import { isPageText } from "../steps/views.ts";
 
@@ -10,6 +11,7 @@ import { isPageText } from "../steps/views.ts";
 type Delivery = { turn: number; moves: number; number?: number; says: Digest };
 
 const WORTH_KEEPING = 16;
+const STANDING = /(?:^| )(?:status|diff|log|ls|list)(?: |$)/;
 
 export const lostHistory: Rule<Delivery> = {
   kind: "lost-history",
@@ -38,13 +40,15 @@ export const lostHistory: Rule<Delivery> = {
   },
 };
 
-/** A call made to learn something. Clicking or writing again is not fetching again. */
+/** A call made to learn something. Clicking, writing or running a program again is not fetching again. */
 function isFetch(step: Step): boolean {
-  const { purpose } = step.action;
-  return (purpose === "read" || purpose === "other") && !step.failure && substanceOf(step) >= WORTH_KEEPING;
+  const { purpose, call } = step.action;
+  const mayRead = purpose === "read" || (purpose === "other" && commandOf(call.args) === undefined);
+  return mayRead && !step.failure && substanceOf(step) >= WORTH_KEEPING;
 }
 
-/** To run something again after a write, or to look at a page again after a click, whatever the history still holds. */
+/** To ask again how things stand, after a write or a click, is right whatever the history still holds. */
 function isCheck({ action, text }: Step): boolean {
-  return action.purpose !== "read" || isPageText(text);
+  const asked = commandOf(action.call.args) ?? spelledOut(action.call.name);
+  return action.purpose !== "read" || STANDING.test(asked) || isPageText(text);
 }

@@ -10,6 +10,9 @@ const MOST_ASKED = 8;
 const SEARCHED_MESSAGES = 200;
 // A message that has this share of another's words says it again.
 const RESTATED = 0.7;
+const SHORTEST_SUMMARY = 12;
+const LONGEST_MARKER = 80;
+const CUT = /\b(?:truncated|omitted|removed|dropped|trimmed)\b/;
 
 export const lostInstructions: Rule<Instructions> = {
   kind: "lost-instructions",
@@ -57,12 +60,22 @@ function isReplaced(lost: Entry[], { context, previous }: RuleTurn): boolean {
   const prose = context.latest(SEARCHED_MESSAGES).filter(({ message }) => message.role !== "tool");
   const isNew = (entry: Entry) =>
     entry !== context.lastReply && !context.told.includes(entry) && previous && !holds(previous.context, entry);
-  if (context.length > SEARCHED_MESSAGES || prose.some((entry) => entry.isForgotten || isNew(entry))) return true;
+  const isSummary = (entry: Entry) =>
+    entry.isForgotten || (isNew(entry) && maySummarise(entry, previous?.context.system));
+  if (context.length > SEARCHED_MESSAGES || prose.some(isSummary)) return true;
   const wanted = lost.map(({ masked }) => [...wordsOf(masked)]);
   return prose
     .filter(({ message }) => message.role !== "assistant")
     .map(({ masked }) => wordsOf(masked))
     .some((words) => wanted.some((own) => own.filter((word) => words.has(word)).length >= own.length * RESTATED));
+}
+
+/** It adds more to the old system prompt than a counter, or a line that only says that something was cut. */
+function maySummarise({ masked }: Entry, system: Entry | undefined): boolean {
+  const old = wordsOf(system?.masked ?? "");
+  const added = [...wordsOf(masked)].filter((word) => !old.has(word) && !/^\d+$/.test(word)).join(" ");
+  const isMarker = added.length <= LONGEST_MARKER && CUT.test(added) && !added.includes("summar");
+  return added.length >= SHORTEST_SUMMARY && !isMarker;
 }
 
 function loss(what: string, entry: Entry | undefined, turn: number): Observation {

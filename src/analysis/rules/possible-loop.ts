@@ -4,8 +4,12 @@ import type { Rule } from "../rule.ts";
 
 const GUESSES = {
   noise: {
-    doubt: "The answers differ in an id that the agent never used, and it is a guess that the id means nothing.",
-    advice: "If the ids are what the calls were for, nothing is wrong. If not, leave them out of the answer.",
+    doubt: "The answers differ in a value that the agent never used, and it is a guess that it means nothing.",
+    advice: "If the values are what the calls were for, nothing is wrong. If not, leave them out of the answer.",
+  },
+  samples: {
+    doubt: "Each call had the same input and no history, so they may be separate requests and not one agent's turns.",
+    advice: "If the program asked again because it could not use the reply, have it tell the model what was wrong.",
   },
   words: {
     doubt: "That the answer is an error is a guess from its words: the log does not flag it.",
@@ -16,7 +20,7 @@ const GUESSES = {
 export const possibleLoop: Rule = {
   kind: "possible-loop",
   severity: "note",
-  help: "A loop, if an answer that reads like an error is one, or if an id that changes means nothing",
+  help: "A loop, if an answer that reads like an error is one, or if a value that changes means nothing",
 
   visit({ loops }, { defer }) {
     for (const loop of loops) {

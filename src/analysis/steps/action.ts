@@ -65,6 +65,11 @@ export function answerIn(actions: Action[]): string | undefined {
   return texts.join("\n") || undefined;
 }
 
+/** JSON that names no tool and no target, such as a label or a score. */
+export function isData({ call: { name, args } }: Action): boolean {
+  return name === "action" && isObject(args) && !Object.keys(args).some((key) => HANDLE.test(key) || ADDRESS.test(key));
+}
+
 /** The element that a call points at by a number or a ref, as `["index", 7]`. */
 export function handleOf({ args }: ToolCall): [string, unknown] | undefined {
   return isObject(args) ? Object.entries(args).find(([key]) => HANDLE.test(key)) : undefined;
@@ -135,8 +140,13 @@ export function describeAction({ call }: Action): string {
     : command && isObject(args)
       ? [command, args.path]
       : isPlain && values;
-  const head = target === undefined ? name : `${name} ${shortTarget(target)}`;
+  const head = target === undefined ? name : [name, prepositionOf(name), shortTarget(target)].filter(Boolean).join(" ");
   return shorten(words ? [head, ...words].join(" ") : describeCall({ name: head, args: shown }), LABEL_LENGTH);
+}
+
+/** These do something in an element, and not to it. */
+function prepositionOf(name: string): string | undefined {
+  return /^(?:input|scroll|select_dropdown)/.test(name) ? "in" : undefined;
 }
 
 /** The path to an element is left out when it has a name, and otherwise says most at its end. */

@@ -7,7 +7,7 @@ import { followLoop, type Loop } from "../repetition/loops.ts";
 import { createRepetitions, type Moment, TIMES_FOR_A_LOOP } from "../repetition/repetition.ts";
 import type { IdenticalLevel, TurnMark } from "../report.ts";
 import type { RuleTurn } from "../rule.ts";
-import { answerIn } from "./action.ts";
+import { answerIn, isData } from "./action.ts";
 import { partsOf } from "./parts.ts";
 import { feedbackOn, type ReadTurn } from "./results.ts";
 import { type Deed, followSight, type Sight } from "./sight.ts";
@@ -48,6 +48,13 @@ export function createConversation(run: RunEvent, readBlob: ReadBlob): Conversat
     return step.answer === undefined ? { ...step, text: earlier.text, failure: earlier.failure } : step;
   }
 
+  /** The same one-shot request again. A cassette holds tests, whose tool calls are often checked and never run. */
+  function isSample({ action, result }: Step, { context, world }: ReadTurn): boolean {
+    if (!context.prompt || world || result !== undefined || context.newest !== before?.turn.context.newest)
+      return false;
+    return action.purpose === "say" || isData(action) || run.format === "vcr";
+  }
+
   function settle(turn: ReadTurn, next: ReadTurn | undefined, isStuck = false): Settlement {
     opening ??= turn.context;
     const identical = next && levelBetween(turn.context, next.context, turn.reply);
@@ -78,7 +85,7 @@ export function createConversation(run: RunEvent, readBlob: ReadBlob): Conversat
     const isInTheDark = next ? isBlind && isUntold : before?.mark === "blind";
     const taken = isInTheDark ? stepsWith(false) : watched;
     const isRefused = results.some(({ refused }) => refused);
-    const told = taken.map((step) => withEarlier(step, next));
+    const told = taken.map((step) => withEarlier(isSample(step, turn) ? { ...step, isSample: true } : step, next));
     const ran = isRefused
       ? told.slice(
           0,

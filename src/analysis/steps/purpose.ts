@@ -56,6 +56,13 @@ export function isAct(purpose: Purpose): boolean {
   return purpose === "steer" || purpose === "write";
 }
 
+const DRAWS = /\b(?:next|take|pop|dequeue|claim|draw|receive|new|create|generate|allocate)\b/;
+
+/** It asks for the next or a new one of something, so a value that differs each time may be just what it is for. */
+export function drawsAnew({ name }: ToolCall): boolean {
+  return DRAWS.test(spelledOut(name).replace(/take (?=screenshot|snapshot)/, ""));
+}
+
 /** The shell or editor command among a call's arguments. */
 export function commandOf(args: unknown): string | undefined {
   const command = isObject(args) ? (args.command ?? args.cmd) : undefined;

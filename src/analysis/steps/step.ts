@@ -4,6 +4,7 @@ import type { Reply } from "../../trace/message.ts";
 import { combine, type Digest, digestOf } from "../digest.ts";
 import type { Entry } from "../inputs/contexts.ts";
 import { mask } from "../inputs/masks.ts";
+import { unwrapped } from "../wrapping.ts";
 import type { Action } from "./action.ts";
 import { type Failure, failureOf } from "./failure.ts";
 
@@ -35,6 +36,8 @@ export type Step = {
   noise?: string[];
   /** Taking them for noise is a guess. */
   isDoubtful?: boolean;
+  /** Nothing shows that the reply was acted on: the call may have been made for itself. */
+  isSample?: boolean;
 };
 
 /** What is known to have followed an action. Nothing is, of a last turn. */
@@ -72,12 +75,11 @@ function viewOf({ changed, summary }: NonNullable<Feedback["effect"]>, state: Di
 }
 
 const SHORT_ANSWER = 200;
-const BOILERPLATE =
-  /^.{0,40}(?:‹\w+›|exit|return_?code|token count|output:|<\/?output>|working directory|interpreter).{0,40}$/gim;
+const MASKED_LINE = /^.{0,40}‹\w+›.{0,40}$/gm;
 const NOTHING = /^\W*(?:\w+\W+){0,3}(?:no|0|nothing|empty|none)\b|\b(?:no|any) (?:output|match|result)/i;
 
 /** How many characters of an answer say something, once a runner's wrapping is taken off. None for "no matches". */
 export function substanceOf({ text, failure }: Step): number {
-  const rest = text.slice(0, 600).replace(BOILERPLATE, "").trim();
+  const rest = unwrapped(text.slice(0, 600)).replace(MASKED_LINE, "").trim();
   return !failure && rest.length <= SHORT_ANSWER && NOTHING.test(rest) ? 0 : rest.length;
 }

@@ -7,6 +7,8 @@ import { analyse, chat, effectOf, faultsOf, type Move, offering, read, times, wi
 const causeOf = (drafts: Draft[], header = {}) =>
   analyse(drafts, header).findings.find(({ kind }) => kind === "loop")?.cause;
 const thrice = (move: Move) => times(3, () => [move]);
+const withUnheard = (move: Move) =>
+  times(3, (at): Move[] => [move, ["say", `write{"path":"a.py","text":"${at}"}`, "Error: you did not use any tool."]]);
 
 describe("a call that is refused", () => {
   const FILE: Move = [
@@ -28,6 +30,39 @@ describe("a call that is refused", () => {
       'file has "    rate = 0.21", and the call has "    rate = 0.20"',
     ],
     ["a tab", chat([FILE, ...thrice(edit("\trate = 0.21"))]), "the file has spaces where the call has a tab"],
+    [
+      "one of a list of edits",
+      chat([FILE, ...thrice(["edit", { path: "src/tax.py", edits: [{ oldText: "\trate = 0.21" }] }, "Error: no"])]),
+      "the call has a tab",
+    ],
+    [
+      "a search block",
+      chat([
+        FILE,
+        ...thrice(["edit", { path: "tax.py", diff: "<<<<<<< SEARCH\n\trate = 0.21\n=======" }, "Error: no"]),
+      ]),
+      "the call has a tab",
+    ],
+    [
+      "a patch",
+      chat([FILE, ...thrice(["patch", { input: "*** Update File: tax.py\n@@\n-\trate = 0.21\n+0\n" }, "Error: no"])]),
+      "the call has a tab",
+    ],
+    [
+      "line endings",
+      chat([[FILE[0], FILE[1], FILE[2].replaceAll("\n", "\r\n")], ...thrice(edit("(total):\n    rate"))]),
+      "end in CRLF",
+    ],
+    [
+      "a tool that was not offered, in any language",
+      offering(chat(thrice(["fetch", {}, "そのツールはありません"])), { name: "get" }),
+      "fetch was never offered",
+    ],
+    [
+      "replies in between that were turned away",
+      chat(withUnheard(["shell", { command: "python a.py" }, "Error: there is no a.py"])),
+      "The replies in between did nothing",
+    ],
     [
       "a text that was never there",
       chat([FILE, ...thrice(edit("import os"))]),
@@ -67,6 +102,22 @@ describe("a call that is refused", () => {
     expect(causeOf(chat([FILE, ...thrice(edit("rate = 0.21"))]))?.summary).toMatch(/not found\.$/);
   });
 
+  it.each([
+    "HTTP 403 Forbidden",
+    "错误：文件不存在",
+    '{"status":"error"}',
+    '{"content":[],"isError":true}',
+    "1 validation error for Args",
+    "Saved the plot.\nKeyError: 4",
+  ])("is known by the answer %s", (answer) => {
+    expect(causeOf(chat(thrice(["run", {}, answer])))?.kind).toBe("error");
+  });
+
+  it("is not blamed on the text to replace when the error is about something else", () => {
+    const [name, args] = edit("import os");
+    expect(causeOf(chat([FILE, ...thrice([name, args, "Error: read-only"])]))?.summary).toMatch(/read-only\.$/);
+  });
+
   it("has one signature whatever the paths and numbers, and another for another error", () => {
     const signature = (path: string, error: string) =>
       analyse(chat(thrice(["open", { path }, error]))).findings[0]?.signature;
@@ -97,6 +148,32 @@ describe("a cause", () => {
       ["loop 1-3 (lost-history)", "lost-history 1-3"],
     ],
     ["the fault behind an error", cutCalls, ["loop 1-3 (cut-reply)", "cut-reply 1-3"]],
+    [
+      "the replies that were turned away between its runs",
+      chat(withUnheard(["shell", { command: "python a.py" }, "12 rows"])),
+      ["loop 1-5 (bad-reply)"],
+    ],
+    [
+      "not a person who speaks of a tool",
+      chat(times(3, (at) => [["say", "I am sorry, but I cannot refund that.", `I bought the tool ${at} days ago`]])),
+      ["loop 1-3 (ignored)"],
+    ],
+    [
+      "a placeholder for its one result",
+      chat(thrice(["fetch", {}, "[result omitted]"])),
+      ["loop 1-3 (lost-result)", "lost-result 1-3"],
+    ],
+    ["unknown when a read gives None", chat(thrice(["fetch", {}, "None"])), ["loop 1-3 (unknown)"]],
+    [
+      "the action, when a look of any form stays the same",
+      chat(
+        times(3, () => [
+          ["tap", { x: 1 }, "OK"],
+          ["get_screen", {}, "Wifi: off"],
+        ]),
+      ),
+      ["loop 1-6 (same-view)"],
+    ],
     ["the model, when it had it all", chat(thrice(read("a"))), ["loop 1-3 (ignored)"]],
     [
       "not a flaw that was there all along",
@@ -105,6 +182,27 @@ describe("a cause", () => {
     ],
   ])("is %s", (_, turns, faults) => {
     expect(faultsOf(turns)).toEqual(faults);
+  });
+
+  it("is not the model when its replies were played back", () => {
+    const turns = chat(thrice(read("a")));
+    expect(causeOf(turns, { parent: { run: "a" } })?.summary).toContain("played back");
+    expect(causeOf(turns, { parent: { run: "a", turn: 2 } })?.kind).toBe("ignored");
+  });
+
+  it("is not a lost history when one prompt holds every try", () => {
+    const reply = { text: 'Action: search\nAction Input: {"q":"x"}', toolCalls: [] };
+    const prompt = (at: number) => `Find x.${`\n${reply.text}\nObservation: closed`.repeat(at)}`;
+    expect(causeOf(times(5, (at) => [turnWith([say("user", prompt(at))], { reply })]))?.kind).toBe("ignored");
+  });
+
+  it.each([
+    ["<returncode>0</returncode>\n<output>\nnothing to do\n</output>", "nothing to do"],
+    ["<persisted-output>\n12 rows\n</persisted-output>", "12 rows"],
+    ["Here is the file that you asked for:\nrate = 0.21 # since May", "rate = 0.21 # since May"],
+    ['{"data_refueling_price": 2, "plan": "Unlimited Plus"}', "Unlimited Plus"],
+  ])("quotes what an answer says, and not its wrapping: %j", (answer, text) => {
+    expect(causeOf(chat(thrice(["run", {}, answer])))?.quotes).toEqual([{ turn: 3, text }]);
   });
 
   it("is unknown, with what to log, when the inputs are not the real ones", () => {
@@ -162,6 +260,7 @@ describe("equal calls in one reply", () => {
   it.each([
     ["read_file", 3],
     ["weather", 9],
+    ["send_email", 9],
   ])("are a loop for %s, %i times", (name, count) => {
     expect(faultsOf(reply(name, count))).toEqual(["loop 1-1 (unknown)"]);
   });

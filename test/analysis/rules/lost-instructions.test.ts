@@ -12,6 +12,8 @@ it.each<[string, (all: Message[]) => Message[]]>([
   ["system prompt", (all) => all.slice(1)],
   ["system prompt", ([, ...rest]) => [say("system", ""), ...rest]],
   ["task", (all) => all.toSpliced(1, 1)],
+  ["task", (all) => all.with(1, say("user", "[earlier messages truncated]"))],
+  ["task", (all) => [say("system", `You use tools. Open: ${all.length}`), ...all.slice(2)]],
   ["task", (all) => [all[0], ...all.slice(-4)]],
 ])("reports a lost %s", (what, edit) => {
   expect(analyse(run(edit)).findings).toMatchObject([

@@ -4,11 +4,23 @@ import { chat, findingsOf, type Move, read } from "../scripts.ts";
 
 const answered = (text: string, name = "fetch") => chat(["a", "b"].map((shop): Move => [name, { shop }, text]));
 
+const everyTool = (text: string, ...names: string[]) => chat(names.map((name): Move => [name, {}, text]));
+
+it.each(["[Ergebnis ausgelassen]", "{{result}}", "undefined"])(
+  "reports %s when it is all that any tool gives",
+  (text) => {
+    expect(findingsOf(everyTool(text, "get_price", "read_file", "search"))).toEqual(["lost-result 1-3"]);
+  },
+);
+
 it.each([
   "[object Object]",
   "[object Object],[object Object]",
   "Result: [object Promise]",
   "<coroutine object get at 0x7f3a2c001d90>",
+  "<shop.Prices object at 0x7f3a2c001d90>",
+  "com.shop.Prices@1b6d3586",
+  '{"items":"[object Object]","source":"the catalogue of the northern shops"}',
   "[result omitted]",
   "Tool output cleared.",
 ])("reports results that arrive as %s", (text) => expect(findingsOf(answered(text))).toEqual(["lost-result 1-2"]));
@@ -23,6 +35,10 @@ it("reports one text in place of results that were recorded, whatever it says", 
 
 it.each([
   ["a file that mentions it", answered('if (String(value) === "[object Object]") throw new Error("not serialised");')],
+  ["what the model's own code prints", chat([["python", { code: "print(walk())" }, "<generator object w at 0x7f3a>"]])],
+  ["a search that says what it left out", answered("No results (hidden files were skipped)")],
+  ["a tool that clears things", answered("Cached responses cleared.", "reset")],
+  ["searches that find nothing", everyTool("[无结果]", "search_web", "search_docs", "search_mail")],
   ["a bare answer", answered("[]")],
   ["a deletion that says so", answered("[removed]", "delete_shop")],
   ["one result that was too long", chat([["fetch", {}, "[output truncated]"], read("a")])],

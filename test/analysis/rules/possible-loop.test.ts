@@ -18,3 +18,19 @@ it("notes different calls whose one answer only reads like an error", () => {
   const moves = times(3, (at): Move[] => [["book", { seat: at }, "That seat is not available"]]);
   expect(findingsOf(chat(moves))).toEqual(["possible-loop 1-3"]);
 });
+
+it("notes a remark that moves after a call which may be what moves it", () => {
+  const moves = times(4, (at): Move[] => [["bauen", {}, `Nichts zu tun.\n[Vorgang ${4100 + at * 31} beendet]`]]);
+  expect(findingsOf(chat(moves))).toEqual(["possible-loop 1-4"]);
+});
+
+it.each<[string, Move, object, string]>([
+  ["words", ["say", "Paris, on the Seine.", ""], {}, "possible-loop"],
+  ["a label", ["say", '{"mood":"glad"}', ""], {}, "possible-loop"],
+  ["a call in a cassette", ["weather", {}, ""], { format: "vcr" }, "possible-loop"],
+  ["an action", ["say", '{"selector":"#buy"}', ""], {}, "loop"],
+  ["a call whose answer never joins the history", ["weather", {}, ""], {}, "loop"],
+])("judges one request, sent four times, that gets %s", (_, move, header, kind) => {
+  const turns = times(4, () => chat([move]).slice(0, 1));
+  expect(findingsOf(turns, header)[0]).toBe(`${kind} 1-4`);
+});
