@@ -7,6 +7,7 @@ import type { StoredContext } from "../inputs/contexts.ts";
 import { quote } from "../quote.ts";
 import type { Loop } from "../repetition/loops.ts";
 import type { RuleTurn } from "../rule.ts";
+import { saysItIsWithheld } from "../rules/lost-result.ts";
 import { describeAction } from "../steps/action.ts";
 import { commandOf } from "../steps/purpose.ts";
 import type { Step } from "../steps/step.ts";
@@ -71,8 +72,11 @@ function isPlayedBack({ run: { source, parent }, turn }: RuleTurn): boolean {
   return source === "record" && parent !== undefined && turn < (parent.turn ?? Number.POSITIVE_INFINITY);
 }
 
-/** What a function that returns nothing comes out as. A command may rightly print nothing. */
-function isHollow({ action: { purpose, call }, result, carrier }: Step): boolean {
+/** A placeholder, or what a function that returns nothing comes out as. A command may rightly print nothing. */
+function isHollow(step: Step): boolean {
+  const { action, result, carrier } = step;
+  const { purpose, call } = action;
+  if (saysItIsWithheld(step)) return true;
   if (purpose !== "read" || commandOf(call.args) !== undefined || carrier?.message.images) return false;
   return result !== undefined && /^\s*(?:None|null|nil)?\s*$/.test(result);
 }

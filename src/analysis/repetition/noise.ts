@@ -83,7 +83,7 @@ function hiddenIn({ result = "" }: Step): Mask[] {
 
 function isNoise(drift: Drift, pair: Pair): boolean {
   // Of a prompt that is written afresh there is only what is new, with no body for a remark to stand beside.
-  const isRemark = drift.isAside || pair.step.result === undefined;
+  const isRemark = drift.isAside || pair.step.isOnlyNews;
   if (isOnEveryAnswer(drift, pair) || (isRemark && isMeter(drift, isInert(pair.step)))) return true;
   if (isShareDone(drift)) return false;
   return isInOneError(pair) || isGauge(drift, pair) || isTally(drift, pair) || isKeptCopy(drift, pair);

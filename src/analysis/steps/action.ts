@@ -98,7 +98,21 @@ function writtenCall(text: string, usesTools: boolean): ToolCall | undefined {
   const [, name, rest] = /^[ \t]*Action:[ \t]*([\w.-]+)(.*)/ims.exec(text) ?? [];
   if (name) return { name, args: rest?.replace(/^\s*Action Input:/i, "").trim() };
   const [tagged, tag] = /<(?:function|invoke)(?:=| name=")([\w.-]+).*/s.exec(text) ?? [];
-  return tag ? { name: tag, args: tagged } : undefined;
+  if (tag) return { name: tag, args: tagged };
+  return usesTools ? undefined : closingCall(text.trimEnd());
+}
+
+/** A reply that ends in `<read_file><path>a</path></read_file>`, `click(12)` or `search[shoes]`. */
+function closingCall(text: string): ToolCall | undefined {
+  const lastLine = text.slice(text.lastIndexOf("\n") + 1);
+  const [, name, args] = /^([a-z][\w.]*)[([](.*)[)\]]$/.exec(lastLine) ?? [];
+  if (name) return { name, args };
+  const [closing = "", tag] = /<\/([a-z]+(?:_[a-z]+)+|execute|action|bash)>$/.exec(lastLine) ?? [];
+  const start = text.lastIndexOf(`<${tag}>`);
+  if (!tag || start < 0) return undefined;
+  const body = text.slice(start + `<${tag}>`.length, -closing.length).trim();
+  const fields = [...body.matchAll(/<(\w+)>\n?(.*?)\n?<\/\1>/gs)].map(([, key, value]) => [key, value]);
+  return { name: tag, args: fields.length > 0 ? Object.fromEntries(fields) : body };
 }
 
 /** `{"action": "click", …}`, or `click{…}`, with any words around it. */

@@ -17,7 +17,7 @@ const LONGEST_JSON = 2000;
 // What may stand between the word and its colon says where it failed. "Error log cleared:" is about something else.
 const WHERE = String.raw`(?: (?:(?:to|in|on|at|from|with|while|when|during|code|occurred|error)\b|(?<=error )\w+ing\b|[^a-z:\n])[^:\n]{0,60})?`;
 const ERROR_PREFIX = new RegExp(
-  String.raw`^\W*(?:\w+: +)?(?:[\w.]*(?:error|exception)|failed|fatal)${WHERE}: +(?!\W?(?:null|false|none|0)\b)\S|^Traceback \(most|^#+ Error\n|^HTTP(?:/[\d.]+| error)? [45]\d\d\b`,
+  String.raw`^\W*(?:\w+: +)?(?:[\w.]*(?:error|exception)|failed|fatal)${WHERE}: +(?!\W?(?:null|false|none|0)\b)\S|^Traceback \(most|^#+ Error\n|^.*\n?<error>|^HTTP(?:/[\d.]+| error)? [45]\d\d\b`,
   "i",
 );
 const ENDS_IN_EXCEPTION = /\n[\w.]+(?:Error|Exception): .*\s*$/;
@@ -37,7 +37,7 @@ export const REJECTED_REPLY =
   /\b(?:did not|didn't|must) (?:use|call|include) (?:a|any|one) (?:tool|function)|\bno (?:tool|function) call|format error|\b(?:respond|reply) (?:only )?(?:with|in) valid json/i;
 
 export function failureOf(action: Action, answer: string, isFlagged = false): Failure | undefined {
-  const text = answer.replace(/^observation:\s*/i, "");
+  const text = answer.replace(/^(?:observation|\[.*\] result):\s*/i, "");
   const [head, tail] = [text.slice(0, SHORT_ANSWER), text.slice(SHORT_ANSWER).slice(-SHORT_ANSWER)];
   const inFields = failureInFields(text);
   if (isFlagged || ERROR_PREFIX.test(head) || BAD_EXIT.test(head + tail) || inFields === "shown") return "shown";

@@ -25,6 +25,12 @@ const NUDGE = /\b(?:taken|across|in the last) ‹step› /;
 
 const idsInPassage = perPassage(({ text, masked }) => (masked.includes("‹id›") ? bareIdsIn(text) : []));
 
+// `Observation: …`, `Last error: …` or `3. open a.txt -> …`. The word "error" is part of what was said.
+const LABELLED =
+  /^(?:observation: *|(?:(?:last|previous|tool|action) ){1,2}(?:(?:result|observation|failed): *|(?=error: ))|\d+[.)] .{1,200}? (?:->|→) )(.+)/gim;
+
+const resultInPassage = perPassage(({ text }) => [...text.matchAll(LABELLED)].slice(-1).map(([, result]) => result));
+
 /** One for each action. `opening` is the input that the conversation began with. */
 export function feedbackOn(turn: ReadTurn, next: ReadTurn | undefined, opening: StoredContext): Feedback[] {
   if (turn.error) return turn.actions.map(() => ({ result: turn.error?.message, isError: true, beside: "" }));
@@ -34,7 +40,11 @@ export function feedbackOn(turn: ReadTurn, next: ReadTurn | undefined, opening: 
     const recorded: Feedback = outcome ? { result: outcome.text, isError: outcome.isError } : {};
     if (!next || next.context.length === 0) return recorded;
     const news = promptNews(turn, next, opening);
-    if (news !== undefined) return outcome ? { ...recorded, beside: news } : { text: news, beside: "" };
+    if (news !== undefined && outcome) return { ...recorded, beside: news };
+    if (news !== undefined) {
+      const result = turn.actions.length === 1 ? labelledResult(next.context, opening) : undefined;
+      return { result, text: news, beside: "", isOnlyNews: true };
+    }
     // The history was cut short, and what is left says nothing of this call.
     if (next.context.hasHistory ? !carriers[at] : turn.context.hasHistory) return recorded;
     return toldIn(next.context, carriers[at], recorded);
@@ -73,6 +83,13 @@ function promptNews(turn: ReadTurn, next: ReadTurn, opening: StoredContext): str
   const news = newsIn(before, after, turn.reply);
   const said = NUDGE.test(news) ? news.replace(/^.*\n?/gm, (line) => (NUDGE.test(line) ? "" : line)) : news;
   return [said.trim(), ...brought].join("\n");
+}
+
+/** The latest result that a one-piece prompt gives under a label, unless it was there before any action. */
+function labelledResult(next: StoredContext, opening: StoredContext): string | undefined {
+  const lastIn = ({ told }: StoredContext) => told.flatMap(({ passages }) => passages.flatMap(resultInPassage)).at(-1);
+  const result = lastIn(next);
+  return result === lastIn(opening) ? undefined : result;
 }
 
 function toldIn({ told, system }: StoredContext, carrier: Entry | undefined, recorded: Feedback): Feedback {

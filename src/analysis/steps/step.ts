@@ -20,6 +20,8 @@ export type Step = {
   carrier?: Entry;
   /** The result, masked. For a prompt that is written afresh and has no results, what is new in it. */
   text: string;
+  /** `text` is what is new in such a prompt. */
+  isOnlyNews?: boolean;
   /** What else the model was told afterwards, masked. */
   beside: string;
   /** Of what the model was shown that is not text. */
@@ -41,7 +43,9 @@ export type Step = {
 };
 
 /** What is known to have followed an action. Nothing is, of a last turn. */
-export type Feedback = Partial<Pick<Step, "reply" | "result" | "carrier" | "text" | "beside" | "pictures">> & {
+export type Feedback = Partial<
+  Pick<Step, "reply" | "result" | "carrier" | "text" | "isOnlyNews" | "beside" | "pictures">
+> & {
   isError?: boolean;
   effect?: Pick<Effect, "changed" | "summary" | "state">;
 };
@@ -61,6 +65,7 @@ export function stepOf(turn: number, action: Action, feedback: Feedback): Step {
     failure: failureOf(action, result ?? text ?? "", isError),
     carrier,
     text: text ?? "",
+    isOnlyNews: feedback.isOnlyNews,
     beside: effect ? "" : (beside ?? ""),
     pictures: effect ? 0 : pictures,
     answer: text === undefined ? undefined : digestOf(text),

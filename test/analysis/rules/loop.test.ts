@@ -214,6 +214,45 @@ describe("a cause", () => {
   });
 });
 
+describe("a prompt that is written afresh", () => {
+  const OPEN = '{"action":"open","path":"a.yml"}';
+  const prompts = (told: (at: number) => string, text: string) =>
+    times(5, (at) => [turnWith([say("user", `Mend it.\n${told(at)}`)], { reply: { text, toolCalls: [] } })]);
+
+  it.each<[string, (at: number) => string, string, string]>([
+    ["its last result", (at) => `Last result: ${at ? "Error: no a.yml" : "none"}`, OPEN, "error"],
+    ["its steps", (at) => times(at, (n) => [`${n + 1}. open a.yml -> Error: no a.yml`]).join("\n"), OPEN, "error"],
+    [
+      "a complaint",
+      (at) => "I will open it.\nObservation: Invalid Format\n".repeat(at),
+      "I will open it.",
+      "bad-reply",
+    ],
+    ["a lost result", (at) => (at ? "Tool result: [object Object]" : ""), OPEN, "lost-result"],
+    ["no example of its own", (at) => `Observation: Error: an example\nStep ${at}`, OPEN, "lost-history"],
+  ])("has its cause in %s", (_, told, reply, kind) => {
+    expect(causeOf(prompts(told, reply))?.kind).toBe(kind);
+  });
+});
+
+describe("a call that closes a reply's text", () => {
+  const written = (call: (at: number) => string, answer: string) =>
+    chat(times(3, (at) => [["say", `${"Again. ".repeat(at)}\n${call(at)}`, answer]]));
+
+  it.each([
+    ["<read_file>\n<path>a.py</path>\n</read_file>", "def parse(json): pass", "ignored"],
+    ["<write_file><path>a</path></write_file>", "[write_file] Result:\nIt went wrong:\n<error>full</error>", "error"],
+    ["click(12)", "TimeoutError: it is hidden", "error"],
+  ])("is the action in %j", (call, answer, kind) => {
+    expect(faultsOf(written(() => call, answer))).toEqual([`loop 1-3 (${kind})`]);
+  });
+
+  it("is batch work when its arguments differ", () => {
+    const touch = (at: number) => `<run_command><command>touch ${at}</command></run_command>`;
+    expect(faultsOf(written(touch, "The command has finished, and the terminal is idle again."))).toEqual([]);
+  });
+});
+
 describe("an agent that acts in one turn and looks in the next", () => {
   const look: Move = ["browser_snapshot", {}, '- generic [ref=e5]: M\n- button "Buy" [ref=e7]'];
   const click: Move = ["browser_click", { ref: "e5" }, "Clicked."];
