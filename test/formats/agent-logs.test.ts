@@ -325,6 +325,10 @@ test("in a chat list, a call may hold its own result, and messages with one id a
   });
   const { turns } = await read([user("Go"), asking("a"), asking("b"), { ...assistant("Done."), id: "n" }]);
   expect(turns.slice(1).map(sent)).toEqual([["user: Go", "assistant: read() read()", "tool: a", "tool: b"]]);
+
+  const gap = assistant([...asking("a").content, { type: "tool_use", id: "b", name: "read" }]);
+  const partly = await read([user("Go"), gap, assistant("Done.")]);
+  expect(partly.turns[1].input.messages.map(({ callId }) => callId)).toEqual([undefined, undefined, "a", "b"]);
 });
 
 test.each([

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { faultsOf } from "./frameworks/support.ts";
 import { genAi, part, span, spans } from "./samples.ts";
 import { read, sent } from "./support.ts";
 
@@ -149,4 +150,24 @@ test.each([
 ])("reads spans with plain attributes: %s", async (_, text) => {
   const { turns, warnings } = await read(text);
   expect([turns, warnings]).toMatchObject([[{ latencyMs: 2000, reply: { text: "Yes" } }], []]);
+});
+
+test("a call that is quoted with the id of its item, and not its own, is no fault", async () => {
+  const asked = { role: "user", parts: [{ type: "text", content: "Go" }] };
+  const asking = (id: string) => ({
+    role: "assistant",
+    parts: [{ type: "tool_call", id, name: "read", arguments: {} }],
+  });
+  const answer = { role: "tool", parts: [{ type: "tool_call_response", id: "call_1", response: "milk" }] };
+  const faultsWith = async (id: string) =>
+    faultsOf(
+      await read([
+        spans(
+          span("a", [0, 1], { ...call("Go"), "gen_ai.output.messages": JSON.stringify([asking("call_1")]) }),
+          span("b", [2, 3], { ...call("Go"), "gen_ai.input.messages": JSON.stringify([asked, asking(id), answer]) }),
+        ),
+      ]),
+    );
+  expect(await faultsWith(`fc_${"0a".repeat(24)}`)).toEqual([]);
+  expect(await faultsWith("call_2")).toContain("adapter-fault 2-2");
 });

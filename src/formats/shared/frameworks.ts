@@ -1,6 +1,7 @@
 /** Respells the messages of LangChain, LangChainGo, the AI SDK, Bedrock, ShareGPT and camel-case loggers as OpenAI's or Anthropic's. */
 import * as z from "zod";
-import { asList, asObject, asText, isObject, type JsonObject } from "../../wire/json.ts";
+import { STAND_INS } from "../../trace/message.ts";
+import { asList, asObject, asObjects, asText, isObject, type JsonObject } from "../../wire/json.ts";
 import * as maybe from "./maybe.ts";
 
 const ROLES = new Map<unknown, string>(
@@ -30,7 +31,7 @@ const ROLES_OF_BLOCKS = new Map<unknown, string>([
 export function inChatShape(raw: JsonObject): JsonObject {
   const { role, fields } = unwrap(raw);
   const content = fields.content ?? fields.value ?? fields.text ?? fields.parts;
-  const blocks = Array.isArray(content) ? content.map(inBlockShape).flatMap(withOwnResult) : content;
+  const blocks = Array.isArray(content) ? withOwnResults(content.map(inBlockShape)) : content;
   const held = role === "tool" && Array.isArray(blocks) ? ROLES_OF_BLOCKS.get(asObject(blocks[0]).type) : undefined;
   return {
     role: held ?? role,
@@ -63,12 +64,15 @@ function unwrap(raw: JsonObject): { role?: string; fields: JsonObject } {
   return { role: "content" in fields || "value" in fields ? role : undefined, fields };
 }
 
-/** Some transcripts put a result inside the call that it answers. */
-function withOwnResult(block: unknown): unknown[] {
-  const { type, id, result } = asObject(block);
-  if (type !== "tool_use" || result === undefined || result === null) return [block];
-  const { output: content = result, status } = asObject(result);
-  return [block, { type: "tool_result", tool_use_id: id, content, is_error: status === "error" }];
+/** Some transcripts put a result inside the call that it answers. They are no requests, so a gap in one is no fault. */
+function withOwnResults(blocks: unknown[]): unknown[] {
+  const calls = asObjects(blocks).filter(({ type }) => type === "tool_use");
+  if (!calls.some(({ result }) => result)) return blocks;
+  const results = calls.map(({ id, result }) => {
+    const { output: content = result ?? STAND_INS.result, status } = asObject(result);
+    return { type: "tool_result", tool_use_id: id, content, is_error: status === "error" };
+  });
+  return [...blocks, ...results];
 }
 
 const AiSdkOutput = maybe.object({ type: maybe.text, value: maybe.anything });

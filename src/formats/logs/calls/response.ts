@@ -82,7 +82,7 @@ function readLooseAnswer(raw: unknown): Answer {
   const items = asList(raw);
   const body = asObject(raw);
   // A list of one choice.
-  if (items.length === 1 && Array.isArray(raw) && isObject(items[0]) && !items[0].type) return readAnswer(items[0]);
+  if (Array.isArray(raw) && raw.length === 1 && asObject(raw[0]).tool_calls) return readAnswer(raw[0]);
   const usage = readUsage(body.usage ?? body.usage_metadata);
   if (items.some(isMessage)) {
     const messages = items.filter(isObject).map(asReply);

@@ -35,12 +35,16 @@ function messageOfParts(raw: unknown): JsonObject {
   return { ...message, role: holdsResults ? "user" : message.role, content };
 }
 
+// Some instrumentations of the Responses API give a call the id of its item, which no result refers to.
+const ITEM_ID = /^fc_[\da-f]{32,}$/;
+
 function blockOf(part: unknown): unknown {
   if (!isObject(part)) return part;
   const { type, id, name, content } = part;
   if (type === "text" || type === "reasoning" || type === "thinking")
     return { type, text: asText(content ?? part.text) };
-  if (type === "tool_call") return { type: "tool_use", id, name, input: part.arguments };
+  if (type === "tool_call")
+    return { type: "tool_use", id: ITEM_ID.test(asText(id)) ? undefined : id, name, input: part.arguments };
   if (type === "tool_call_response")
     return { type: "tool_result", tool_use_id: id, name, content: part.response ?? part.result };
   if (part.modality !== "image") return type === "blob" ? `[${asText(part.mime_type)}]` : part;
