@@ -3,6 +3,9 @@ import type { Browser, Page } from "playwright";
 
 export type Size = { width: number; height: number };
 
+/** A picture's own size, and a coarse grid of its greys. */
+export type Thumbnail = { size: Size; greys: number[] };
+
 export type Inspector = {
   /** The paths of the visible elements that a Playwright selector matches, such as `html/body/div[2]/a`. */
   pathsOf(selector: string): Promise<string[]>;
@@ -11,9 +14,7 @@ export type Inspector = {
   /** All the text in the document, shown or not. */
   text(): Promise<string>;
   resize(size: Size): Promise<void>;
-  sizeOf(picture: Buffer): Promise<Size | undefined>;
-  /** The share of what is drawn in either picture that the other lacks, from 0 to 1. */
-  contrast(a: Buffer, b: Buffer): Promise<number>;
+  thumbnail(picture: Buffer): Promise<Thumbnail | undefined>;
 };
 
 const MOST_MATCHES = 20;
@@ -37,17 +38,7 @@ export function createInspector(browser: Browser, current: () => Page): Inspecto
     outline: () => current().ariaSnapshot({ mode: "ai" }),
     text: async () => (await current().locator("html").first().textContent()) ?? "",
     resize: (size) => current().setViewportSize(size),
-    sizeOf: async (picture) => (await thumbnail(picture))?.size,
-    async contrast(a, b) {
-      const [{ greys: left = [] } = {}, { greys: right = [] } = {}] = [await thumbnail(a), await thumbnail(b)];
-      const paper = left.toSorted((x, y) => x - y)[left.length >> 1] ?? 255;
-      const cells = left.map((grey, at) => [grey, right[at] ?? grey] as const);
-      const drawn = cells.filter((pair) => pair.some((grey) => Math.abs(grey - paper) > 12));
-      const lacking = drawn.filter(
-        ([x, y]) => Math.abs(x - y) > Math.max(Math.abs(x - paper), Math.abs(y - paper)) * 0.7,
-      );
-      return lacking.length / (drawn.length || 1);
-    },
+    thumbnail,
   };
 }
 
@@ -65,7 +56,7 @@ function pathOf(start: Element): string {
 }
 
 /** Runs in the page. So coarse a grid is the same whatever the fonts. */
-async function thumbnailOf(base64: string): Promise<{ size: Size; greys: number[] }> {
+async function thumbnailOf(base64: string): Promise<Thumbnail> {
   const picture = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (each) => each.charCodeAt(0))]));
   const small = await createImageBitmap(picture, { resizeWidth: 48, resizeHeight: 32, resizeQuality: "high" });
   const canvas = new OffscreenCanvas(48, 32).getContext("2d");

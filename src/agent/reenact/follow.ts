@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { mask } from "../../analysis/inputs/masks.ts";
 import type { Spot } from "../../browser/act/gestures.ts";
-import type { Size } from "../../browser/inspect.ts";
+import type { Size, Thumbnail } from "../../browser/inspect.ts";
 import type { Session } from "../../browser/session.ts";
 import { joinEffects, UNCHANGED } from "../../page/effect.ts";
 import type { Snapshot } from "../../page/snapshot.ts";
@@ -13,6 +13,7 @@ import { type Comparison, differenceBetween, hasMovedOn } from "./divergence.ts"
 import { type Listed, listingOf } from "./listing.ts";
 import { Stop } from "./locate.ts";
 import { perform } from "./perform.ts";
+import { cellsAstray, isAnotherPicture, type Pictures } from "./pictures.ts";
 import type { Part, Shown } from "./script.ts";
 import type { Recovered } from "./store.ts";
 import { indexOfTab, type LoggedTab } from "./tabs.ts";
@@ -27,7 +28,7 @@ type Checked = {
   page: Snapshot;
   /** The log shows enough of the page to tell. */
   isConfirmed: boolean;
-  /** Nothing happened here, and a little did in the log. That may be a banner, or what the action did then. */
+  /** A little happened in the log and not here. That may be a banner, or what the action did then. */
   isInDoubt?: boolean;
 };
 
@@ -39,7 +40,6 @@ const KEPT_LISTINGS = 8;
 // The agent's model took seconds over each turn, which gave a slow page time that we do not give it.
 const SECOND_LOOK_MS = 1000;
 const SMALLEST_SCREENSHOT = 200;
-const MOST_CONTRAST = 0.5;
 
 export function createFollower(source: StoredRun, session: Session, addresses: Addresses, options: Options): Follower {
   const { inspector } = session;
@@ -47,16 +47,18 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
   let earlier: Comparison | undefined;
   /** What the actions have changed since `earlier`. */
   let changes: WorldChange[] = [];
+  let pictures: Pictures | undefined;
+  let astray: number[] = [];
   let tabs: LoggedTab[] = [];
   let cursor: Spot | undefined;
   let passing = "";
   let state: string | undefined;
   let isSized = options.viewport !== undefined;
 
-  async function screenshotIn(picture: Shown["picture"]): Promise<{ bytes: Buffer; size: Size } | undefined> {
+  async function screenshotIn(picture: Shown["picture"]): Promise<Thumbnail | undefined> {
     const bytes = source.blob(picture?.blob ?? "");
-    const size = bytes && (await inspector.sizeOf(bytes));
-    return bytes && size && size.width >= SMALLEST_SCREENSHOT ? { bytes, size } : undefined;
+    const logged = bytes && (await inspector.thumbnail(bytes));
+    return logged && logged.size.width >= SMALLEST_SCREENSHOT ? logged : undefined;
   }
 
   async function differenceFrom(
@@ -74,10 +76,10 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
     }
     const logged = await screenshotIn(picture);
     if (!logged) return undefined;
-    const live = await session.screenshot();
-    return live && (await inspector.contrast(logged.bytes, live)) > MOST_CONTRAST
-      ? "it does not look like the log's screenshot"
-      : undefined;
+    const bytes = await session.screenshot();
+    const live = bytes && (await inspector.thumbnail(bytes));
+    pictures = live && { logged: logged.greys, live: live.greys };
+    return pictures && isAnotherPicture(pictures) ? "it does not look like the log's screenshot" : undefined;
   }
 
   /** We follow a link into a new tab, and the agent may have stayed where it was. */
@@ -99,6 +101,7 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
     if (size) await inspector.resize(size);
     isSized ||= size !== undefined;
     if (shown.tabs.length > 0) tabs = shown.tabs;
+    const lastPictures = pictures;
     let page = await lookAtTab(shown);
     if (await differenceFrom(shown, listing, page)) {
       await sleep(SECOND_LOOK_MS);
@@ -107,7 +110,9 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
       if (difference) throw new Stop(`the page is not the one in the log: ${difference}`);
     }
     const now = { url: shown.url, text: shown.page ?? "", listing, page };
-    const isInDoubt = earlier && changes.length === 0 && hasMovedOn(now, earlier, passing);
+    if (pictures && lastPictures) astray = cellsAstray(pictures, lastPictures, astray);
+    const isInDoubt =
+      listing.length > 0 ? earlier && changes.length === 0 && hasMovedOn(now, earlier, passing) : astray.length > 0;
     if (listing.length > 0) {
       earlier = now;
       listings = [listing, ...listings].slice(0, KEPT_LISTINGS);
@@ -138,10 +143,11 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
     for (const [at, intents] of deeds.entries()) {
       const before = effects.length;
       for (const intent of intents) {
-        const page = effects.length === 0 ? first : await session.snapshot();
+        const isFirst = effects.length === 0;
+        const page = isFirst ? first : await session.snapshot();
         // What one action opens, such as a menu, may cover the next one's element, and be closed by it.
         const didLand = didChange || effects.some(({ changed }) => changed);
-        const performed = await perform(intent, { ...setting, page, cursor, didLand });
+        const performed = await perform(intent, { ...setting, page, cursor, isFirst, didLand });
         cursor = performed.cursor ?? cursor;
         effects.push(...performed.effects);
         names[at] ??= performed.target;

@@ -62,7 +62,7 @@ export function rowToHover(pointer: Pointer | undefined, page: Snapshot): PageEl
 
 // These say which element it is. The rest, such as `class` and `checked`, say what state it is in.
 const IDENTITY =
-  /^(?:id|name|type|role|title|placeholder|aria-label|alt|for|data-(?!state|selected|active|open|browser-use).*)$/;
+  /^(?:id|name|type|role|title|placeholder|aria-label|alt|for|data-(?!state|checked|selected|expanded|active|open|browser-use).*)$/;
 // An id that is made anew on each visit.
 const GENERATED = /\d{6}|[\da-f]{8}|^:r/i;
 
@@ -73,6 +73,15 @@ function hasIdentity({ attributes: live }: Pick<PageElement, "attributes">, logg
       GENERATED.test(value) ||
       (compacted(live[name] ?? "").startsWith(compacted(value)) && (name in live || name === "role")),
   );
+}
+
+/** How an element's state differs from the one that the log has for it, as a clause. */
+export function otherState(pointer: Pointer | undefined, { attributes: live }: PageElement): string | undefined {
+  const logged = Object.entries(pointer?.by === "path" ? pointer.attributes : {});
+  const [name, value] =
+    logged.find(([name, value]) => /^aria-(?:checked|pressed|selected|expanded)$/.test(name) && value !== live[name]) ??
+    [];
+  return name && `has ${name}=${live[name] ?? "nothing"}, and had ${value} in the log`;
 }
 
 function isCalled(element: PageElement, words: string): boolean {

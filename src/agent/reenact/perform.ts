@@ -10,7 +10,7 @@ import { describeIn, elementsOf, overlaps, pathTo } from "../../page/tree.ts";
 import type { Effect } from "../../trace/events.ts";
 import { REDACTED } from "../../trace/redact.ts";
 import type { Addresses } from "./addresses.ts";
-import { locate, rowToHover, type Scene, Stop } from "./locate.ts";
+import { locate, otherState, rowToHover, type Scene, Stop } from "./locate.ts";
 import type { Pointer } from "./pointers.ts";
 import { indexOfTab, type LoggedTab } from "./tabs.ts";
 import type { Intent } from "./vocabulary.ts";
@@ -23,6 +23,8 @@ export type Performer = Scene & {
   secrets: string[];
   /** The open tabs, as the log last listed them. */
   tabs: LoggedTab[];
+  /** Nothing has been done since the model was shown the page. */
+  isFirst: boolean;
   /** Where the last action left the pointer. */
   cursor?: Spot;
   /** The log's next page is not this one, so the action reached its element then, whatever covered it. */
@@ -38,16 +40,19 @@ const MOST_PRESSES = 100;
 
 /** Throws a `Stop` when it cannot be done as it was then. */
 export async function perform(intent: Intent, given: Performer): Promise<Performed> {
+  const aim = "at" in intent ? intent.at : undefined;
   // The agent's pointer happened to rest on the row, which showed its buttons.
-  const row = rowToHover("at" in intent ? intent.at : undefined, given.page);
+  const row = rowToHover(aim, given.page);
   if (row) await given.session.act({ name: "hover", args: { ref: row.ref } });
   const performer = row ? { ...given, page: await given.session.snapshot() } : given;
   const { session, page } = performer;
   const spotOf = (pointer: Pointer | undefined) => pointer && spotAt(pointer, performer);
-  const at = await spotOf("at" in intent ? intent.at : undefined);
+  const at = await spotOf(aim);
   const onto = await spotOf("onto" in intent ? intent.onto : undefined);
   const element = typeof at === "string" ? pathTo(page.root, at).at(-1) : at && elementAt(page, at.x, at.y);
-  const target = element && describeIn(page.root, element);
+  const target = element && intent.to !== "scroll" ? describeIn(page.root, element) : undefined;
+  const mismatch = performer.isFirst && element && otherState(aim, element);
+  if (mismatch) throw new Stop(`the page is not the one in the log: ${target} ${mismatch}`);
   const effects: Effect[] = [];
   for (const deed of await deedsFor(intent, { at, onto, element }, performer)) {
     let { text, isError, effect } = await session.act(deed);

@@ -13,7 +13,7 @@ import { type Addresses, isSameOrigin, mapAddresses } from "./addresses.ts";
 import { createFollower } from "./follow.ts";
 import { Stop } from "./locate.ts";
 import { deedsAt, type Part, resultsAt, shownAt } from "./script.ts";
-import { copyTurn, type Recovered, withNames } from "./store.ts";
+import { copyTurn, type Recovered } from "./store.ts";
 
 export type ReenactOptions = Pick<AgentSettings, "dir" | "headed" | "storageState" | "allowHosts" | "secrets"> & {
   /** Where the app is now. */
@@ -25,7 +25,7 @@ export type ReenactOptions = Pick<AgentSettings, "dir" | "headed" | "storageStat
 };
 
 export type ReenactHooks = Pick<AgentHooks, "abort" | "onNote"> & {
-  /** After each turn that did something to the page. */
+  /** After each turn that did something to the page. `reply` holds what that was, in our words. */
   onTurn?(turn: number, reply: Reply, effect: Effect): void;
 };
 
@@ -123,13 +123,18 @@ async function reenact(
       try {
         if (options.abort?.aborted) throw new Stop("it was interrupted");
         const { page, isConfirmed, isInDoubt } = await follow.check(part.shown);
+        const doubted = isInDoubt && unconfirmed.find(([, { names }]) => names?.length);
+        if (doubted)
+          options.onNote?.(`No verdict on turn ${doubted[0].turn}: the page after it is not quite the log's.`);
         if (isConfirmed) release(!isInDoubt);
         const recovered: Recovered = { page, screenshot: await session.screenshot(), results: part.results };
         unconfirmed.push([part.turn, recovered]);
         Object.assign(recovered, await follow.redo(part, page, parts.slice(at + 1)));
-        const { turn, reply } = part.turn;
-        if (reply && recovered.effect && part.deeds.flat().length > 0)
-          options.onTurn?.(turn, withNames(reply, recovered), recovered.effect);
+        const toolCalls = part.deeds.flatMap((intents, call) =>
+          intents.map(({ to }) => ({ name: to, args: {}, label: recovered.names?.[call] })),
+        );
+        if (recovered.effect && toolCalls.length > 0)
+          options.onTurn?.(part.turn.turn, { text: "", toolCalls }, recovered.effect);
       } catch (error) {
         if (!(error instanceof Stop || error instanceof BrowserGone)) throw error;
         stop = { stoppedAt: part.turn.turn, reason: error.message };

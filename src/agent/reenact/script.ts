@@ -56,9 +56,9 @@ export function resultsAt({ reply, outcome }: Turn, next: Turn | undefined): Too
 }
 
 /** For each call, what it did to the page. One that the log shows to have failed, or never to have run, did nothing. */
-export function deedsAt(run: StoredRun, { reply, input }: Turn, results: ToolResult[]): Intent[][] {
+export function deedsAt(run: StoredRun, { reply, model, input }: Turn, results: ToolResult[]): Intent[][] {
   if (!reply) return [];
-  return intentsOf(reply, input.tools).map((intents, at) => {
+  return intentsOf(reply, model, input.tools).map((intents, at) => {
     const call = reply.toolCalls[at];
     if (!call) return intents;
     const result = results[at];

@@ -49,6 +49,6 @@ function copyOf(source: StoredRun, world: World | undefined): WorldDraft | undef
   return { ...rest, content: source.blob(blob)?.toString(), screenshot: source.blob(screenshot) };
 }
 
-export function withNames(reply: Reply, { names = [] }: Partial<Recovered> = {}): Reply {
+function withNames(reply: Reply, { names = [] }: Partial<Recovered> = {}): Reply {
   return { ...reply, toolCalls: reply.toolCalls.map((call, at) => ({ ...call, label: names[at] })) };
 }

@@ -183,9 +183,10 @@ const READERS = new Map(VERBS.flatMap(([names, read]) => names.split(",").map((n
 const PREFIX = /^(?:mcp .*?(?=browser )|\w+ (?=browser ))?(?:(?:browser|playwright|puppeteer|page) )*/;
 
 /** For each call of a reply, what it does to the page. A read, or a call that has nothing to do with it, does nothing. */
-export function intentsOf(reply: Reply, tools: Tool[] = []): Intent[][] {
-  // Google's tool counts in thousandths, under names such as `click` that others use for pixels.
-  const perMille = tools.some(({ name, parameters }) => /^computer_?use$/i.test(name) && !parameters);
+export function intentsOf(reply: Reply, model = "", tools?: Tool[]): Intent[][] {
+  // Gemini's built-in tool counts in thousandths, under names such as `click` that an agent's own may use for pixels.
+  const isGoogles = (call: ToolCall) =>
+    /gemini/i.test(model) && tools?.every(({ name }) => name !== call.name) === true;
   const written = parseJson(reply.text.trim());
   const calls =
     reply.toolCalls.length > 0
@@ -193,7 +194,9 @@ export function intentsOf(reply: Reply, tools: Tool[] = []): Intent[][] {
       : written
         ? [{ name: "", args: written }]
         : actionsOf(reply).map(({ call }) => call);
-  return calls.map((call) => unwrap(call).flatMap((each) => intentOf(each, perMille) ?? []));
+  return calls.map((call) =>
+    unwrap(call).flatMap((each) => intentOf(each, reply.toolCalls.length > 0 && isGoogles(call)) ?? []),
+  );
 }
 
 /** Some tools take the verb as an argument, and some replies hold a list of actions, or of a form's fields. */

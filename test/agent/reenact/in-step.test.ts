@@ -202,6 +202,14 @@ test("plain markup is checked too, with its hidden parts, and without the prompt
   expect(await redo(turns, "<h1>Sign in</h1><button>Buy</button>")).toMatchObject({ stoppedAt: 1 });
 });
 
+test.each([
+  ["Stagehand's", () => stagehand(["[0-2] button: Save", "0-2"], ["[0-2] button: Save"])],
+  ["a key of browser-use's", () => history("[1]<button />\n\tSave", [{ send_keys: { keys: "Enter" } }])],
+  ["OpenAI's", () => chat([["computer", { type: "click", x: 20, y: 15 }, ""]])],
+])("a dead action gets its verdict: %s", async (_, log) => {
+  expect((await redo(log(), "<button>Save</button>")).verdicts).toEqual([expect.stringMatching(/^no-effect 1/)]);
+});
+
 describe("there is no verdict", () => {
   test("on a number that the action changes here and did not change there", async () => {
     const view = "<button>Add</button>\n<p>Basket (0)</p>";
@@ -221,6 +229,15 @@ describe("there is no verdict", () => {
     const field = (value: string) => `Name\n[1]<input ${value}/>`;
     const log = history(field("value=Ann "), [{ input: { text: "Ann" } }, "input", field("")]);
     expect(await redo(log, "Name <input value=Ann>")).toMatchObject({ ...ENDED, verdicts: [] });
+  });
+
+  test("on an element that the log has in another state", async () => {
+    const log = history("[1]<button />\n\tSave", click("button"));
+    Object.assign(log.history[0].state.interacted_element[0], { attributes: { "aria-pressed": "false" } });
+    expect(await redo(log, "<button aria-pressed=true>Save</button>")).toMatchObject({
+      stoppedAt: 1,
+      reason: expect.stringContaining('button "Save" has aria-pressed=true, and had false'),
+    });
   });
 
   test("on a menu that stays hidden here", async () => {

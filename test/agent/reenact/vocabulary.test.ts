@@ -109,8 +109,8 @@ it.each([
 
 it("counts in thousandths under Google's tool, and in pixels under a tool of the agent's own", () => {
   const reply = { text: "", toolCalls: [{ name: "click", args: { x: 500, y: 20 } }] };
-  expect(intentsOf(reply, [{ name: "computerUse" }]).flat()).toMatchObject([{ at: point(500, 20, true) }]);
-  expect(intentsOf(reply, [{ name: "click", parameters: {} }]).flat()).toMatchObject([{ at: point(500, 20) }]);
+  expect(intentsOf(reply, "gemini-3", [{ name: "computerUse" }]).flat()).toMatchObject([{ at: point(500, 20, true) }]);
+  expect(intentsOf(reply, "gemini-3", [{ name: "click" }]).flat()).toMatchObject([{ at: point(500, 20) }]);
 });
 
 it.each([
