@@ -86,6 +86,10 @@ describe("news is not taken for noise", () => {
     ["a basket of cheap things", six((n) => ["click", { x: 1 }, `Added a stamp.\nBasket cost: $0.${n}5`])],
     ["a price that rises", six((n) => ["get_quote", {}, `ACME\nLast price: $10.${n}5`])],
     ["customers who were called", six((n) => ["dial", {}, `Done.\nYou have called ${n} customers from the list.`])],
+    [
+      "a long line that opens like a reminder",
+      six((n) => ["read_feed", {}, `You called this many times. ${"Then more. ".repeat(50)}Post ${"!".repeat(n)}`]),
+    ],
     ["photos", six((n) => ["click", { x: 1 }, `Showing photo_${n}.jpg`])],
     [
       "a page number that keeps step with the looks",

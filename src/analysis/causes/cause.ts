@@ -48,10 +48,10 @@ const UNKNOWN: Explanation = {
 export function causeOf({ first, last }: Loop, own: Explanation[], others: Finding[]): Explanation {
   // A request shows what was done to the turn before it, and a flaw that the first try had is not from repeating.
   const turns = { firstTurn: first.turn, lastTurn: last.turn };
-  // That something else was fetched again says nothing of a loop whose own tries were all there.
+  // That one thing was fetched again explains no loop, and least of all one whose own tries were there.
   const hadItsTries = own.some(({ kind }) => kind === "ignored");
   const found = others
-    .filter(({ kind }) => kind !== "lost-history" || !hadItsTries)
+    .filter(({ kind, firstTurn, lastTurn }) => kind !== "lost-history" || (!hadItsTries && lastTurn > firstTurn))
     .filter((finding) => !BY_ACTION.has(finding.kind) && overlap(finding, turns))
     .filter(({ kind, lastTurn }) => lastTurn > first.turn || kind === "cut-reply")
     .map(({ kind, signature, summary, quotes = [], advice }): Explanation => {

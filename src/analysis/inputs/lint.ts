@@ -91,6 +91,7 @@ export function lintEcho(made: ToolCall[], echo: Message, at: number): AdapterFa
   return made.flatMap((call, position): AdapterFault | [] => {
     const copy = copies[echoOf(made, position, copies)];
     if (!copy || (copy.name === call.name && keepsAll(argumentsOf(copy), argumentsOf(call)))) return [];
+    if (!(call.id && copy.id === call.id) && isAnotherCall(argumentsOf(copy), argumentsOf(call))) return [];
     return {
       kind: "arguments",
       at,
@@ -116,6 +117,17 @@ function argumentsOf({ args }: ToolCall): unknown {
 function keepsAll(copy: unknown, original: unknown): boolean {
   if (!isObject(copy) || !isObject(original)) return canonical(copy) === canonical(original);
   return Object.entries(original).every(([key, value]) => value === null || keepsAll(copy[key], value));
+}
+
+/** Plumbing drops, cuts and doubles values, and makes up none. With no id in common, this is another turn's call. */
+function isAnotherCall(copy: unknown, original: unknown): boolean {
+  if (!isObject(copy) || !isObject(original)) return false;
+  return Object.entries(original).some(([key, made]) => {
+    const told = copy[key];
+    if (typeof made === "number") return typeof told === "number" && told !== made;
+    if (typeof made !== "string" || typeof told !== "string") return false;
+    return !made.startsWith(told.replace(/\W+$/, "")) && !told.startsWith(made);
+  });
 }
 
 function shown({ name, args }: ToolCall): string {

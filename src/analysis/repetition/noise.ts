@@ -70,9 +70,12 @@ function withMasksWeighed(step: Step, twin: Step): Step {
   );
   if (!step.failure && moved.some(({ text, was }) => ROUND.test(text) && ROUND.test(was)))
     return { ...step, answer: digestOf(step.result ?? "") };
+  if (step.failure) return { ...step, noise: moved.map(({ text }) => text) };
   const isBrief = !step.text.trim().includes("\n");
-  const isDoubtful = !step.failure && drawsAnew(step.action.call) && moved.some(({ kind }) => kind === "id" || isBrief);
-  return { ...step, noise: moved.map(({ text }) => text), isDoubtful };
+  const isDrawn = drawsAnew(step.action.call) && moved.some(({ kind }) => kind === "id" || isBrief);
+  // A result that comes as a user's message is masked as a prompt is, and so loses even "Step 3 of 7".
+  const isOverMasked = isBrief && mask(step.result ?? "", "tool") !== mask(twin.result ?? "", "tool");
+  return { ...step, noise: moved.map(({ text }) => text), isDoubtful: isDrawn || isOverMasked };
 }
 
 function hiddenIn({ result = "" }: Step): Mask[] {
@@ -169,9 +172,11 @@ function isKeptCopy({ after, line }: Drift, { step: { action } }: Pair): boolean
   );
 }
 
-/** A remark moved beside an answer that stood still, after a call that may or may not be able to move it. */
+/** A remark moved beside an answer that stood still, and may be the harness's or the call's own news. */
 function isUnexplained(drift: Drift, { step, since }: Pair): boolean {
-  return drift.isAside && !isShareDone(drift) && step.action.purpose === "other" && since.every(isInert);
+  const { purpose } = step.action;
+  const mayBeNoise = purpose === "other" || (purpose === "read" && /^[[(<]/.test(drift.remark));
+  return mayBeNoise && drift.isAside && !isShareDone(drift) && since.every(isInert);
 }
 
 /** An id with no label: a job that was taken, or only the number of the request. The log does not say which. */

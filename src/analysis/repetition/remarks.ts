@@ -11,15 +11,21 @@ const REMINDER = [
 
 /** Its words change as well as its number, and it may start only at the second or third call. */
 export function withoutReminders(text: string): string {
-  const cut = (part: string) =>
-    part.replace(/.+\n?/g, (line) => {
-      const remarks = line.split(REMARK_START);
-      const at = remarks.findIndex((remark) => REMINDER.every((words) => words.test(remark)));
-      return at < 0 ? line : remarks.slice(0, at).join("");
-    });
   // From the start of a line, so that two texts with reminders of unequal length are cut alike.
   const tail = text.lastIndexOf("\n", text.length - EDGE) + 1;
-  return (text.slice(0, tail) + cut(text.slice(tail))).replace(/\s*(?:<[\w-]+>|[[(<])?\s*$/, "");
+  const kept = text.slice(0, tail) + text.slice(tail).replace(/.+\n?/g, upToReminder);
+  // The tag that opened a reminder may stand on the line above it.
+  return kept
+    .trimEnd()
+    .replace(/\n<[\w-]+>$/, "")
+    .trimEnd();
+}
+
+function upToReminder(line: string): string {
+  const start = Math.max(line.length - EDGE, 0);
+  const remarks = line.slice(start).split(REMARK_START);
+  const at = remarks.findIndex((remark) => REMINDER.every((words) => words.test(remark)));
+  return at < 0 ? line : line.slice(0, start) + remarks.slice(0, at).join("");
 }
 
 const TOKENS = /\b(?:tokens|token (?:usage|count))\b/;

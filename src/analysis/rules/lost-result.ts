@@ -59,14 +59,15 @@ export const lostResult: Rule = {
 
 /** It is all that the result says, or a whole field of it. A file or a test's output may hold those words among others. */
 function artefactIn(sent: string, { action: { call, purpose } }: Step): string | undefined {
-  const [text, { args }] = [unwrapped(sent), call];
-  const [artefact] = text.match(UNSERIALISED) ?? [];
+  const { args } = call;
+  const [artefact] = sent.match(UNSERIALISED) ?? [];
   if (!artefact || /object/i.test(canonical(args))) return undefined;
   // The status may be all that there is to tell of something sent.
   if (artefact.startsWith("<Response") && purpose !== "read") return undefined;
   // What the model's own code prints is its true result.
   if (commandOf(args) !== undefined || (isObject(args) && Object.keys(args).some((key) => RUNS_CODE.test(key))))
     return undefined;
+  const text = unwrapped(sent);
   const json = parseJson(text);
   const fields = isObject(json) ? Object.values(json).filter((field) => typeof field === "string") : [];
   const isField = fields.some((field) => field.includes(artefact) && !/\w/.test(field.replace(UNSERIALISED, "")));
@@ -81,8 +82,9 @@ function mayBePlaceholder(step: Step): boolean {
 }
 
 export function saysItIsWithheld(step: Step): boolean {
-  const text = mayBePlaceholder(step) ? unwrapped(step.result ?? "") : "";
-  return WITHHELD.test(text) && (STANDS_FOR_SOMETHING.test(text) || ABOUT_ITSELF.test(text));
+  const { result = "" } = step;
+  if (!WITHHELD.test(result.slice(0, LONGEST_PLACEHOLDER)) || !mayBePlaceholder(step)) return false;
+  return [STANDS_FOR_SOMETHING, ABOUT_ITSELF].some((shape) => shape.test(unwrapped(result)));
 }
 
 /** An earlier step, whose result must have been another, that was given the same few words in place of it. */

@@ -143,6 +143,8 @@ function listedCalls({ name, args }: ToolCall): ToolCall[] | undefined {
 /** On one short line: `click button "Delivery options"`, `shell make test`. */
 export function describeAction({ call }: Action): string {
   const { name, args, label: target = call.target } = call;
+  const within = target === undefined ? undefined : doneWithin(call);
+  if (target && within) return shorten(`${name} ${within} in ${shortTarget(target)}`, LABEL_LENGTH);
   const shown =
     target === undefined ? args : without(args, (key) => HANDLE.test(key) || /^(?:target|selector)$/.test(key));
   const values = isObject(shown) ? Object.values(shown) : [shown];
@@ -154,13 +156,15 @@ export function describeAction({ call }: Action): string {
     : command && isObject(args)
       ? [command, args.path]
       : isPlain && values;
-  const head = target === undefined ? name : [name, prepositionOf(name), shortTarget(target)].filter(Boolean).join(" ");
+  const head = target === undefined ? name : `${name} ${shortTarget(target)}`;
   return shorten(words ? [head, ...words].join(" ") : describeCall({ name: head, args: shown }), LABEL_LENGTH);
 }
 
-/** These do something in an element, and not to it. */
-function prepositionOf(name: string): string | undefined {
-  return /^(?:input|scroll|select_dropdown)/.test(name) ? "in" : undefined;
+/** What browser-use's `input` and `scroll` do in an element, and not to it. */
+function doneWithin({ name, args }: ToolCall): string | undefined {
+  const { text, down } = isObject(args) ? args : {};
+  if (name.startsWith("input") && typeof text === "string") return `"${shorten(text, 24)}"`;
+  return name === "scroll" && typeof down === "boolean" ? (down ? "down" : "up") : undefined;
 }
 
 /** The path to an element is left out when it has a name, and otherwise says most at its end. */

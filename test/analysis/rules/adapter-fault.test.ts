@@ -40,6 +40,18 @@ describe("an adapter fault", () => {
     expect(findingsOf(chat(moves, unnamed))).toEqual([]);
   });
 
+  it.each([
+    ["another call, when no id ties the two", "z", []],
+    ["a value that was cut", "", ["adapter-fault"]],
+  ])("tells a misquote from %s", (_, path, kinds) => {
+    const copied = each((message) => ({
+      ...message,
+      callId: undefined,
+      toolCalls: message.toolCalls?.map(({ name }) => ({ name, args: { path } })),
+    }));
+    expect(analyse(chat(moves, copied)).findings.map(({ kind }) => kind)).toEqual(kinds);
+  });
+
   it("is not looked for in a history that was pieced together", () => {
     expect(findingsOf(chat(moves, firstResult({ toolName: "x" })), { fidelity: "reconstructed" })).toEqual([]);
   });

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { analyse, chat, findingsOf, type Move, times } from "../scripts.ts";
+import { analyse, chat, faultsOf, findingsOf, type Move, times } from "../scripts.ts";
 
 const uuid = (at: number) => `0f8fad5${at}-d9cb-469f-a165-70867728950e`;
 const jobs = times(4, (at): Move[] => [["take_job", {}, `{"job":"${uuid(at)}"}`]]);
@@ -33,4 +33,10 @@ it.each<[string, Move, object, string]>([
 ])("judges one request, sent four times, that gets %s", (_, move, header, kind) => {
   const turns = times(4, () => chat([move]).slice(0, 1));
   expect(findingsOf(turns, header)[0]).toBe(`${kind} 1-4`);
+});
+
+it("notes a wizard's steps when they come as a user's messages, where they may be the harness's count", () => {
+  const moves = times(4, (at): Move[] => [["say", "click(next)", `Step ${at + 1} of 7`]]);
+  expect(faultsOf(chat(moves))).toEqual([]);
+  expect(findingsOf(chat(moves))).toContain("possible-loop 1-4");
 });
