@@ -56,11 +56,12 @@ const refereeFor = (seed: number) => `
 
 let onReward = (_reward: number) => {};
 const routes = new Hono()
-  .get("/miniwob/:task/:seed{\\d+}", (context) => {
-    const { task, seed } = context.req.param();
-    if (!known.includes(task)) return context.notFound();
-    const page = readFileSync(join(root, "miniwob", `${task}.html`), "utf8");
-    return context.html(page.replace(/<head>/i, '<head><base href="/miniwob/">') + refereeFor(Number(seed)));
+  // A task keeps its own address: under a `<base>`, its links to its own parts would lead to another page.
+  .get("/miniwob/:file", (context) => {
+    const file = context.req.param("file");
+    if (!known.some((task) => file === `${task}.html`)) return context.notFound();
+    const page = readFileSync(join(root, "miniwob", file), "utf8");
+    return context.html(page + refereeFor(Number(context.req.query("seed"))));
   })
   .post("/reward/:reward", (context) => {
     onReward(Number(context.req.param("reward")));
@@ -82,7 +83,7 @@ async function instructionAt(url: string): Promise<string> {
 }
 
 async function play(name: string, seed: number) {
-  const url = `${site.url}/miniwob/${name}/${seed}`;
+  const url = `${site.url}/miniwob/${name}.html?seed=${seed}`;
   const task = await instructionAt(url);
   const over = new AbortController();
   let reward: number | undefined;
