@@ -100,7 +100,7 @@ export async function openBrowser(options: BrowserOptions): Promise<Session> {
     act: (action) => act(setting, action, seen),
     async snapshot() {
       try {
-        seen = signal.annotate((await tabs.look()).snapshot);
+        seen = signal.annotate((await tabs.look({ withEvidence: false })).snapshot);
       } catch (error) {
         const notice = secrets.conceal(await setting.recover(error));
         seen = { ...((await tabs.look().catch(ignore))?.snapshot ?? seen), notices: [notice] };

@@ -1,14 +1,14 @@
 /** Watches a page from an action until it is quiet. One snapshot would miss either the toast or the slow answer. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { elementsOf, hasOwnText } from "../page/tree.ts";
-import type { Sighting } from "./capture/capture.ts";
+import type { Sighting, Wanted } from "./capture/capture.ts";
 import { Unresponsive } from "./errors.ts";
 import { LOAD_PATIENCE_MS, type WatchedPage } from "./watched-page.ts";
 
 export type Scene = {
   /** The page to watch, which a new tab can replace. */
   watched(): WatchedPage;
-  look(): Promise<Sighting>;
+  look(wanted?: Wanted): Promise<Sighting>;
   /** Something is on its way that the page knows nothing of, such as a tab or a download. */
   isExpecting?(): boolean;
 };

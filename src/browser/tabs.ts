@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { basename, join, parse } from "node:path";
 import type { BrowserContext, Dialog, Download, Page } from "playwright";
 import type { Happening } from "../page/effect.ts";
-import type { Memory, Sighting } from "./capture/capture.ts";
+import type { Memory, Sighting, Wanted } from "./capture/capture.ts";
 import { ignore, reasonOf } from "./errors.ts";
 import type { Scene } from "./settle.ts";
 import { startWatching, type WatchedPage } from "./watched-page.ts";
@@ -78,8 +78,8 @@ export async function openTabs(context: BrowserContext, memory: Memory, options:
     });
   }
 
-  async function look(): Promise<Sighting> {
-    const sighting = await active.look();
+  async function look(wanted?: Wanted): Promise<Sighting> {
+    const sighting = await active.look(wanted);
     if (allWatched.length < 2) return sighting;
     const tabs = allWatched.map((watched) => ({
       url: memory.secrets.conceal(watched.page.url()),

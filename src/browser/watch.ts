@@ -28,7 +28,7 @@ export async function watchPage(page: Page): Promise<PageWatcher> {
   page.on("popup", onPopup).on("download", onDownload);
 
   return {
-    snapshot: async () => signal.annotate((await watched.look()).snapshot),
+    snapshot: async () => signal.annotate((await watched.look({ withEvidence: false })).snapshot),
     async act(action) {
       await watched.begin();
       const { snapshot } = await watched.look();

@@ -3,7 +3,7 @@ import type { Page, Request } from "playwright";
 import type { Happening } from "../page/effect.ts";
 import { noEvidence } from "../page/evidence.ts";
 import type { Snapshot } from "../page/snapshot.ts";
-import { capture, type Memory, type Sighting } from "./capture/capture.ts";
+import { capture, type Memory, type Sighting, type Wanted } from "./capture/capture.ts";
 import { attachTo, type Target } from "./capture/targets.ts";
 import { ignore, within } from "./errors.ts";
 import { type Status, statusOf, tell } from "./probe/client.ts";
@@ -12,7 +12,7 @@ export type WatchedPage = {
   page: Page;
   main: Target;
   /** While a dialog blocks the page, this is the last sighting with the dialog added. */
-  look(): Promise<Sighting>;
+  look(wanted?: Wanted): Promise<Sighting>;
   /** Starts a period of evidence. With `sinceLast`, what has changed by itself since the last start is part of it. */
   begin(sinceLast?: boolean): Promise<void>;
   /** Says that the action starts now. Real input says so too. */
@@ -97,9 +97,9 @@ export async function startWatching(page: Page, memory: Memory, { isolated = fal
     page,
     main,
     unlessBlocked,
-    async look() {
+    async look(wanted = { withEvidence: true }) {
       // A capture fails if the document is replaced under it.
-      const fresh = await ask((all) => capture(all, memory).catch(() => capture(all, memory)));
+      const fresh = await ask((all) => capture(all, memory, wanted).catch(() => capture(all, memory, wanted)));
       last = fresh ?? last ?? blankSighting(memory.secrets.conceal(page.url()));
       return fresh ?? { ...last, snapshot: { ...last.snapshot, dialog } };
     },

@@ -61,12 +61,16 @@ export function differencesBetween(first: Snapshot, second: Snapshot, evidence: 
   /** Lists an element's edits, and returns the context that they make for its paint and its children. */
   function compareAttributes(before: PageElement, after: PageElement, outer: Context): Context {
     const madeBy = blameFor(after, "node") ?? outer.madeBy;
-    const edits = editsBetween(before, after).map((edit) => {
-      const isAttention = edit.words.length > 0 && edit.words.every((word) => POINTER_OR_FOCUS.test(word));
-      const cause = blameFor(after, `@${edit.attribute}`) ?? madeBy ?? "action";
-      const blame = isAttention && cause === "action" ? blameOf("attention") : cause;
-      return add("edit", after, outer, { ...edit, edit, declared: declaredBy(after.ref, edit, evidence), blame });
-    });
+    // To fill a field is first to select what it holds, which is the tool's doing and no answer of the page's.
+    const isOwn = ({ attribute }: Edit) => attribute === "selection" && evidence.gesture === "fill";
+    const edits = editsBetween(before, after)
+      .filter((edit) => !isOwn(edit))
+      .map((edit) => {
+        const isAttention = edit.words.length > 0 && edit.words.every((word) => POINTER_OR_FOCUS.test(word));
+        const cause = blameFor(after, `@${edit.attribute}`) ?? madeBy ?? "action";
+        const blame = isAttention && cause === "action" ? blameOf("attention") : cause;
+        return add("edit", after, outer, { ...edit, edit, declared: declaredBy(after.ref, edit, evidence), blame });
+      });
     const reasons = edits.filter(({ blame, declared = {} }) => blame === "action" && Object.keys(declared).length > 0);
     for (const reason of reasons) {
       const [attribute, value] =

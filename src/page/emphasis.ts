@@ -4,22 +4,25 @@ import { classesOf } from "./state.ts";
 import { childElements, hasOwnText } from "./tree.ts";
 
 const ROW_TAG = /^(?:li|tr|article)$/;
+const NORMAL = 400;
 const STYLE_TAG = /^(?:b|strong|s|del)$/;
 
-/** The elements whose text is `bold` or `struck` while the text in the same place of another row is not. */
+/** The elements whose text is bolder than the text in the same place of another row, or `struck` while that is not. */
 export function emphasisIn({ root, styles }: Snapshot): Map<PageElement, string> {
-  const looks = styles.map(emphasisOf);
-  const emphasised: [element: PageElement, place: Place, look: string][] = [];
-  const newPlace = (): Place => ({ inner: new Map(), looks: new Set() });
+  const weights = styles.map((style) => Number(style["font-weight"] ?? NORMAL));
+  const struck = styles.map((style) => style["text-decoration-line"]?.includes("line-through") === true);
+  const marked: { element: PageElement; place: Place; weight: number; isStruck: boolean }[] = [];
+  const newPlace = (): Place => ({ inner: new Map(), lightest: Number.POSITIVE_INFINITY, hasUnstruck: false });
 
-  function visit(element: PageElement, place: Place, isStruck: boolean): void {
+  function visit(element: PageElement, place: Place, isInStruck: boolean): void {
     // A line through a box is drawn across all that it holds, though no style there says so.
-    const own = looks[element.style] ?? "";
-    const look = isStruck && !own.includes("struck") ? `${own} struck`.trim() : own;
+    const isStruck = isInStruck || struck[element.style] === true;
+    const weight = weights[element.style] ?? NORMAL;
     const hasText = hasOwnText(element);
-    if (hasText && !element.hidden) {
-      place.looks.add(look);
-      if (look) emphasised.push([element, place, look]);
+    if (hasText) {
+      place.lightest = Math.min(place.lightest, weight);
+      place.hasUnstruck ||= !isStruck;
+      if (weight > NORMAL || isStruck) marked.push({ element, place, weight, isStruck });
     }
     const children = childElements(element);
     for (const [at, child] of children.entries()) {
@@ -28,29 +31,27 @@ export function emphasisIn({ root, styles }: Snapshot): Map<PageElement, string>
       const step = isRow ? child.tag : at;
       const inner = isWrapper ? place : (place.inner.get(step) ?? newPlace());
       if (!isWrapper) place.inner.set(step, inner);
-      visit(child, inner, look.includes("struck"));
+      visit(child, inner, isStruck);
     }
   }
 
   visit(root, newPlace(), false);
-  return new Map(emphasised.filter(([, place]) => place.looks.size > 1).map(([element, , look]) => [element, look]));
+  const emphasis = new Map<PageElement, string>();
+  for (const { element, place, weight, isStruck } of marked) {
+    const looks = [weight > Math.max(place.lightest, NORMAL) && "bold", isStruck && place.hasUnstruck && "struck"];
+    if (looks.some(Boolean)) emphasis.set(element, looks.filter(Boolean).join(" "));
+  }
+  return emphasis;
 }
 
 /** A position in the tree, at which all the rows of a list are one. */
-type Place = { inner: Map<string | number, Place>; looks: Set<string> };
+type Place = { inner: Map<string | number, Place>; lightest: number; hasUnstruck: boolean };
 
-function emphasisOf(style: Record<string, string>): string {
-  const isBold = Number(style["font-weight"]) >= 600;
-  return [isBold && "bold", style["text-decoration-line"]?.includes("line-through") && "struck"]
-    .filter(Boolean)
-    .join(" ");
-}
-
-/** Rows that are plain boxes stand one above the other, alike in size. So do the lines of a card, but each has its class. */
+/** Rows that are plain boxes stand one above the other, alike in size or class. So do the lines of a card, but each has its class. */
 function isStacked(element: PageElement, other: PageElement | undefined): boolean {
   const [x, , width, height] = element.box;
   if (other?.tag !== element.tag || other.box[0] !== x || other.box[2] !== width) return false;
-  if (Math.abs(other.box[3] - height) > 3) return false;
   const [own, theirs] = [classesOf(element), classesOf(other)];
+  if (Math.abs(other.box[3] - height) > 3) return own.length > 0 && own[0] === theirs[0];
   return !hasOwnText(element) || own.length * theirs.length === 0 || own.some((name) => theirs.includes(name));
 }

@@ -39,8 +39,12 @@ export function isWordless(element: PageElement): boolean {
 
 /** The text of the row that holds an element. */
 export function textNear(element: PageElement, ancestors: PageElement[]): string | undefined {
-  const texts = ancestors.slice(-3).map((ancestor) => textOf(ancestor).replace(textOf(element), "").trim());
-  return texts.findLast((text) => /[\p{L}\p{N}]/u.test(text))?.slice(0, 60);
+  const own = textOf(element);
+  for (const ancestor of ancestors.slice(-3).reverse()) {
+    const text = textOf(ancestor).replace(own, "").trim();
+    if (/[\p{L}\p{N}]/u.test(text)) return text.slice(0, 60);
+  }
+  return undefined;
 }
 
 /** What an icon shows, as far as the page gives it away: `trash`, `arrow-up`, or failing that its shape and colour. */

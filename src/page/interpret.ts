@@ -38,23 +38,35 @@ export function interpret(elements: PageElement[], pressable: Pressable, textByI
   for (const [field, label] of labels) {
     pressable.delete(label);
     if (isChoice(field) && !label.hidden && (field.hidden || field.box[2] < 2)) {
-      delete field.hidden;
+      field.hidden = undefined;
       field.box = label.box;
     }
   }
 
-  const controls = elements.filter(isControl);
-  const inControls = new Set(controls.flatMap(elementsOf));
-  const inPlainControls = new Set(controls.filter(({ role = "" }) => !COMPOSITE_ROLE.test(role)).flatMap(elementsOf));
+  const [inComposites, inPlainControls] = [new Set<PageElement>(), new Set<PageElement>()];
+  for (const control of elements.filter(isControl)) {
+    const inside = COMPOSITE_ROLE.test(control.role ?? "") ? inComposites : inPlainControls;
+    for (const part of elementsOf(control)) if (pressable.has(part)) inside.add(part);
+  }
   for (const [element, sign] of pressable) {
-    if (inControls.has(element) && (inPlainControls.has(element) || /\p{L}{2}/u.test(textOf(element)))) continue;
+    if (inPlainControls.has(element) || (inComposites.has(element) && /\p{L}{2}/u.test(textOf(element)))) continue;
     if (NEVER_PRESSED.test(element.tag) || !PLAIN_ROLE.test(element.role ?? "")) continue;
     // An element with controls in it is most likely listening on their behalf.
     if (sign === "looks" || !elementsOf(element).some(isControl)) element.role = "clickable";
+  }
+
+  for (const row of elements.filter(isControl)) {
+    for (const anchor of anchorsIn(row)) anchor.role = "clickable";
   }
 
   for (const element of elements) {
     const name = (element.role || element.attributes["aria-label"]) && nameOf(element, labels.get(element), textById);
     if (name) element.name = name;
   }
+}
+
+/** An anchor with no address, among other words of a row that is pressed as a whole, is an action of its own. */
+function anchorsIn(row: PageElement): PageElement[] {
+  const anchors = elementsOf(row).filter(({ tag, role }) => tag === "a" && !role);
+  return anchors.filter((anchor) => textOf(anchor) !== "" && textOf(anchor) !== textOf(row));
 }

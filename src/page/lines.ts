@@ -5,7 +5,7 @@ import { isControl, isFormField, isNamedByContent } from "./roles.ts";
 import { type Shape, shapesIn } from "./shapes.ts";
 import type { Box, PageElement, Snapshot } from "./snapshot.ts";
 import { stateOf } from "./state.ts";
-import { abridge, elementsOf, quoted, showsText, squash, textOf } from "./tree.ts";
+import { abridge, elementsOf, latentWordsOf, quoted, showsText, squash, textOf } from "./tree.ts";
 
 export type Line = {
   element: PageElement;
@@ -90,7 +90,7 @@ export function linesOf(snapshot: Snapshot, { withState }: { withState: boolean 
 
   function addLine(element: PageElement, state: Line["state"], outer: Scope): void {
     const hasRef = claimRef(element);
-    const isMute = outer.isMute || (isNamedByContent(element) && saysItsText(element));
+    const isMute = (outer.isMute && element.tag !== "a") || (isNamedByContent(element) && saysItsText(element));
     const scope: Scope = { lines: [], runs: [], block: element, ancestors: outer.ancestors, isMute };
     addContent(element, scope);
     endText(scope);
@@ -192,13 +192,7 @@ function latentLines(holder: PageElement, { styles }: Snapshot): Line[] {
   const parts = elementsOf(holder);
   const controls = parts.filter(isControl);
   return controls.map((element) => {
-    const words =
-      element.name ??
-      squash(
-        elementsOf(element)
-          .flatMap(({ children }) => children.filter((child) => typeof child === "string"))
-          .join(" "),
-      );
+    const words = latentWordsOf(element);
     const looks = !words && looksOf(element, [], styles);
     const hints = { ...(looks && { looks }), shown: "on hover" };
     return { element, kind: element.role ?? "", words, hasRef: true, state: {}, hints, box: holder.box, children: [] };

@@ -26,7 +26,7 @@ export function nameOf(element: PageElement, label: PageElement | undefined, tex
   return (
     squash(attributes["aria-labelledby"]?.split(/\s+/).map(textById).join(" ") ?? "") ||
     squash(attributes["aria-label"] ?? attributes.alt ?? "") ||
-    (label && contentOf(label)) ||
+    (label && (contentOf(label) || squash(label.attributes.title ?? ""))) ||
     (caption && contentOf(caption)) ||
     (buttonText !== undefined && squash(attributes.value ?? buttonText)) ||
     (isNamedByContent(element) && contentOf(element)) ||

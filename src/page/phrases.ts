@@ -59,14 +59,18 @@ export function isOfPage({ element, place, edit }: Change): boolean {
 function nameOf(element: PageElement, pages: Snapshot[]): string {
   const page = pages.find(({ root }) => pathTo(root, element.ref).includes(element)) ?? pages[0];
   const { tag, name, role } = element;
-  if (!page || name || (tag !== "select" && textOf(element)) || tag === "html" || tag === "body")
-    return describe(element);
+  // An icon font draws its pictures for characters that mean nothing.
+  const words = tag === "select" ? "" : textOf(element).replace(/\p{Co}/gu, "");
+  if (!page || name || words || tag === "html" || tag === "body") return describe(element);
   const path = pathTo(page.root, element.ref);
   const holder = path.at(-2);
-  if (tag.startsWith("::") && holder) return `the icon of ${nameOf(holder, pages)}`;
+  const isGlyph = tag.startsWith("::") || (!role && textOf(element) !== "");
+  if (isGlyph && holder) return `the icon of ${nameOf(holder, pages)}`;
 
   const style = page.styles[element.style] ?? {};
-  const [, plain, near = ""] = /^(.*?)( near ".*)?$/.exec(describeIn(page.root, element)) ?? [];
+  // An id would do as a name, but means less to a reader than the words of the row.
+  const [near = ""] = / near ".*$/.exec(describeIn(page.root, { ...element, attributes: {} })) ?? [];
+  const plain = describeIn(page.root, element).replace(near, "");
   const colour = FIGURE.test(tag) ? (tag === "line" ? style.stroke : style.fill) : style["background-color"];
   const coloured = (what: string) => `${colourName(colour ?? "").replace(/ #.*/, "")} ${what}`;
   if (FIGURE.test(tag)) return `[${element.ref}] ${isTransparent(colour) ? tag : coloured(tag)}`;

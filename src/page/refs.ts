@@ -2,26 +2,30 @@
 import type { PageElement } from "./snapshot.ts";
 import { elementsOf } from "./tree.ts";
 
+/** The browser's node behind an element. Its `id` is unique within the document that `key` names. */
+export type Identity = { element: PageElement; key: string; id: number };
+
 export type Refs = {
-  /** Fills in the ref of every element. `identities` names the browser's node behind each. */
-  assign(root: PageElement, url: string, identities: Map<PageElement, string>): void;
-  refOf(identity: string): string | undefined;
+  /** Fills in the ref of every element. */
+  assign(root: PageElement, url: string, identities: Identity[]): void;
+  refOf(key: string, id: number | undefined): string | undefined;
 };
 
 const MOST_REMEMBERED = 300_000;
 
 export function createRefs(): Refs {
-  const byIdentity = new Map<string, string>();
+  const byDocument = new Map<string, Map<number | undefined, string>>();
   const byPlace = new Map<string, string>();
+  const refOf: Refs["refOf"] = (key, id) => byDocument.get(key)?.get(id);
   let count = 0;
 
   /** The latest tree, if its places are yet to be noted. They matter only once a new element comes. */
   let unplaced: { root: PageElement; url: string } | undefined;
 
-  function assign(root: PageElement, url: string, identities: Map<PageElement, string>): void {
+  function assign(root: PageElement, url: string, identities: Identity[]): void {
     const taken = new Set<string>();
-    for (const [element, identity] of identities) {
-      const ref = byIdentity.get(identity);
+    for (const { element, key, id } of identities) {
+      const ref = refOf(key, id);
       if (ref === undefined || taken.has(ref)) continue;
       element.ref = ref;
       taken.add(ref);
@@ -30,14 +34,16 @@ export function createRefs(): Refs {
       unplaced = { root, url };
       return;
     }
-    if (byIdentity.size + byPlace.size > MOST_REMEMBERED) {
-      byIdentity.clear();
+    if ([...byDocument.values()].reduce((sum, { size }) => sum + size, byPlace.size) > MOST_REMEMBERED) {
+      byDocument.clear();
       byPlace.clear();
     }
     if (unplaced) place(unplaced.root, unplaced.url, taken);
     unplaced = undefined;
     place(root, url, taken);
-    for (const [{ ref }, identity] of identities) if (ref !== "") byIdentity.set(identity, ref);
+    for (const { element, key, id } of identities) {
+      if (element.ref !== "") byDocument.set(key, (byDocument.get(key) ?? new Map()).set(id, element.ref));
+    }
   }
 
   /** Notes where each element is, and gives a ref to any that has none. */
@@ -58,7 +64,7 @@ export function createRefs(): Refs {
     visit(root, url);
   }
 
-  return { assign, refOf: (identity) => byIdentity.get(identity) };
+  return { assign, refOf };
 }
 
 /** A number for the text within each element, built from its children's so that each character is read once. */

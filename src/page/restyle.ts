@@ -31,10 +31,10 @@ export function declaredBy(
   if (words.every((word) => INERT_ATTRIBUTE.test(word))) return {};
   // What is rendered again often gets a fresh id, and seldom one that a style sheet knows.
   const unknown = attribute === "id" ? {} : { all: "" };
+  const found = restyles.get(editKey(ref, attribute, before, after));
+  const inline = (word: string) => [word, declarationsOf(after)[word] ?? "unset"] as const;
   const declared =
-    attribute === "style"
-      ? words.map((word) => [word, declarationsOf(after)[word] ?? "unset"] as const)
-      : Object.entries(restyles.get(editKey(ref, attribute, before, after)) ?? unknown);
+    attribute === "style" ? [...words.map(inline), ...Object.entries(found ?? {})] : Object.entries(found ?? unknown);
   return Object.fromEntries(declared.filter(([property]) => !INERT.test(withoutPseudo(property))));
 }
 

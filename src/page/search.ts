@@ -3,7 +3,7 @@ import { counted } from "../trace/text.ts";
 import { formatLine, type Line, linesOf } from "./lines.ts";
 import { isControl, isTextField } from "./roles.ts";
 import type { PageElement, Snapshot } from "./snapshot.ts";
-import { elementsOf, squash, textOf } from "./tree.ts";
+import { elementsOf, latentWordsOf, squash, textOf } from "./tree.ts";
 
 const MOST_MATCHES = 10;
 const PART_LENGTH = 6000;
@@ -33,6 +33,7 @@ export function elementNamed({ root }: Snapshot, name: string): PageElement | un
   if (wanted === "") return undefined;
   const visible = elementsOf(root).filter(({ hidden }) => !hidden);
   const controls = visible.filter(isControl);
+  const latent = elementsOf(root).flatMap((each) => (each.isShownOnHover ? elementsOf(each).filter(isControl) : []));
   const byText = innermost(root, wanted);
   const nameOf = (element: PageElement) => element.name ?? "";
   return (
@@ -43,7 +44,8 @@ export function elementNamed({ root }: Snapshot, name: string): PageElement | un
     visible.find((element) => folded(nameOf(element) || (element.attributes.title ?? "")) === wanted) ??
     controls.find((element) => folded(nameOf(element)).includes(wanted)) ??
     byText[0] ??
-    visible.find((element) => folded(nameOf(element)).includes(wanted))
+    visible.find((element) => folded(nameOf(element)).includes(wanted)) ??
+    latent.find((element) => folded(latentWordsOf(element)) === wanted)
   );
 }
 

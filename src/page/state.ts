@@ -51,14 +51,14 @@ export function stateOf(element: PageElement): Record<string, string> {
   const state: Record<string, string> = {};
   if (tag === "details") state.open = "false";
   for (const name in attributes) {
-    const value = attributes[name] ?? "";
     if (FLAGS.has(name)) state[name] = "true";
-    else if (isStateAttribute(name) || STATE_DATA.test(name)) state[name.replace(/^aria-/, "")] = value;
+    else if (isStateAttribute(name) || STATE_DATA.test(name))
+      state[name.replace(/^aria-/, "")] = attributes[name] ?? "";
   }
   // Most elements hidden from screen readers are icons, of which it says nothing.
   if (attributes["aria-hidden"] === "true" && /\p{L}{3}/u.test(textOf(element))) state["aria-hidden"] = "true";
   const classes = attributes.class ? stateClassesOf(element) : [];
   if (classes.length > 0) state.class = classes.join(" ");
-  const { src: _src, pixels: _pixels, ...readable } = properties ?? {};
-  return { ...state, ...readable, ...noted };
+  for (const name in properties) if (name !== "src" && name !== "pixels") state[name] = properties[name] ?? "";
+  return Object.assign(state, noted);
 }

@@ -58,6 +58,12 @@ export function textOf(element: PageElement): string {
   return squash(rawTextOf(element));
 }
 
+/** What a hidden control will be called once it shows. */
+export function latentWordsOf(element: PageElement): string {
+  const texts = elementsOf(element).flatMap(({ children }) => children.filter((child) => typeof child === "string"));
+  return element.name ?? squash(texts.join(" "));
+}
+
 function rawTextOf(element: PageElement): string {
   let text = "";
   for (const child of element.children) {
@@ -69,7 +75,7 @@ function rawTextOf(element: PageElement): string {
 
 /** Page text as a string literal: one line, which nothing in it can end. */
 export function quoted(text: string, length: number): string {
-  return JSON.stringify(excerpt(text, length));
+  return JSON.stringify(text.length <= length ? squash(text) : excerpt(text, length));
 }
 
 /** As a person would name it: `button "Delivery options"`, or failing any words `div#wall`. */

@@ -47,6 +47,18 @@ export const REAL: Record<string, [html: string, says: string]> = {
     `<div style="display:flex"><p id="one">One</p><p>Two</p></div>${go("one.style.order = 2")}`,
     "order: 2",
   ],
+  "a variable that a class sets, read by a style that is not compared": [
+    `<style>i{font-variation-settings:"FILL" var(--fill,0)}.x3{--fill:1}</style><p id="row"><i>star</i></p>${go("row.className = 'x3'")}`,
+    "font-variation-settings",
+  ],
+  "such a variable, set inline": [
+    `<style>p{text-decoration:underline var(--line,red)}</style><p>Words</p>${go("document.body.style.setProperty('--line', 'blue')")}`,
+    "--line: blue",
+  ],
+  "an icon font's glyph": [
+    `<style>i::before{content:"\\e001"}.x3::before{content:"\\e002"}</style><p>Ada <i id="star"></i></p>${go("star.className = 'x3'")}`,
+    'the icon of paragraph "Ada',
+  ],
   "a sorted list": [`<ul id="list"><li>B</li><li>A</li></ul>${go("list.append(list.firstChild)")}`, "order"],
   "a list rendered again in another order": [
     `<ul id="list"><li>B</li><li>A</li></ul>${go("list.innerHTML = '<li>A</li><li>B</li>'")}`,
@@ -215,6 +227,7 @@ export const REAL: Record<string, [html: string, says: string]> = {
 
 export const DEAD: Record<string, string> = {
   "a fast counter": `<p id="n">0</p>${go()}<script>setInterval(() => n.textContent++, 40)</script>`,
+  "a variable that only another part of the page reads": `<style>p{rotate:var(--turn,0deg)}</style><p>Words</p>${go("this.style.setProperty('--turn', '9deg')")}`,
   "a clock in a field": `<input id="now">${go()}<script>setInterval(() => now.value = Date.now(), 200)</script>`,
   "a clock in the title": `${go()}<script>setInterval(() => document.title = Date.now(), 200)</script>`,
   "a clock in a frame and in a shadow root": `<iframe srcdoc="<script>setInterval(() => document.body.textContent = Date.now(), 200)</script>"></iframe><p id="host"></p>${go()}<script>const root = host.attachShadow({ mode: 'closed' }); setInterval(() => root.innerHTML = '<b>' + Date.now() + '</b>', 200)</script>`,

@@ -39,7 +39,7 @@ export async function act(setting: Setting, action: PageAction | Gesture, seen: 
     const isWait = action.name === "wait";
     async function lookAfresh() {
       await watched.begin(isWait);
-      const sighting = await tabs.look();
+      const sighting = await tabs.look({ withEvidence: false });
       if (!isWait) baseline = sighting.snapshot;
       return sighting;
     }
@@ -60,6 +60,7 @@ export async function act(setting: Setting, action: PageAction | Gesture, seen: 
       if (tabs.watched() === watched) throw error;
     });
     const effect = await signal.follow(baseline, tabs, takeHappenings, move.gesture);
+    if (move.ifUnchanged && !effect.changed) return { text: move.ifUnchanged, isError: true, effect };
     const reason = effect.changed || !("args" in action) ? undefined : whyUnchanged(action, baseline);
     return { text: move.text, isError: false, effect: reason ? { ...effect, reason } : effect };
   }

@@ -118,17 +118,20 @@ async function pointsOn(sighting: Sighting, { target, backendNodeId }: Located):
 
 /** A point that reaches the element, or else whatever is in the way. With `only`, no other point will do. */
 export async function aimAt(sighting: Sighting, located: Located, only?: Point): Promise<Point | { cover: string }> {
-  const { target, path } = located;
+  const { target, path, element } = located;
   let cover: PageElement | undefined;
   for (const point of only ? [only] : await pointsOn(sighting, located)) {
     const ref = await hitAt(point, target).then((hit) => hit && sighting.refOf(hit));
     const hit = ref ? pathTo(sighting.snapshot.root, ref) : [];
-    if (hit.length === 0 || reaches(hit, path)) return point;
+    // A backdrop is seldom an element of its own, so under a modal only a direct hit will do.
+    if (element.isBehindModal ? hit.includes(element) : hit.length === 0 || reaches(hit, path)) return point;
     cover ??=
       hit.findLast((each) => !path.includes(each) && (isControl(each) || /dialog/.test(each.role ?? ""))) ??
       hit.find((each) => !path.includes(each) && each.box[2] * each.box[3] > 0) ??
       hit.at(-1);
   }
+  if (element.isBehindModal && (!cover || path.includes(cover) || cover.tag.startsWith("::")))
+    return { cover: "a modal" };
   if (!cover) throw new Error(`${located.name} is not visible, so it cannot be reached.`);
   return { cover: `[${cover.ref}] ${describe(cover)}` };
 }

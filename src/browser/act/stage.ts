@@ -3,6 +3,7 @@ import type { Page } from "playwright";
 import type { Evidence } from "../../page/evidence.ts";
 import { childElements } from "../../page/tree.ts";
 import type { Sighting } from "../capture/capture.ts";
+import { ignore } from "../errors.ts";
 import type { Fence } from "../fence.ts";
 import type { Secrets } from "../secrets.ts";
 import type { Tabs } from "../tabs.ts";
@@ -22,14 +23,21 @@ export type Stage = {
 };
 
 /** An action that is ready to run. `text` says what was done, and never what came of it. */
-export type Move = { text: string; run(): Promise<unknown>; gesture?: Evidence["gesture"] };
+export type Move = {
+  text: string;
+  run(): Promise<unknown>;
+  gesture?: Evidence["gesture"];
+  /** For an action that has failed if nothing changes: the error. Later calls of the reply count on it. */
+  ifUnchanged?: string;
+};
 
 const HOVER_DEPTH = 4;
 
 /** The element with this ref, scrolled into view. */
 export async function approach(stage: Stage, ref: string): Promise<Located> {
   const found = await bringUp(stage, ref);
-  if (found.element.hidden) throw new Error(`${found.name} is not visible now.`);
+  const { hidden, isBehindModal } = found.element;
+  if (hidden) throw new Error(`${found.name} is not visible now${isBehindModal ? ", and lies behind a modal" : ""}.`);
   if (await scrollTo(handleOf(stage.before, found))) await stage.lookAgain();
   return locate(stage.before, ref);
 }
@@ -39,7 +47,7 @@ async function bringUp(stage: Stage, ref: string, tried: string[] = []): Promise
   const found = locate(stage.before, ref);
   const { element, path } = found;
   const at = element.hidden ? path.findIndex(({ isShownOnHover }) => isShownOnHover) : -1;
-  if (at < 1) return found;
+  if (at < 1 || element.isBehindModal) return found;
   // A style sheet can reach the element from what holds it, or from what comes before it.
   const siblings = childElements(path[at - 1] ?? element);
   const earlier = siblings[siblings.indexOf(path[at] ?? element) - 1];
@@ -47,9 +55,12 @@ async function bringUp(stage: Stage, ref: string, tried: string[] = []): Promise
     (each) => each && !each.hidden && each.box[2] * each.box[3] > 0 && !tried.includes(each.ref),
   );
   if (!host) return found;
-  const { x, y } = await pointAt(stage, host.ref);
-  await stage.page.mouse.move(x, y);
-  await stage.lookAgain();
+  // A wrapper may shrink with what it holds, and then the next host will have to do.
+  const point = await pointAt(stage, host.ref).catch(ignore);
+  if (point) {
+    await stage.page.mouse.move(point.x, point.y);
+    await stage.lookAgain();
+  }
   return bringUp(stage, ref, [...tried, host.ref]);
 }
 

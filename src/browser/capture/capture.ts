@@ -1,11 +1,12 @@
 /** Takes a snapshot of a page, frames of every origin included, with the probes' evidence of how it came about. */
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { blame, type Evidence, editKey, noEvidence } from "../../page/evidence.ts";
 import type { Refs } from "../../page/refs.ts";
 import type { Box, Snapshot } from "../../page/snapshot.ts";
 import { ignore, within } from "../errors.ts";
 import { type Report, reportsOf } from "../probe/client.ts";
 import type { Secrets } from "../secrets.ts";
-import { type Capture, decode, type Harvest } from "./decode.ts";
+import { type Capture, decode, type Harvest, newElement } from "./decode.ts";
 import { captureDom, readTable } from "./dom-table.ts";
 import { FRAME_PATIENCE_MS, type Target } from "./targets.ts";
 
@@ -26,13 +27,16 @@ export type Sighting = {
 
 type Part = Capture & { target: Target; reports: Report[]; ownerId?: number };
 
-export async function capture(targets: Target[], memory: Memory): Promise<Sighting> {
+/** Evidence takes time to gather, and is of use only to judge an action. */
+export type Wanted = { withEvidence: boolean };
+
+export async function capture(targets: Target[], memory: Memory, wanted: Wanted): Promise<Sighting> {
   const [main, ...frames] = targets;
   if (!main) throw new Error("A page has a target of its own.");
   const [metrics, top, ...others] = await Promise.all([
     main.cdp.send("Page.getLayoutMetrics"),
-    captureTarget(main),
-    ...frames.map((frame) => within(FRAME_PATIENCE_MS, captureTarget(frame)).catch(ignore)),
+    captureTarget(main, wanted),
+    ...frames.map((frame) => within(FRAME_PATIENCE_MS, captureTarget(frame, wanted)).catch(ignore)),
   ]);
   const { clientWidth: width, clientHeight: height } = metrics.cssLayoutViewport;
   const parts = [top, ...others.filter((part) => part !== undefined)];
@@ -43,23 +47,16 @@ export async function capture(targets: Target[], memory: Memory): Promise<Sighti
   }
 
   const { refs, secrets, passwordFields } = memory;
-  const harvest: Harvest = { styles: [], identities: new Map(), masks: [], passwordFields, conceal: secrets.conceal };
+  const harvest: Harvest = { styles: [], identities: [], masks: [], passwordFields, conceal: secrets.conceal };
   const screen: Box = [0, 0, width, height];
-  const root = decode(top, 0, screen, harvest) ?? {
-    ref: "",
-    tag: "html",
-    attributes: {},
-    box: screen,
-    style: 0,
-    children: [],
-  };
+  const root = decode(top, 0, screen, harvest) ?? newElement("html", {}, screen, 0);
   const [document] = top.dom.documents;
   const text = (index = -1) => secrets.conceal(top.dom.strings[index] ?? "");
   const pixels = (length = 0) => Math.round(length / top.scale);
   const url = text(document?.documentURL);
   refs.assign(root, url, harvest.identities);
 
-  const focusRefs = parts.flatMap(({ key, flagged }) => [...flagged.focus].map((id) => refs.refOf(`${key}:${id}`)));
+  const focusRefs = parts.flatMap(({ key, flagged }) => [...flagged.focus.keys()].map((id) => refs.refOf(key, id)));
   const snapshot: Snapshot = {
     url,
     title: text(document?.title),
@@ -79,42 +76,43 @@ export async function capture(targets: Target[], memory: Memory): Promise<Sighti
     complaints: parts.flatMap(({ reports }) => reports.flatMap(({ complaints }) => complaints.map(secrets.conceal))),
     masks: harvest.masks,
     nodeOf(ref) {
-      const [key, id] = [...harvest.identities].find(([element]) => element.ref === ref)?.[1].split(":") ?? [];
-      const part = parts.find((each) => each.key === key);
-      return part && { target: part.target, backendNodeId: Number(id) };
+      const identity = harvest.identities.find(({ element }) => element.ref === ref);
+      const part = parts.find((each) => each.key === identity?.key);
+      return identity && part && { target: part.target, backendNodeId: identity.id };
     },
-    refOf: ({ target, backendNodeId }) => refs.refOf(`${target.key}:${backendNodeId}`),
+    refOf: ({ target, backendNodeId }) => refs.refOf(target.key, backendNodeId),
   };
 }
 
-async function captureTarget(target: Target, isRetry = false): Promise<Part> {
-  // The probes report after the capture, so every change in it is one that they know of.
+async function captureTarget(target: Target, wanted: Wanted, isRetry = false): Promise<Part> {
+  // The probes report after the capture, so every change in it is one that they know of. To ask each frame takes
+  // Playwright a while, so the capture is let go first.
   const [dom, reports, owner] = await Promise.all([
     captureDom(target.cdp, target.isCovered),
-    reportsOf(target),
+    nextTurn().then(() => reportsOf(target, wanted.withEvidence)),
     target.parent?.cdp.send("DOM.getFrameOwner", { frameId: target.frameId }),
   ]);
   const facts: Capture["facts"] = new Map();
-  const flagged: Capture["flagged"] = { focus: new Set(), hover: new Set(), cover: new Set() };
+  const flagged: Capture["flagged"] = { focus: new Map(), hover: new Map(), cover: new Map() };
   for (const report of reports) {
     for (const [index, property, value] of report.facts) {
       const id = report.nodeIds[index] ?? 0;
-      if (property === "focus" || property === "hover" || property === "cover") flagged[property].add(id);
+      if (property === "focus" || property === "hover" || property === "cover") flagged[property].set(id, value);
       else facts.set(id, { ...facts.get(id), [property]: value });
     }
   }
   // The order of painting is slow to get, and matters only under a cover.
   const lacksOrder = flagged.cover.size > 0 && !dom.documents[0]?.layout.paintOrders;
   target.isCovered = flagged.cover.size > 0;
-  if (lacksOrder && !isRetry) return captureTarget(target, true);
+  if (lacksOrder && !isRetry) return captureTarget(target, wanted, true);
   const ownerId = owner?.backendNodeId;
-  return { target, key: target.key, dom, reports, facts, flagged, ownerId, scale: 1, frames: new Map() };
+  const tables = dom.documents.map((document) => readTable(document, dom.strings));
+  return { target, key: target.key, dom, tables, reports, facts, flagged, ownerId, scale: 1, frames: new Map() };
 }
 
 /** Done before anything is decoded, so that a password is taken out of all the text that repeats it. */
-function learnPasswords({ key, dom }: Part, { secrets, passwordFields }: Memory): void {
-  for (const document of dom.documents.filter(({ nodes }) => nodes.inputValue?.index.length)) {
-    const table = readTable(document, dom.strings);
+function learnPasswords({ key, tables }: Part, { secrets, passwordFields }: Memory): void {
+  for (const table of tables) {
     for (const field of table.fields()) {
       const identity = `${key}:${table.idOf(field)}`;
       const { type = "", autocomplete = "" } = table.attributesOf(field);
@@ -129,11 +127,11 @@ function evidenceOf(parts: Part[], { refs, secrets }: Memory): Evidence {
   for (const { key, reports } of parts) {
     for (const { marks, nodeIds, restyles, isRestyled } of reports) {
       for (const [index, aspect, cause] of marks) {
-        const ref = refs.refOf(`${key}:${nodeIds[index]}`);
+        const ref = refs.refOf(key, nodeIds[index]);
         if (ref) blame(evidence, ref, aspect, cause);
       }
       for (const { element, name, before, after, declarations } of restyles) {
-        const ref = refs.refOf(`${key}:${nodeIds[element]}`);
+        const ref = refs.refOf(key, nodeIds[element]);
         for (const property in declarations) declarations[property] = secrets.conceal(declarations[property] ?? "");
         if (ref) evidence.restyles.set(editKey(ref, name, before, after), declarations);
       }

@@ -23,7 +23,10 @@ export function clip(outer: Clipping, box: Box, style: Style, isRoot: boolean): 
   const { position, opacity, visibility } = style;
   const bounds = position === "fixed" ? outer.fixed : position === "absolute" ? outer.absolute : outer.flow;
   const edges = edgesOf(box);
-  const isTransparent = outer.isTransparent || opacity === "0" || /^inset\((?:50|100)%/.test(style["clip-path"] ?? "");
+  const isTransparent =
+    outer.isTransparent ||
+    opacity === "0" ||
+    /^(?:inset\((?:50|100)%|circle\(0(?:px|%))/.test(style["clip-path"] ?? "");
   // The overflow of the root and the body applies to the viewport.
   const flow = isRoot ? bounds : narrow(bounds, edges, style);
   const isSeen =

@@ -1,23 +1,29 @@
 /** Builds the tree of a snapshot from what Chromium captured. */
 
 import { interpret, type Pressable, signOfUse } from "../../page/interpret.ts";
+import type { Identity } from "../../page/refs.ts";
 import { isChoice, isFormField, roleOf } from "../../page/roles.ts";
 import type { Box, PageElement } from "../../page/snapshot.ts";
 import { abridge, childElements, elementsOf, singleSpaced, squash } from "../../page/tree.ts";
 import { ALL_HIDDEN, type Clipping, clip, clippingOfPage, isScrolling } from "./clipping.ts";
-import type { DomTable } from "./dom-table.ts";
-import { type Dom, ELEMENT_NODE, readTable, STYLES, TEXT_NODE } from "./dom-table.ts";
+import { type Dom, type DomTable, ELEMENT_NODE, TEXT_NODE } from "./dom-table.ts";
+import { createStyleIndex } from "./styles.ts";
 
 /** All that was captured from one process. */
 export type Capture = {
   key: string;
   dom: Dom;
+  /** One for each document of `dom`. */
+  tables: DomTable[];
   /** Device pixels for each CSS pixel. */
   scale: number;
   /** What the probes sensed, by node id. */
   facts: Map<number, Record<string, string>>;
-  /** The ids of the nodes that have the focus, are hidden until a hover, or cover their document. */
-  flagged: Record<"focus" | "hover" | "cover", Set<number>>;
+  /**
+   * The ids of the nodes that have the focus, are hidden until a hover, or cover their document, each with the
+   * pseudo-element of it that does, if any.
+   */
+  flagged: Record<"focus" | "hover" | "cover", Map<number, string>>;
   /** The captures of frames in other processes, by the node id of their `iframe`. */
   frames: Map<number, Capture>;
 };
@@ -25,16 +31,13 @@ export type Capture = {
 /** What is gathered while a tree is built. */
 export type Harvest = {
   styles: Record<string, string>[];
-  identities: Map<PageElement, string>;
+  identities: Identity[];
   /** Where a secret can be read on screen. */
   masks: Box[];
   /** The identities of fields that have held a password, even if they now show it. */
   passwordFields: Set<string>;
   conceal(text: string): string;
 };
-
-/** The styles seen so far, by a hash of their values. */
-type StyleIndexes = Map<number, { values: number[]; index: number }[]>;
 
 const NEVER_SHOWN = /^(?:head|script|style|template|noscript|link|meta|source|track|datalist|::(?!before|after).*)$/;
 const LONGEST_ATTRIBUTE = 500;
@@ -47,17 +50,22 @@ export function decode(
   harvest: Harvest,
   isHidden = false,
 ): PageElement | undefined {
-  const document = capture.dom.documents[index];
-  if (!document) return undefined;
-  const { scale, dom } = capture;
-  const table = readTable(document, dom.strings);
+  const table = capture.tables[index];
+  return table && treeOf(capture, table, viewport, harvest, isHidden);
+}
+
+function treeOf(capture: Capture, table: DomTable, viewport: Box, harvest: Harvest, isHidden: boolean) {
+  const { key, scale, dom } = capture;
+  const { document } = table;
   const originX = viewport[0] - (document.scrollOffsetX ?? 0) / scale;
   const originY = viewport[1] - (document.scrollOffsetY ?? 0) / scale;
-  const styleIndexes: StyleIndexes = new Map();
+  const styleIndexOf = createStyleIndex(dom.strings, harvest);
   const elements: PageElement[] = [];
   const pressable: Pressable = new Map();
   const { round } = Math;
-  const cover = [...capture.flagged.cover].map(table.nodeWithId).find((node) => node >= 0);
+  const cover = [...capture.flagged.cover]
+    .map(([id, pseudo]) => table.nodeWithId(id, pseudo))
+    .find((node) => node >= 0);
   const coverOrder = (cover !== undefined && table.paintOrderOf(cover)) || 0;
   /** What shows only on hover keeps its content, though none of it may be laid out. */
   const latent = new Set<PageElement | undefined>();
@@ -69,20 +77,6 @@ export function decode(
     round(height / scale),
   ];
 
-  function styleOf(node: number): number {
-    const values = table.stylesOf(node) ?? [];
-    const hash = values.reduce((sum, value) => (Math.imul(sum, 31) + value) | 0, 0);
-    const alike = styleIndexes.get(hash) ?? [];
-    const known = alike.find((each) => each.values.every((value, at) => value === values[at]));
-    if (known) return known.index;
-    const entries = values.map((index, at) => {
-      const value = dom.strings[index] ?? "";
-      return [STYLES[at], abridge(value.includes("url(") ? safe(value) : value, 200)];
-    });
-    styleIndexes.set(hash, [...alike, { values, index: harvest.styles.length }]);
-    return harvest.styles.push(Object.fromEntries(entries)) - 1;
-  }
-
   /** Page text on its way into the snapshot. */
   function safe(text: string, box?: Box): string {
     const clean = harvest.conceal(text);
@@ -91,29 +85,18 @@ export function decode(
   }
 
   function create(node: number, box: Box): PageElement {
-    const attributes = table.attributesOf(node);
-    for (const name in attributes)
-      attributes[name] = abridge(
-        safe(attributes[name] ?? "", name === "placeholder" ? box : undefined),
-        LONGEST_ATTRIBUTE,
-      );
-    const element: PageElement = {
-      ref: "",
-      tag: table.tagOf(node),
-      attributes,
-      box,
-      style: styleOf(node),
-      children: [],
-    };
-    const role = roleOf(element);
-    if (role) element.role = role;
-    const identity = `${capture.key}:${table.idOf(node)}`;
-    harvest.identities.set(element, identity);
-    const isPassword = harvest.passwordFields.has(identity);
+    const id = table.idOf(node);
+    const attributes = table.attributesOf(node, (value, name) =>
+      abridge(safe(value, name === "placeholder" ? box : undefined), LONGEST_ATTRIBUTE),
+    );
+    const element = newElement(table.tagOf(node), attributes, box, styleIndexOf(table.stylesOf(node)));
+    element.role = roleOf(element);
+    harvest.identities.push({ element, key, id });
+    const isPassword = isFormField(element) && harvest.passwordFields.has(`${key}:${id}`);
     if (isPassword) delete attributes.value;
     if (isPassword && attributes.type !== "password") harvest.masks.push(box);
     const own = isPassword ? dotsFor(node, table) : propertiesOf(element, node, table, (text) => safe(text, box));
-    const facts = capture.facts.get(table.idOf(node));
+    const facts = capture.facts.get(id);
     if (own || facts) element.properties = { ...own, ...facts };
     elements.push(element);
     return element;
@@ -131,7 +114,7 @@ export function decode(
     const isOverlay =
       isFormField(element) && style.opacity === "0" && !clip(outer, box, { ...style, opacity: "1" }, false).hidden;
     if (hidden && !isOverlay) element.hidden = true;
-    if (capture.flagged.hover.has(table.idOf(node))) element.isShownOnHover = true;
+    if ((hidden || !bounds) && capture.flagged.hover.has(table.idOf(node))) element.isShownOnHover = true;
     if (element.isShownOnHover || latent.has(parent)) latent.add(element);
     if ((table.paintOrderOf(node) ?? coverOrder) < coverOrder) element.isBehindModal = true;
 
@@ -172,8 +155,8 @@ export function decode(
     const bounds = table.boundsOf(node);
     if (!bounds && !latent.has(element)) return;
     const own = bounds ? boxOf(bounds) : box;
-    if (bounds && isOutOfSight(own, box, harvest.styles[element.style] ?? NO_STYLE)) element.hidesText = true;
     const text = singleSpaced(safe(table.textOf(node), own));
+    if (bounds && isOutOfSight(text, own, element, harvest.styles[element.style] ?? NO_STYLE)) element.hidesText = true;
     const [across, down] = [own[0] - box[0], own[1] - box[1]];
     if (children.length === 0 && (across || down)) element.textOffset = [across, down];
     const earlier = children.at(-1);
@@ -225,14 +208,36 @@ export function decode(
   return root;
 }
 
+/** Every field is there from the start: each pass over a tree is much faster when its objects have one shape. */
+export function newElement(tag: string, attributes: PageElement["attributes"], box: Box, style: number): PageElement {
+  return {
+    ref: "",
+    tag,
+    role: undefined,
+    name: undefined,
+    attributes,
+    properties: undefined,
+    box,
+    textOffset: undefined,
+    style,
+    hidden: undefined,
+    hidesText: undefined,
+    isShownOnHover: undefined,
+    isBehindModal: undefined,
+    children: [],
+  };
+}
+
 const FAR_INDENT = 900;
 
-/** The two old ways to keep the words of an icon for screen readers alone. */
-function isOutOfSight([left, , width]: Box, holder: Box, style: Record<string, string>): boolean {
-  return (
-    style["font-size"] === "0px" ||
-    (left + width < holder[0] - FAR_INDENT && style.direction === "ltr" && !isScrolling(style["overflow-x"]))
-  );
+/** The ways to keep the words of an icon for screen readers alone: no size, or an indent out of their box. */
+function isOutOfSight(text: string, own: Box, { box, children }: PageElement, style: Record<string, string>): boolean {
+  const [left, , width, height] = own;
+  if (style["font-size"] === "0px" || (height < 2 && /[\p{L}\p{N}]/u.test(text))) return true;
+  if (style.direction !== "ltr" || isScrolling(style["overflow-x"])) return false;
+  const isPushedRight =
+    style["overflow-x"] !== "visible" && children.length === 0 && width > 0 && left >= box[0] + box[2];
+  return isPushedRight || left + width < box[0] - FAR_INDENT;
 }
 
 type Properties = PageElement["properties"];

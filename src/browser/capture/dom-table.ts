@@ -35,7 +35,8 @@ const NO_NODES: number[] = [];
 export const TEXT_NODE = 3;
 export const ELEMENT_NODE = 1;
 
-export function readTable({ nodes, layout }: DomDocument, strings: string[]) {
+export function readTable(document: DomDocument, strings: string[]) {
+  const { nodes, layout } = document;
   const string = (index: number | undefined) => strings[index ?? -1] ?? "";
   const sparse = (column?: SparseColumn) => new Map(column?.index.map((node, at) => [node, column.value[at] ?? -1]));
   const count = nodes.parentIndex?.length ?? 0;
@@ -62,18 +63,21 @@ export function readTable({ nodes, layout }: DomDocument, strings: string[]) {
   const listening = new Set(nodes.isClickable?.index);
   const tags = new Map<number | undefined, string>();
 
-  function attributesOf(node: number): Record<string, string> {
+  function attributesOf(node: number, tidy?: (value: string, name: string) => string): Record<string, string> {
     const attributes: Record<string, string> = {};
     const list = nodes.attributes?.[node] ?? [];
-    for (let at = 0; at < list.length; at += 2) attributes[string(list[at])] = string(list[at + 1]);
+    for (let at = 0; at < list.length; at += 2) {
+      const name = string(list[at]);
+      const value = string(list[at + 1]);
+      attributes[name] = tidy ? tidy(value, name) : value;
+    }
     return attributes;
   }
 
   function tagOf(node: number): string {
     const index = nodes.nodeName?.[node];
-    const tag = tags.get(index) ?? string(index).toLowerCase();
-    tags.set(index, tag);
-    return tag;
+    if (!tags.has(index)) tags.set(index, string(index).toLowerCase());
+    return tags.get(index) ?? "";
   }
 
   const childrenOf = (node: number) => children[node] ?? [];
@@ -81,9 +85,19 @@ export function readTable({ nodes, layout }: DomDocument, strings: string[]) {
   const textOf = (node: number) => string(nodes.nodeValue?.[node]);
   const allText = (node: number): string =>
     typeOf(node) === TEXT_NODE ? textOf(node) : childrenOf(node).map(allText).join("");
-  let ids: Map<string | undefined, number> | undefined;
+  let ids: Map<string, number> | undefined;
+
+  function nodesById(): Map<string, number> {
+    const found = new Map<string, number>();
+    const id = strings.indexOf("id");
+    nodes.attributes?.forEach((list, node) => {
+      for (let at = 0; at < list.length; at += 2) if (list[at] === id) found.set(string(list[at + 1]), node);
+    });
+    return found;
+  }
 
   return {
+    document,
     childrenOf,
     typeOf,
     tagOf,
@@ -96,7 +110,11 @@ export function readTable({ nodes, layout }: DomDocument, strings: string[]) {
     stylesOf: (node: number) => layout.styles[rows[node] ?? -1],
     /** What is painted later lies on top. */
     paintOrderOf: (node: number) => layout.paintOrders?.[rows[node] ?? -1],
-    nodeWithId: (id: number) => nodes.backendNodeId?.indexOf(id) ?? -1,
+    /** The node with this id, or a pseudo-element of it; -1 if there is none. */
+    nodeWithId(id: number, pseudo: string): number {
+      const node = nodes.backendNodeId?.indexOf(id) ?? -1;
+      return pseudo ? (childrenOf(node).find((child) => tagOf(child) === pseudo) ?? -1) : node;
+    },
     generatedText: (node: number) => generated.get(node),
     valueOf: (node: number) => string(values.get(node)),
     sourceOf: (node: number) => string(sources.get(node)),
@@ -105,7 +123,7 @@ export function readTable({ nodes, layout }: DomDocument, strings: string[]) {
     hasListener: (node: number) => listening.has(node),
     fields: () => [...values.keys()],
     textById(id: string): string {
-      ids ??= new Map(children.map((_, node) => [attributesOf(node).id, node]));
+      ids ??= nodesById();
       const node = ids.get(id);
       return node === undefined ? "" : (attributesOf(node)["aria-label"] ?? allText(node));
     },

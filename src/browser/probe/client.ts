@@ -62,8 +62,8 @@ export async function statusOf(targets: Target[]): Promise<Status[]> {
   return answers.flat().map(({ value }) => value);
 }
 
-export async function reportsOf(target: Target): Promise<Report[]> {
-  const answers = await ask(target, "report()", Report);
+export async function reportsOf(target: Target, withEvidence: boolean): Promise<Report[]> {
+  const answers = await ask(target, `report(${withEvidence})`, Report);
   target.cdp.send("Runtime.releaseObjectGroup", { objectGroup: "turnscope" }).catch(ignore);
   return answers.map(({ value, nodeIds }) => ({ ...value, nodeIds }));
 }

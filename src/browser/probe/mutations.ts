@@ -45,7 +45,9 @@ export function watchMutations(tracer: Tracer, ledger: Ledger, onRoot: (root: Sh
     if (before === after) return;
     const { cause } = ledger.record(element, `@${name}`);
     if (name === "srcset" || name === "src") ledger.record(element, "@src");
-    if (name === "style" || cause === "noise" || cause === "background") return;
+    // An inline style speaks for itself, but for its variables.
+    if ((name === "style" && !`${before}${after}`.includes("--")) || cause === "noise" || cause === "background")
+      return;
     const values = formerValues.get(element) ?? new Map<string, string | null>();
     if (!values.has(name)) formerValues.set(element, values.set(name, before));
   }

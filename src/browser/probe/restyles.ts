@@ -17,8 +17,10 @@ export function findRestyles(
 ): Declarations[] {
   const SIMPLE_SELECTOR = /[.#](?:\\[\da-f]{1,6} ?|\\.|[\w-]|\P{ASCII})+|\[(?:"(?:\\.|[^"\\])*"|[^\]"])*\]/giu;
   const BOOKKEEPING = /^id$|^data-.*(?:track|time|click|count|id$)/;
+  /** Shorthands whose parts are compared in snapshots, which tell better whether anything was painted. */
+  const COMPARED = /^(?:background|border(?:-top|-right|-bottom|-left)?|font|mask)$/;
 
-  function standIn(name: string, value: string | null): Element {
+  function standIn(name: string, value: string | null): HTMLElement {
     const element = document.createElement("div");
     if (value !== null) element.setAttribute(name, value);
     return element;
@@ -26,6 +28,7 @@ export function findRestyles(
 
   /** Whether the attribute may paint by some way other than a rule that can be read. */
   function actsUnseen({ element, name }: AttributeEdit): boolean {
+    if (name === "style") return false;
     if (sheets.text.includes(`attr(${name}`) || (!sheets.isWhole && !BOOKKEEPING.test(name))) return true;
     if (/^(?:class$|id$|data-|aria-)/.test(name)) return false;
     for (const property in element) if (property.toLowerCase() === name) return true;
@@ -39,7 +42,7 @@ export function findRestyles(
       (each) => old.classList.contains(each) !== now.classList.contains(each),
     );
     const ids = [old.id, now.id].filter(Boolean).map((id) => `#${CSS.escape(id)}`);
-    const mentions = [`[${name}`, ...ids, ...classes.map((each) => `.${CSS.escape(each)}`)];
+    const mentions = name === "style" ? [] : [`[${name}`, ...ids, ...classes.map((each) => `.${CSS.escape(each)}`)];
     const declarations: Declarations = actsUnseen(edit) ? { all: "" } : {};
     return { ...edit, old, now, declarations, mentions: mentions.filter((each) => sheets.text.includes(each)) };
   }
@@ -93,7 +96,31 @@ export function findRestyles(
     }
   }
 
+  /** A variable paints through the properties that read it, in an element or below. */
+  function readersOf(variable: string, element: Element): Declarations {
+    const use = `var(${variable}`;
+    if (!variable.startsWith("--") || !sheets.text.includes(use)) return {};
+    const root = element.getRootNode() as Document | ShadowRoot;
+    const reads = (value: string) => value.includes(`${use})`) || value.includes(`${use},`);
+    const rules = everyRule.get(root) ?? readRules(root, sheets, (selector) => !/:hover|:focus/.test(selector));
+    everyRule.set(root, rules);
+    const readers = rules.flatMap(({ selector, style }) => {
+      if (!style || !reads(style.cssText)) return [];
+      const within = `:is(${selector || "*"})`;
+      const styled = element.matches(within) ? [element] : [...element.querySelectorAll(within)];
+      if (!styled.some((each) => each.checkVisibility())) return [];
+      return [...style.cssText.matchAll(/([\w-]+): ([^;]*)/g)].filter(([, , value = ""]) => reads(value));
+    });
+    return Object.fromEntries(readers.filter(([, name = ""]) => !COMPARED.test(name)).map(([, ...pair]) => pair));
+  }
+
+  const everyRule = new Map<Node, Rule[]>();
   const subjects = edits.map(subjectOf);
+  for (const { element, old, now, declarations } of subjects) {
+    const isChanged = (name: string) => old.style.getPropertyValue(name) !== now.style.getPropertyValue(name);
+    for (const name of [...old.style, ...now.style].filter(isChanged))
+      Object.assign(declarations, readersOf(name, element));
+  }
   const mentionedIn = (selector: string) =>
     subjects.filter(({ mentions }) => mentions.some((each) => selector.includes(each)));
   for (const root of subjects.some(({ mentions }) => mentions.length > 0) ? roots : []) {
@@ -104,7 +131,11 @@ export function findRestyles(
   for (const [element, own] of shifts) {
     for (const { by, property, value, subjects } of [...own.values()].filter(({ by }) => by !== 0)) {
       const isTelling = element.checkVisibility() && value !== "" && value !== "initial";
-      for (const { declarations } of subjects) declarations[property] ||= isTelling ? (by > 0 ? value : "unset") : "";
+      const readers = readersOf(property, element);
+      for (const { declarations } of subjects) {
+        declarations[property] ||= isTelling ? (by > 0 ? value : "unset") : "";
+        Object.assign(declarations, readers);
+      }
     }
   }
   return subjects.map(({ declarations }) => declarations);

@@ -111,18 +111,19 @@ function createProbe(parts: typeof PARTS, isIsolated: boolean) {
       return [JSON.stringify(status)];
     },
 
-    report() {
+    /** Without `withEvidence`, only the facts: how the page is, and not how it came to be so. */
+    report(withEvidence: boolean) {
       refresh();
       const nodes = new Map<Node, number>();
       const indexOf = (node: Node) => nodes.get(node) ?? nodes.set(node, nodes.size).size - 1;
-      const sheets = readSheets(roots);
-      const hasBegun = sheetsAtStart !== undefined;
+      const sheets = readSheets(roots, withEvidence);
+      const hasBegun = withEvidence && sheetsAtStart !== undefined;
       const report = {
         facts: [...sensors.facts(roots), ...senseReach(roots, sheets)].map(([node, ...rest]) => [
           indexOf(node),
           ...rest,
         ]),
-        marks: [...ledger.marks].flatMap(([node, aspects]) =>
+        marks: [...(withEvidence ? ledger.marks : [])].flatMap(([node, aspects]) =>
           [...aspects].map(([aspect, { cause }]) => [indexOf(node), aspect, cause]),
         ),
         restyles: (hasBegun ? restyles(sheets) : []).map((each) => ({ ...each, element: indexOf(each.element) })),

@@ -77,6 +77,8 @@ export function installSensors(tracer: Tracer, ledger: Ledger): Sensors {
 
   function onScroll({ target }: Event): void {
     const element = target instanceof Element ? target : document.documentElement;
+    // A line of text slides in its field as it is typed, and the view has the whole value anyway.
+    if (element instanceof HTMLInputElement) return;
     if (target === element) scrollers.add(element);
     if (offsetsAtPress.get(element) === offsetOf(element)) return;
     blameScroll(element, scrollsItself(element) ? "noise" : "action");

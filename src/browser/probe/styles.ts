@@ -11,8 +11,10 @@ export type Sheets = {
   rulesOf(sheet: CSSStyleSheet): CSSRuleList | undefined;
 };
 
-/** Reads the style sheets. A large one is read again only when its number of rules changes. */
-export function createSheetReader(mayDownload: boolean): (roots: (Document | ShadowRoot)[]) => Sheets {
+type SheetReader = (roots: (Document | ShadowRoot)[], seeksEdits?: boolean) => Sheets;
+
+/** Reads the style sheets. One is read again when its number of rules changes, and a small one to look for edits. */
+export function createSheetReader(mayDownload: boolean): SheetReader {
   const MANY_RULES = 300;
   const known = new WeakMap<CSSStyleSheet, { length: number; text: string }>();
   const copies = new Map<string, CSSStyleSheet | undefined>();
@@ -37,14 +39,14 @@ export function createSheetReader(mayDownload: boolean): (roots: (Document | Sha
     }
   }
 
-  return (roots) => {
+  return (roots, seeksEdits = true) => {
     let isWhole = true;
     function read(sheet: CSSStyleSheet): string {
       const rules = rulesOf(sheet);
       isWhole &&= rules !== undefined;
       if (!rules) return "";
       const cached = known.get(sheet);
-      if (cached?.length === rules.length && rules.length > MANY_RULES) return cached.text;
+      if (cached?.length === rules.length && (!seeksEdits || rules.length > MANY_RULES)) return cached.text;
       const text = [...rules]
         .map((rule) => (rule instanceof CSSImportRule && rule.styleSheet ? read(rule.styleSheet) : rule.cssText))
         .join("\n");
