@@ -9,10 +9,13 @@ const REMINDER = [
   /\b(?:times?|same|identical|these|again|in a row)\b/i,
 ];
 
+const isReminder = (text: string) => REMINDER.every((words) => words.test(text));
+
 /** Its words change as well as its number, and it may start only at the second or third call. */
 export function withoutReminders(text: string): string {
   // From the start of a line, so that two texts with reminders of unequal length are cut alike.
   const tail = text.lastIndexOf("\n", text.length - EDGE) + 1;
+  if (!isReminder(text.slice(tail))) return text.trimEnd();
   const kept = text.slice(0, tail) + text.slice(tail).replace(/.+\n?/g, upToReminder);
   // The tag that opened a reminder may stand on the line above it.
   return kept
@@ -24,7 +27,7 @@ export function withoutReminders(text: string): string {
 function upToReminder(line: string): string {
   const start = Math.max(line.length - EDGE, 0);
   const remarks = line.slice(start).split(REMARK_START);
-  const at = remarks.findIndex((remark) => REMINDER.every((words) => words.test(remark)));
+  const at = remarks.findIndex(isReminder);
   return at < 0 ? line : line.slice(0, start) + remarks.slice(0, at).join("");
 }
 
