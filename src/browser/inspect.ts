@@ -36,10 +36,19 @@ export function createInspector(browser: Browser, current: () => Page): Inspecto
       return Promise.all((await matches.all()).slice(0, MOST_MATCHES).map((match) => match.evaluate(pathOf)));
     },
     outline: () => current().ariaSnapshot({ mode: "ai" }),
-    text: async () => (await current().locator("html").first().textContent()) ?? "",
+    text: () => current().evaluate(allText),
     resize: (size) => current().setViewportSize(size),
     thumbnail,
   };
+}
+
+/** Runs in the page. */
+function allText(): string {
+  const texts = document.createTreeWalker(document, NodeFilter.SHOW_TEXT);
+  let all = "";
+  while (texts.nextNode())
+    if (!texts.currentNode.parentElement?.matches("script, style")) all += texts.currentNode.nodeValue;
+  return all;
 }
 
 /** Runs in the page. It counts siblings as a snapshot holds them. */

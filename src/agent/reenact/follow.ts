@@ -36,14 +36,13 @@ type Redone = Pick<Recovered, "effect" | "names" | "parts">;
 
 type Options = { viewport?: Size; allowScripts?: boolean; secrets?: Record<string, string> };
 
-const KEPT_LISTINGS = 8;
 // The agent's model took seconds over each turn, which gave a slow page time that we do not give it.
 const SECOND_LOOK_MS = 1000;
 const SMALLEST_SCREENSHOT = 200;
 
 export function createFollower(source: StoredRun, session: Session, addresses: Addresses, options: Options): Follower {
   const { inspector } = session;
-  let listings: Listed[][] = [];
+  const listings: Listed[][] = [];
   let earlier: Comparison | undefined;
   /** What the actions have changed since `earlier`. */
   let changes: WorldChange[] = [];
@@ -115,7 +114,7 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
       listing.length > 0 ? earlier && changes.length === 0 && hasMovedOn(now, earlier, passing) : astray.length > 0;
     if (listing.length > 0) {
       earlier = now;
-      listings = [listing, ...listings].slice(0, KEPT_LISTINGS);
+      listings.unshift(listing);
       changes = [];
     }
     return { page, isConfirmed: listing.length > 0 || shown.picture !== undefined, isInDoubt };

@@ -15,8 +15,9 @@ export type Listed = {
 
 const LITERAL = String.raw`"(?:[^"\\]|\\.)*"`;
 
-// Playwright's `- button "Pay" [ref=e7]: text`, which YAML may have put in single quotes.
-const OUTLINE = new RegExp(String.raw`^- '?([a-z]+)(?: (${LITERAL}))?((?: \[[^\]]*\])*)'?(?:: ?(.*))?$`);
+// Playwright's `- button "Pay" [ref=e7]: text`, which YAML may have put in single quotes. Some versions list only what
+// has changed.
+const OUTLINE = new RegExp(String.raw`^- (?:<changed> )?'?([a-z]+)(?: (${LITERAL}))?((?: \[[^\]]*\])*)'?(?:: ?(.*))?$`);
 // Ours, `[e7] button "Pay"`; Stagehand's, `[0-7] button: Pay`; and Chrome DevTools', `uid=1_7 button "Pay"`.
 const NUMBERED = new RegExp(
   String.raw`^(?:\[([\w-]+)\]|uid=(\w+)) (?:scrollable, )?([A-Za-z]+)(?: (${LITERAL})|: (.*?)((?: \[(?:selected|checked)\])*)$)?`,

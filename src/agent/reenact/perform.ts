@@ -4,7 +4,7 @@ import type { Session } from "../../browser/session.ts";
 import type { PageAction } from "../../page/actions.ts";
 import { UNCHANGED } from "../../page/effect.ts";
 import { NOTHING_TO_SCROLL, whyUnchanged } from "../../page/reasons.ts";
-import { isNotice } from "../../page/roles.ts";
+import { isNotice, isTextField } from "../../page/roles.ts";
 import type { PageElement, Snapshot } from "../../page/snapshot.ts";
 import { describeIn, elementsOf, overlaps, pathTo } from "../../page/tree.ts";
 import type { Effect } from "../../trace/events.ts";
@@ -64,6 +64,8 @@ export async function perform(intent: Intent, given: Performer): Promise<Perform
       ({ text, isError, effect } = await session.act({ name: "force", ref: at }));
     const lock = /is (?:disabled|read-only)(?=\.$)/.exec(text)?.[0];
     const obstacle = isError && (cover ? `it is covered by ${cover}` : lock && `it ${lock}`);
+    const blocked = isError ? /"(http[^"]*)" was blocked/.exec(text)?.[1] : undefined;
+    if (blocked) throw leaving(blocked);
     if (isError && !obstacle) throw new Stop(text.replace(/\.$/, "").replace(/^The(?=re | )/, "the"));
     const asClick =
       element && intent.to === "click" ? whyUnchanged({ name: "click", args: { ref: element.ref } }, page) : undefined;
@@ -75,6 +77,13 @@ export async function perform(intent: Intent, given: Performer): Promise<Perform
   return { effects: effects.length > 0 ? effects : [{ ...UNCHANGED, reason }], target, cursor: onto ?? at };
 }
 
+function leaving(url: string): Stop {
+  const host = /^https?:/.test(url) && URL.canParse(url) ? new URL(url).host : undefined;
+  return new Stop(
+    `it goes to ${url.slice(0, 200)}, outside the app${host ? `. To allow that, give --allow-host ${host}` : ""}`,
+  );
+}
+
 /** It is in something that shows, and has no area of its own to point at. */
 function hasNoSize({ root }: Snapshot, ref: string): boolean {
   const [parent, element] = pathTo(root, ref).slice(-2);
@@ -83,10 +92,11 @@ function hasNoSize({ root }: Snapshot, ref: string): boolean {
 
 /** We are quicker than the agent was, so an earlier action's message may run out during this one. */
 function isOnlyToastLeaving({ changes }: Effect, target: PageElement[]): boolean {
-  const isLeaving = changes.some(({ attribute }) => /^(?:removed|hidden)$/.test(attribute));
+  // With no edit of its own to show it, a pseudo-element is the pointer's tooltip.
+  const rest = changes.filter(({ element }) => !element.startsWith("::"));
   return (
-    isLeaving &&
-    changes.every((change) => change.isNotice && !/^(?:added|shown|text)$/.test(change.attribute)) &&
+    rest.some(({ attribute }) => /^(?:removed|hidden)$/.test(attribute)) &&
+    rest.every((change) => change.isNotice && !/^(?:added|shown|text)$/.test(change.attribute)) &&
     !target.some(({ attributes, role = "" }) => isNotice({ ...attributes, role }))
   );
 }
@@ -133,11 +143,17 @@ async function deedsFor(
     case "type": {
       const { submit, clear } = intent;
       const text = withSecrets(intent.text, performer.secrets);
-      if (ref)
+      // browser-use clicks what is no field, and types at whatever then has the focus.
+      const isField =
+        element &&
+        elementsOf(element).some(
+          (each) => isTextField(each) || each.role === "slider" || /^(?:label|select|input)$/.test(each.tag),
+        );
+      if (ref && isField)
         return [
           { name: "type", args: { ref, text: clear ? text : (element?.properties?.value ?? "") + text, submit } },
         ];
-      const focus: Gesture[] = at ? [{ name: "point", at, button: "left", clicks: clear ? 3 : 1 }] : [];
+      const focus: Gesture[] = at ? [{ name: "point", at, button: "left", clicks: clear && !ref ? 3 : 1 }] : [];
       return [...focus, { name: "write", text: submit ? `${text}\n` : text }];
     }
     case "select":
@@ -183,10 +199,7 @@ async function deedsFor(
       // From the address bar, this neither loads the page nor adds to its history.
       if (!intent.inNewTab && url === page.url && url.includes("#")) return [];
       if (addresses.isAllowed(url)) return [...opening, { name: "navigate", args: { url } }];
-      const host = /^https?:/.test(url) && URL.canParse(url) ? new URL(url).host : undefined;
-      throw new Stop(
-        `it goes to ${url.slice(0, 200)}, outside the app${host ? `. To allow that, give --allow-host ${host}` : ""}`,
-      );
+      throw leaving(url);
     }
     case "tab": {
       const { tab = page.tabs?.findIndex(({ active }) => active) ?? 0, close } = intent;

@@ -93,6 +93,20 @@ describe("it goes on", () => {
     expect(verdicts).toEqual([expect.stringMatching(/^blind-spot 1: checkbox "Send reminders"/)]);
   });
 
+  test("past typing into what is no field", async () => {
+    const log = history("[1]<span />\n\tSocial media", [{ input: { text: "a" } }, "span"]);
+    expect(summaryOf((await redo(log, `${STYLE}<span ${FLIP}>Social media</span>`)).run, 1)).toContain("+on");
+  });
+
+  test("through snapshots that list only what has changed", async () => {
+    const turns = chat([
+      ["browser_snapshot", {}, '- button "More" [ref=e1]'],
+      ["browser_click", { ref: "e1" }, '- <changed> button "Less" [active] [ref=e1]'],
+      ["browser_click", { ref: "e1" }, "ok"],
+    ]);
+    expect(await redo(turns, `<button onclick="this.textContent = 'Less'">More</button>`)).toMatchObject(ENDED);
+  });
+
   test("past the harness's own remarks", async () => {
     const remarked = LISTED.replace("[4]", "Open Shadow\nShadow End\n[4]");
     expect(await redo(history(remarked, click("button")), SETTINGS)).toMatchObject(ENDED);
@@ -190,7 +204,8 @@ test("a recording of browser-use is judged by its page, and not by the history a
 });
 
 test("a click is dead although an earlier message runs out during it", async () => {
-  const html = `<button onclick="document.querySelector('p').remove()">Save</button><p role=status>Draft discarded</p>`;
+  const html = `<style>button:hover::after { content: "Keep this" }</style>
+    <button onclick="document.querySelector('p').remove()">Save</button><p role=status>Draft discarded</p>`;
   const { verdicts } = await redo(clicking("button", "<button>Save</button>", "<button>Save</button>"), html);
   expect(verdicts).toEqual([expect.stringMatching(/^no-effect 1/)]);
 });
@@ -199,7 +214,9 @@ test("plain markup is checked too, with its hidden parts, and without the prompt
   const html = "<h1>Jumper</h1><ul hidden><li>Small</li><li>Large</li></ul><button>Buy</button>";
   const turns = clicking("button", ...Array(2).fill(`<task>Get a warm one</task> The page: ${html}`));
   expect(await redo(turns, html)).toMatchObject(ENDED);
-  expect(await redo(turns, "<h1>Sign in</h1><button>Buy</button>")).toMatchObject({ stoppedAt: 1 });
+  expect(await redo(turns, "<h1>Sign in</h1><button>Buy</button><script>// Jumper Small Large</script>")).toMatchObject(
+    { stoppedAt: 1 },
+  );
 });
 
 test.each([
@@ -208,6 +225,12 @@ test.each([
   ["OpenAI's", () => chat([["computer", { type: "click", x: 20, y: 15 }, ""]])],
 ])("a dead action gets its verdict: %s", async (_, log) => {
   expect((await redo(log(), "<button>Save</button>")).verdicts).toEqual([expect.stringMatching(/^no-effect 1/)]);
+});
+
+test("a link to another host is stopped, with the flag that would allow it", async () => {
+  const other = await servePage("Partner");
+  const { reason } = await redo(clicking("a", "<a>Go</a>", "<a>Go</a>"), `<a href="${other}">Go</a>`);
+  expect(reason).toContain(`--allow-host ${new URL(other).host}`);
 });
 
 describe("there is no verdict", () => {
