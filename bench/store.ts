@@ -4,10 +4,12 @@
  * - Recording: 500 turns of our own agent, each with a full 3,000-token view, through the writer (redact, append, sync,
  *   index), in turn with a bare append and sync of the same line. Page capture and its blobs are left aside. Medians.
  * - Listing: the built `ls` on 1,000 runs of 10 turns that it has seen before, in turn with `node -e 0`. Medians of 15.
- *   The environment is empty, since some variables slow every start of Node and would flatter the ratio.
+ * - Ten times the runs: commands that read a whole folder, on 5,000 and on 500 such runs, with no index. Medians of 3.
+ *
+ * The environment is empty, since some variables slow every start of Node and would flatter a ratio.
  */
 import { spawnSync } from "node:child_process";
-import { fdatasyncSync, openSync, writeSync } from "node:fs";
+import { fdatasyncSync, openSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "../scripts/build.mjs";
 import { offeredTools } from "../src/agent/tools.ts";
@@ -46,28 +48,56 @@ function recording() {
   );
 }
 
-function listing() {
-  const dir = join(scratch, "listing");
-  for (let run = 0; run < 1000; run++) {
+function folderOf(runs: number) {
+  const dir = join(scratch, `${runs}-runs`);
+  for (let run = 0; run < runs; run++) {
     const writer = createRun(`run ${run}`, header, { dir, bulk: true });
     for (let turn = 0; turn < 10; turn++) writer.append(turnOf(turn, 5));
     writer.close();
   }
-  const node = (...args: string[]) => {
-    const { status, stderr } = spawnSync(process.execPath, args, { env: { TURNSCOPE_DIR: dir } });
-    if (status !== 0) throw new Error(String(stderr));
-  };
-  node(BIN, "ls");
+  return dir;
+}
+
+function node(dir: string, ...args: string[]) {
+  const env = { TURNSCOPE_DIR: dir };
+  const { status, stderr } = spawnSync(process.execPath, args, { env, stdio: ["ignore", "ignore", "pipe"] });
+  if (status !== 0) throw new Error(String(stderr));
+}
+
+function listing() {
+  const dir = folderOf(1000);
+  node(dir, BIN, "ls");
   const [ours, baseline] = medians(
     15,
-    () => node(BIN, "ls"),
-    () => node("-e", "0"),
+    () => node(dir, BIN, "ls"),
+    () => node(dir, "-e", "0"),
   );
   console.log(
     `ls with 1,000 runs: ${ours.toFixed(0)} ms, node -e 0 ${baseline.toFixed(0)} ms: ${(ours / baseline).toFixed(1)}× (target 4)`,
   );
 }
 
+function scaling() {
+  const folders = [5000, 500].map(folderOf);
+  const commands = {
+    ls: () => [],
+    search: () => ["Product 3"],
+    scan: () => [],
+    export: (dir: string) => [dir, "--format", "html"],
+  };
+  for (const [command, argsFor] of Object.entries(commands)) {
+    const afresh = (dir: string) => () => {
+      rmSync(join(dir, "index.sqlite"), { force: true });
+      node(dir, BIN, command, ...argsFor(dir));
+    };
+    const [many, few] = medians(3, ...folders.map(afresh));
+    console.log(
+      `Ten times the runs, ${command}: ${many.toFixed(0)} ms against ${few.toFixed(0)} ms: ${(many / few).toFixed(1)}× (target 11)`,
+    );
+  }
+}
+
 await build();
 recording();
 listing();
+scaling();
