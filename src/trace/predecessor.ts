@@ -81,7 +81,10 @@ export function findPredecessor<T extends Candidate>(
   if (next.hasHistory) {
     // A sliding window, or an edit further up, still holds the newest message of the turn before.
     const slid = peers.filter(endsWithin);
-    if (slid.length > 0) return slid.findLast(isQuoted) ?? slid.at(-1);
+    // Where even that was cleared, the turn's reply stands just where its input ended.
+    const isEdited = (earlier: T) => hasSameTask(earlier) && messages[earlier.keys.length] === lastReply;
+    const found = slid.findLast(isQuoted) ?? peers.filter(isEdited).findLast(isQuoted) ?? slid.at(-1);
+    if (found) return found;
     // A harness that loses its system prompt goes on with the rest.
     const beheaded = next.voice === "" ? candidates.findLast(endsWithin) : undefined;
     if (beheaded) return beheaded;

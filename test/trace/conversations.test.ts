@@ -47,3 +47,18 @@ test("conversations whose beginnings the log lacks are not taken for each other"
   expect([1, 2, 3, 4].map((turn) => run.turn(turn).previous)).toEqual([null, null, null, 1]);
   expect(run.findings()).toEqual([]);
 });
+
+test("a history with no ids, whose old results are cleared, is not taken for an earlier turn that ended alike", async () => {
+  const dir = tempFolder();
+  const writer = createRun("cleared", { source: "record", fidelity: "exact" }, { dir });
+  const history = [say("user", "Compare the files.")];
+  for (const path of "abab") {
+    const toolCalls = [{ name: "read_file", args: { path } }];
+    const cleared = history.map((message) => (message.role === "tool" ? { ...message, text: "[cleared]" } : message));
+    writer.append(turnWith([...cleared.slice(0, -1), ...history.slice(-1)], { reply: { text: "", toolCalls } }));
+    history.push({ role: "assistant", text: "", toolCalls }, { role: "tool", text: `All of ${path}.` });
+  }
+  writer.close();
+  const run = await openStore(dir).open(writer.id);
+  expect([2, 3, 4].map((turn) => run.turn(turn).previous)).toEqual([1, 2, 3]);
+});
