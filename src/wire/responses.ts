@@ -15,7 +15,7 @@ import {
 } from "./content.ts";
 import { asList, asObject, asObjects, asString, asText, defined, type JsonObject, nonEmpty } from "./json.ts";
 
-/** Calls that the client runs and answers. The server runs the others itself, within one reply. */
+/** Calls that the client runs and answers. The server runs the others within one reply, unless they say otherwise. */
 const CLIENT_CALL = /^(function|custom_tool|computer|local_shell|shell|apply_patch)_call$/;
 
 /** These give the model tools, and say nothing. */
@@ -29,7 +29,9 @@ function message(raw: unknown): Message[] {
   if (type === "compaction") return [{ role: "user", text: summaryText("It is encrypted.") }];
   if (type === "reasoning")
     return thinking(readContent([...asList(item.summary), ...asList(item.content)]).texts.join("\n"));
-  const [, name] = CLIENT_CALL.exec(type) ?? [];
+  const isClients = item.execution === "client";
+  if (type === "tool_search_output" && isClients) return [readResult(item, namesOf(item.tools))];
+  const [, name] = (isClients ? /^(\w+)_call$/ : CLIENT_CALL).exec(type) ?? [];
   if (name === undefined) return /_call$|^mcp_approval/.test(type) ? thinking(describeServerTool(item)) : [];
   return [{ role: "assistant", text: "", toolCalls: [readCall({ name, args: argumentsOf(item), ...item })] }];
 }
@@ -42,6 +44,11 @@ export function isReference(raw: unknown): raw is { id: string } {
 
 export function thinking(reasoning: string): Message[] {
   return reasoning ? [{ role: "assistant", text: "", reasoning }] : [];
+}
+
+/** The tools that a search found. Their schemas are among the request's tools. */
+function namesOf(tools: unknown): string {
+  return (readTools(tools) ?? []).map(({ name }) => name).join("\n");
 }
 
 /** Computer use once had one action to a call, and now has a list. */

@@ -25,6 +25,21 @@ test("tools are read from namespaces and from the input, and calls are named as 
   expect(replyTo({ type: "function_call", namespace: "crm", name: "find" })?.toolCalls[0].name).toBe("crm.find");
 });
 
+test("a search for tools that the client runs is a call with a result", () => {
+  const search = { call_id: "s", execution: "client" };
+  const input = [
+    { ...search, type: "tool_search_call", arguments: { query: "rates" } },
+    { ...search, type: "tool_search_output", tools: [{ type: "function", name: "exchange" }] },
+  ];
+  expect(decodeRequest({ input }, "responses")?.input).toMatchObject({
+    messages: [
+      { toolCalls: [{ id: "s", name: "tool_search", args: { query: "rates" } }] },
+      { role: "tool", callId: "s", text: "exchange" },
+    ],
+    tools: [{ name: "exchange" }],
+  });
+});
+
 test.each([
   ["responses", { output: [{ type: "web_search_call", action: { query: "kettles" } }] }],
   ["responses", { output: [{ type: "mcp_call", name: "stock", output: "17 kettles" }] }],
