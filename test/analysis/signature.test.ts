@@ -37,6 +37,12 @@ describe("a loop on an error", () => {
     expect(new Set(["alice", "Bo Li", "read", "u17"].map(of)).size).toBe(1);
   });
 
+  it("has one signature whatever part of a query or a command the error quotes", () => {
+    const query = (table: string) => failing(`Error: relation "${table}" is absent`, { sql: `SELECT 1 FROM ${table}` });
+    const command = (path: string) => failing(`Error: can't open '${path}'`, { command: `cat "${path}" | wc` });
+    expect([query("orders"), command("My Notes")]).toEqual([query("line_items"), command("old drafts")]);
+  });
+
   it.each([
     ["Error: HTTP 403", "Error: HTTP 500"],
     ["Error 401 from the server", "Error 429 from the server"],

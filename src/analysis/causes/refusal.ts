@@ -15,6 +15,7 @@ import { staleEdit } from "./stale-edit.ts";
 const NAMES_ERROR = /^.{0,60}?(?:\w*(?:error|exception)\b(?!\()|\bfail(?:ed|ure)?\b|\bfatal\b).*$/gim;
 // Not a fenced block, which holds the output itself.
 const IN_BACKTICKS = /(?<!`)`[^`]+`(?!`)/g;
+const IN_QUOTES = /(?<=(?:^|[\s(=:])(["']))[^"'\n]{3,200}(?=\1)/g;
 const SHORT_ERROR = 200;
 const LONGEST_ERROR = 20_000;
 const MOST_NAMED = 8;
@@ -71,8 +72,11 @@ function errorIn(result: string): string {
  * a longer path does not change the pick.
  */
 function gistOf(result: string, args: unknown): string {
-  const quoted = textsIn(args).filter(({ length }) => length > 2);
   const own = unwrapped(result.slice(0, LONGEST_ERROR)) || result;
+  const given = textsIn(args);
+  // A query or a command is one argument, of which the error quotes only a name or a path.
+  const parts = (own.match(IN_QUOTES) ?? []).filter((part) => given.some((text) => withoutWord(text, part) !== text));
+  const quoted = [...given, ...parts].filter(({ length }) => length > 2);
   const bare = quoted.sort((a, b) => b.length - a.length).reduce(withoutWord, own);
   return errorIn(generalised(bare.replace(IN_BACKTICKS, GAP)));
 }
