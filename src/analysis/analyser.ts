@@ -23,8 +23,8 @@ export type Analyser = {
 
 type Thread = { conversation: Conversation; memory: Memory };
 
-/** A turn that nothing has continued yet. */
-type OpenTurn = { read: ReadTurn; thread: Thread };
+/** A turn that nothing has continued yet. `usesTools`: its conversation has shown that it calls the provider's. */
+type OpenTurn = { read: ReadTurn; thread: Thread; usesTools: boolean };
 
 /** A turn can be continued twice. `isTaken`: the first to continue it carried its history on. */
 type ClosedTurn = OpenTurn & { isTaken: boolean };
@@ -68,13 +68,15 @@ export function createAnalyser(readBlob: ReadBlob, ownRules: Rule[] = []): Analy
   function continued(previous: number, context: StoredContext): OpenTurn | undefined {
     const earlier = closed.get(previous);
     if (!earlier || earlier.isTaken || !context.hasHistory) return open.get(previous);
-    return { read: earlier.read, thread: newThread() };
+    return { ...earlier, thread: newThread() };
   }
 
   function addTurn(event: TurnEvent): void {
     const { turn, timestamp, provider, reply, error, world, usage, attempts } = event;
     const context = readContext(turn, event.input);
-    const actions = actionsIn(event, context);
+    const previous = previousOf(event) ?? 0;
+    const usesTools = showsTools(context) || Boolean((open.get(previous) ?? closed.peek(previous))?.usesTools);
+    const actions = actionsIn(event, usesTools);
     const contextTokens = usage?.input ?? context.tokens;
     const tokens = reply ? contextTokens + (usage?.output ?? 0) : 0;
     if (reply && usage?.input === undefined) isEstimated = true;
@@ -87,11 +89,10 @@ export function createAnalyser(readBlob: ReadBlob, ownRules: Rule[] = []): Analy
 
     const call = { turn, timestamp, provider, model: event.modelVersion ?? event.model, usage, attempts };
     const read: ReadTurn = { ...call, reply, error, world, context, actions, tokens };
-    const previous = previousOf(event) ?? 0;
     const before = continued(previous, context);
     const level = before && close(before, read).identical;
     groups.add(turn, context, before && level && { turn: before.read.turn, level });
-    const opened = { read, thread: closed.get(previous)?.thread ?? newThread() };
+    const opened = { read, usesTools, thread: closed.get(previous)?.thread ?? newThread() };
     openWeight += weightOf(opened);
     if (openWeight > MOST_OPEN_WEIGHT)
       for (const oldest of open.values()) if (openWeight > MOST_OPEN_WEIGHT / 2) close(oldest);
@@ -121,9 +122,13 @@ export function createAnalyser(readBlob: ReadBlob, ownRules: Rule[] = []): Analy
   return { add, report };
 }
 
-function actionsIn({ reply, error }: TurnEvent, { tools, lastReply }: StoredContext): Action[] {
+function showsTools({ tools, lastReply }: StoredContext): boolean {
+  return Boolean(tools?.length || lastReply?.message.toolCalls?.length);
+}
+
+function actionsIn({ reply, error }: TurnEvent, usesTools: boolean): Action[] {
   if (error) return isOutage(error) ? [] : actionsOf({ text: error.failedGeneration ?? "", toolCalls: [] });
-  return reply ? actionsOf(reply, { usesTools: Boolean(tools?.length || lastReply?.message.toolCalls?.length) }) : [];
+  return reply ? actionsOf(reply, { usesTools }) : [];
 }
 
 function enter(account: Account, settlement: Settlement, { memory }: Thread, isFinal: boolean): void {

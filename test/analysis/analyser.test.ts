@@ -37,6 +37,14 @@ it("fenced code is a command for an agent with no tools, and part of the answer 
   expect(answerWith([{ name: "bash" }])).toContain("Run this");
 });
 
+it("an agent that has called a tool only talks when it shows code or data, however many turns later", () => {
+  const shown = ["```go\nx := 1\n```", '```json\n{"id": 1}\n```', '```json\n{"id": 1}\n```', '```json\n{"id": 1}\n```'];
+  const talk = shown.map((code, at): Move => ["say", `Draft ${at}:\n${code}`, "Go on."]);
+  const { timeline, findings } = analyse(chat([read("a"), ...talk]));
+  expect(timeline.map(({ action }) => action.split(" ")[0])).toEqual(["read_file", ...Array(5).fill("reply")]);
+  expect(findings).toEqual([]);
+});
+
 describe("the analyser", () => {
   const someMoves = fc.array(
     fc.constantFrom(

@@ -37,7 +37,7 @@ const LABEL_LENGTH = 80;
 
 /**
  * Its tool calls; failing those, the command or JSON in its text; failing that, the text itself. An agent that
- * `usesTools` of its provider's runs no fenced code, which is then part of what it says.
+ * `usesTools` of its provider's runs no fenced code or plain data, which is then part of what it says.
  */
 export function actionsOf({ toolCalls, text }: Reply, { usesTools = false } = {}): Action[] {
   if (toolCalls.length > 0) return toolCalls.map(actionOf);
@@ -66,7 +66,7 @@ export function answerIn(actions: Action[]): string | undefined {
 }
 
 /** JSON that names no tool and no target, such as a label or a score. */
-export function isData({ call: { name, args } }: Action): boolean {
+export function isData({ call: { name, args } }: Pick<Action, "call">): boolean {
   return name === "action" && isObject(args) && !Object.keys(args).some((key) => HANDLE.test(key) || ADDRESS.test(key));
 }
 
@@ -92,7 +92,7 @@ function writtenCall(text: string, usesTools: boolean): ToolCall | undefined {
   const [, language, block] = [...text.matchAll(/```([\w-]*)[ \t]*\r?\n(.*?)```/gs)].at(-1) ?? [];
   const afterBlocks = block === undefined ? text : text.slice(text.lastIndexOf("```"));
   const json = jsonCall(afterBlocks) ?? (block && /^(?:json\w*)?$/.test(language ?? "") && jsonCall(block));
-  if (json) return json;
+  if (json) return usesTools && isData({ call: json }) ? undefined : json;
   if (block !== undefined && usesTools) return undefined;
   if (block !== undefined) return { name: language || "command", args: { command: block.trim() } };
   const [, name, rest] = /^[ \t]*Action:[ \t]*([\w.-]+)(.*)/ims.exec(text) ?? [];
