@@ -1,16 +1,21 @@
 /** Asks a page about itself in the terms that other agents' logs use: selectors, outlines and screenshots. */
 import type { Browser, Page } from "playwright";
+import { ignore } from "./errors.ts";
 
 export type Size = { width: number; height: number };
 
 /** A picture's own size, and a coarse grid of its greys. */
 export type Thumbnail = { size: Size; greys: number[] };
 
+/** One node, even once the page has put another in its place. */
+export type Held = { isGone(): Promise<boolean>; click(): Promise<void> };
+
 export type Inspector = {
   /** The paths of the visible elements that a Playwright selector matches, such as `html/body/div[2]/a`. */
   pathsOf(selector: string): Promise<string[]>;
   /** Playwright's outline of roles and names. `aria-ref=e5` then selects one of its elements. */
   outline(): Promise<string>;
+  hold(path: string): Promise<Held | undefined>;
   /** All the text in the document, shown or not. */
   text(): Promise<string>;
   resize(size: Size): Promise<void>;
@@ -36,6 +41,16 @@ export function createInspector(browser: Browser, current: () => Page): Inspecto
       return Promise.all((await matches.all()).slice(0, MOST_MATCHES).map((match) => match.evaluate(pathOf)));
     },
     outline: () => current().ariaSnapshot({ mode: "ai" }),
+    async hold(path) {
+      const node = await current()
+        .$(`xpath=/${path.replace(/^\//, "")}`)
+        .catch(ignore);
+      if (!node) return undefined;
+      return {
+        isGone: () => node.evaluate(({ isConnected }) => !isConnected).catch(() => true),
+        click: () => node.evaluate((element) => (element as HTMLElement).click()).catch(ignore),
+      };
+    },
     text: () => current().evaluate(allText),
     resize: (size) => current().setViewportSize(size),
     thumbnail,

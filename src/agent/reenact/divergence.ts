@@ -3,20 +3,16 @@ import { isNotice } from "../../page/roles.ts";
 import type { PageElement, Snapshot } from "../../page/snapshot.ts";
 import { childElements, elementsOf, overlaps, quoted, squash, textOf } from "../../page/tree.ts";
 import type { WorldChange } from "../../trace/events.ts";
-import { compacted, type Listed } from "./listing.ts";
+import { compacted, keyOf, type Listed } from "./listing.ts";
 
 /** A page in the log beside the live one at the same moment. */
 export type Comparison = { url?: string; text: string; listing: Listed[]; page: Snapshot };
 
-const TIME_WORDS =
-  /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|s?day|nesday|rsday|urday)?\b|\b(?:today|yesterday|just now|ago|[ap]m|(?:second|minute|min|hour|day|week|month|year)s?)\b|\d+ ?(?:[smhdwy]|mo|yr|st|nd|rd|th)\b|\d|(?:\.\.\.|…)$/gi;
 const SHORTEST_PHRASE = 3;
 // Two tools never read quite the same words from one page.
 const TOLERATED = 0.15;
 const NEARLY_ALL = 0.95;
 const TELLING_PHRASE = 8;
-
-const keyOf = (text: string) => compacted(text.replace(TIME_WORDS, ""));
 
 /**
  * What differs, as a clause, or undefined. `earlier` is the last comparison that held, `changes` what the actions have

@@ -15,6 +15,7 @@ import { Stop } from "./locate.ts";
 import { perform } from "./perform.ts";
 import { cellsAstray, isAnotherPicture, type Pictures } from "./pictures.ts";
 import type { Part, Shown } from "./script.ts";
+import { holdNodes, performIfStale } from "./stale.ts";
 import type { Recovered } from "./store.ts";
 import { indexOfTab, type LoggedTab } from "./tabs.ts";
 
@@ -135,6 +136,7 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
       allowScripts: options.allowScripts ?? false,
       secrets: Object.keys(options.secrets ?? {}),
     };
+    const held = await holdNodes(deeds.flat(), { page: first, listings, inspector });
     const effects: Effect[] = [];
     const names: (string | undefined)[] = [];
     const parts: Recovered["parts"] = [];
@@ -146,7 +148,9 @@ export function createFollower(source: StoredRun, session: Session, addresses: A
         const page = isFirst ? first : await session.snapshot();
         // What one action opens, such as a menu, may cover the next one's element, and be closed by it.
         const didLand = didChange || effects.some(({ changed }) => changed);
-        const performed = await perform(intent, { ...setting, page, cursor, isFirst, didLand });
+        const performed =
+          (await performIfStale(intent, held.get(intent), session)) ??
+          (await perform(intent, { ...setting, page, cursor, isFirst, didLand }));
         cursor = performed.cursor ?? cursor;
         effects.push(...performed.effects);
         names[at] ??= performed.target;

@@ -107,3 +107,11 @@ export function wordsWithin(listing: Listed[], line: Listed): string {
 export function compacted(text: string): string {
   return text.toLowerCase().replace(/&\w+;|[^\p{L}\p{N}]/gu, "");
 }
+
+const TIME_WORDS =
+  /\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember|s?day|nesday|rsday|urday)?\b|\b(?:today|yesterday|just now|ago|[ap]m|(?:second|minute|min|hour|day|week|month|year)s?)\b|\d+ ?(?:[smhdwy]|mo|yr|st|nd|rd|th)\b|\d|(?:\.\.\.|…)$/gi;
+
+/** As `compacted`, and without the dates and numbers that would be other ones today. */
+export function keyOf(text: string): string {
+  return compacted(text.replace(TIME_WORDS, ""));
+}

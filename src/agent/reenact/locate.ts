@@ -2,7 +2,7 @@
 import type { Inspector } from "../../browser/inspect.ts";
 import type { PageElement, Snapshot } from "../../page/snapshot.ts";
 import { childElements, elementsOf, pathTo, quoted, textOf } from "../../page/tree.ts";
-import { compacted, type Listed, listingOf, wordsWithin } from "./listing.ts";
+import { compacted, keyOf, type Listed, listingOf, wordsWithin } from "./listing.ts";
 import type { Pointer } from "./pointers.ts";
 
 /** Ends a re-enactment where it is. The message is a clause that says why. */
@@ -63,6 +63,7 @@ export function rowToHover(pointer: Pointer | undefined, page: Snapshot): PageEl
 // These say which element it is. The rest, such as `class` and `checked`, say what state it is in.
 const IDENTITY =
   /^(?:id|name|type|role|title|placeholder|aria-label|alt|for|data-(?!state|checked|selected|expanded|active|open|browser-use).*)$/;
+const DATED = /\d{4}-\d\d-\d\d|\d:\d\d|\d \w+ ago\b/;
 // An id that is made anew on each visit.
 const GENERATED = /\d{6}|[\da-f]{8}|^:r/i;
 
@@ -71,6 +72,7 @@ function hasIdentity({ attributes: live }: Pick<PageElement, "attributes">, logg
     ([name, value]) =>
       !IDENTITY.test(name) ||
       GENERATED.test(value) ||
+      DATED.test(value) ||
       (compacted(live[name] ?? "").startsWith(compacted(value)) && (name in live || name === "role")),
   );
 }
@@ -85,8 +87,8 @@ export function otherState(pointer: Pointer | undefined, { attributes: live }: P
 }
 
 function isCalled(element: PageElement, words: string): boolean {
-  const wanted = compacted(words).replace(/\d/g, "");
-  const has = (text = "") => compacted(text).replace(/\d/g, "").includes(wanted);
+  const wanted = keyOf(words).slice(0, 12);
+  const has = (text = "") => keyOf(text).includes(wanted) || compacted(text).includes(wanted);
   return (
     has(element.name) ||
     has(textOf(element)) ||
@@ -101,7 +103,7 @@ function byPath({ path, name = "", attributes }: Extract<Pointer, { by: "path" }
     classes.length === 0 || live.split(/\s+/).some((word) => classes.includes(word));
   // Chromium names a row or a field by words that we may not count as its own, so a name has to be only near.
   const fits = (element: PageElement) =>
-    hasIdentity(element, attributes) && hasClass(element) && isCalled(element, name.slice(0, 12));
+    hasIdentity(element, attributes) && hasClass(element) && isCalled(element, name);
   const label = `${tag}${name ? ` ${quoted(name, 60)}` : ""} at ${path}`;
   const inPlace = atPath(page, path).filter(fits);
   if (inPlace.length > 0) return theOne(inPlace, label);
@@ -141,7 +143,8 @@ async function byOutline(line: Listed, logged: Listed[], scene: Scene): Promise<
   if (/^(?:RootWebArea|html|body)$/.test(role)) return scene.page.root;
   const label = `${role}${words ? ` ${quoted(words, 60)}` : ""}`;
   const live = listingOf(await scene.inspector.outline());
-  const isAlike = (other: Listed) => compacted(other.words) === compacted(words) && kindOf(other) === kindOf(line);
+  const key = DATED.test(words) ? keyOf : compacted;
+  const isAlike = (other: Listed) => key(other.words) === key(words) && kindOf(other) === kindOf(line);
   const [then, now] = [logged.filter(isAlike), live.filter(isAlike)];
   // Playwright runs neighbouring texts together, where Chromium has a line for each.
   if (now.length === 0 && words && kindOf(line) === "generic")

@@ -1,4 +1,5 @@
 /** What other agents can do to a page and ours is not offered. Only a re-enactment uses these. */
+import type { Held } from "../inspect.ts";
 import type { Point } from "./pointer.ts";
 import { callOn, locate } from "./pointer.ts";
 import { type Move, pointAt, type Stage } from "./stage.ts";
@@ -16,6 +17,7 @@ export type Gesture =
   | { name: "write"; text: string }
   /** By script, which reaches an element that the pointer cannot. */
   | { name: "force"; ref: string }
+  | { name: "poke"; node: Held }
   | { name: "travel"; way: keyof typeof TRAVELS }
   | { name: "open" }
   | { name: "script"; code: string; ref?: string };
@@ -69,6 +71,8 @@ export async function prepareGesture(stage: Stage, gesture: Gesture): Promise<Mo
       return done(() => keyboard.type(secrets.reveal(gesture.text)), "keys");
     case "force":
       return done(() => callOn(locate(before, gesture.ref), (element) => element.click()));
+    case "poke":
+      return done(gesture.node.click);
     case "travel":
       return done(() => page[TRAVELS[gesture.way]]({ waitUntil: "commit" }));
     case "open":

@@ -107,6 +107,17 @@ describe("it goes on", () => {
     expect(await redo(turns, `<button onclick="this.textContent = 'Less'">More</button>`)).toMatchObject(ENDED);
   });
 
+  test("on another day", async () => {
+    const html = '<button data-until="2031-01-02">Jan 2, 8:00</button>';
+    const log = history("[1]<button />\n\tFeb 27, 9:00", click("button"));
+    Object.assign(log.history[0].state.interacted_element[0], {
+      ax_name: "Feb 27, 9:00",
+      attributes: { "data-until": "2026-02-27" },
+    });
+    for (const each of [log, stagehand(["[0-2] button: Feb 27, 9:00", "0-2"])])
+      expect(await redo(each, html)).toMatchObject(ENDED);
+  });
+
   test("past the harness's own remarks", async () => {
     const remarked = LISTED.replace("[4]", "Open Shadow\nShadow End\n[4]");
     expect(await redo(history(remarked, click("button")), SETTINGS)).toMatchObject(ENDED);
@@ -231,6 +242,18 @@ test("a link to another host is stopped, with the flag that would allow it", asy
   const other = await servePage("Partner");
   const { reason } = await redo(clicking("a", "<a>Go</a>", "<a>Go</a>"), `<a href="${other}">Go</a>`);
   expect(reason).toContain(`--allow-host ${new URL(other).host}`);
+});
+
+test("browser-use's second click is dead when its first has the page drawn anew", async () => {
+  const html = `${STYLE}<body onclick="event.target.className = 'on'; this.innerHTML += ''"><span>Milk</span><span>Eggs</span>`;
+  const log = history("[1]<span />\n\tMilk\n[2]<span />\n\tEggs", click("span[1]"));
+  const [{ model_output, result, state }] = log.history;
+  for (const list of [model_output.action, result]) list.push(list[0]);
+  state.interacted_element.push({ x_path: "html/body/span[2]", node_name: "span" });
+  expect((await redo(log, html)).verdicts).toEqual([
+    expect.stringMatching(/^blind-spot 1: .*"Milk"/),
+    expect.stringMatching(/^no-effect 1: .*"Eggs".*had replaced the element/),
+  ]);
 });
 
 describe("there is no verdict", () => {
