@@ -4,6 +4,7 @@ import type { Session } from "../browser/session.ts";
 import { type PageAction, refsOf } from "../page/actions.ts";
 import { joinEffects } from "../page/effect.ts";
 import { quoteTarget } from "../page/quote.ts";
+import { TEXT_REFUSED } from "../page/reasons.ts";
 import { type Row, rowOf } from "../page/rows.ts";
 import type { Snapshot } from "../page/snapshot.ts";
 import { describeRef, quoted } from "../page/tree.ts";
@@ -58,6 +59,7 @@ export async function carryOut(intentions: Intention[], seen: Snapshot, actor: A
   function whyNot(decision: Decision): string | undefined {
     if (!last) return undefined;
     if (last.result.isError) return "the call before failed";
+    if (last.result.effect?.reason === TEXT_REFUSED) return TEXT_REFUSED;
     if (last.warning) return "the call before got nowhere";
     if (abort.aborted) return "the run was stopped";
     if (earlier.length === MOST_CALLS) return `a reply may hold ${MOST_CALLS} calls`;

@@ -46,6 +46,12 @@ const IN_PLACE = `<ul id="list"><li><b>Milk</b> <button>Delete</button><li><b>Eg
 test.each([
   ["fails", PANEL, [{ name: "click", args: { ref: "e999" } }, click('button "Add"')], "the call before failed"],
   [
+    "types into a field that refuses it",
+    `<input aria-label="Guests" value="2" onkeydown="return false">${PANEL}`,
+    [type('textbox "Guests"', "6"), click('button "Add"')],
+    "the field did not take the text",
+  ],
+  [
     "opens a page",
     `<a href="/next?">On</a>${PANEL}`,
     [click('link "On"'), { name: "press", args: { key: "Enter" } }],

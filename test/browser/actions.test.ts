@@ -53,13 +53,12 @@ test("dates, rich text and drop-downs take their values", async () => {
   expect((await on("Code", "type", { text: "x" })).text).toContain("read-only");
 });
 
-test("a field that refuses the keys is an error, unless the page takes them elsewhere", async () => {
+test("a field that refuses the keys is unchanged, unless the page takes them elsewhere", async () => {
   await show(`<input aria-label="Guests" value="2" onkeydown="return false"><input type="number" aria-label="Age">
     <input aria-label="Shell" onkeydown="line.append(event.key); return false"><p id="line">$ </p>`);
   for (const name of ["Guests", "Age"]) {
-    const refused = await on(name, "type", { text: "six" });
-    expect(refused).toMatchObject({ isError: true, effect: { changed: false } });
-    expect(refused.text).toContain("did not take the text");
+    const { effect } = await on(name, "type", { text: "six" });
+    expect(effect).toMatchObject({ changed: false, reason: "the field did not take the text" });
   }
   expect((await on("Guests", "type", { text: "2" })).effect.reason).toBe("it already held that text");
   expect(await on("Shell", "type", { text: "ls" })).toMatchObject({ isError: false, effect: { changed: true } });

@@ -86,7 +86,7 @@ test.each(
   const text = await show(`<button>Behind</button>${html}`);
   expect(text).toContain('button "Behind" covered=true');
   expect(text).toMatch(/button "Keep"$/m);
-  expect(await click("Behind")).toMatchObject({ isError: true, text: expect.stringContaining("is covered by") });
+  expect(await click("Behind")).toMatchObject({ isError: true, text: expect.stringMatching(/is covered by \[e\d+\]/) });
 });
 
 test("a fixed background covers nothing", async () => {

@@ -60,7 +60,6 @@ export async function act(setting: Setting, action: PageAction | Gesture, seen: 
       if (tabs.watched() === watched) throw error;
     });
     const effect = await signal.follow(baseline, tabs, takeHappenings, move.gesture);
-    if (move.ifUnchanged && !effect.changed) return { text: move.ifUnchanged, isError: true, effect };
     const reason = effect.changed || !("args" in action) ? undefined : whyUnchanged(action, baseline);
     return { text: move.text, isError: false, effect: reason ? { ...effect, reason } : effect };
   }

@@ -4,7 +4,7 @@ import type { ArgumentsOf } from "../../page/actions.ts";
 import { labelsIn } from "../../page/names.ts";
 import { isTextField } from "../../page/roles.ts";
 import type { PageElement } from "../../page/snapshot.ts";
-import { childElements, describe, elementsOf, pathTo, quoted, squash, textOf } from "../../page/tree.ts";
+import { childElements, describe, elementsOf, pathTo, quoted, squash } from "../../page/tree.ts";
 import { ignore } from "../errors.ts";
 import { callOn, type Located, locate } from "./pointer.ts";
 import { slide } from "./slider.ts";
@@ -53,19 +53,7 @@ export async function type(stage: Stage, { ref, text, submit }: ArgumentsOf<"typ
     else await write(stage, value);
     if (submit) await keyboard.press("Enter");
   }
-  const refusal = `${field.name} did not take the text, and is as it was. Look for buttons or a list that set it.`;
-  return {
-    text: `Typed into ${field.name}${submit ? " and pressed Enter" : ""}.`,
-    gesture: "fill",
-    ifUnchanged: mayHold(field.element, text, value) ? undefined : refusal,
-    run,
-  };
-}
-
-/** A snapshot has a secret by its name, and a password as dots. */
-function mayHold(field: PageElement, text: string, value: string): boolean {
-  const held = field.properties?.value ?? textOf(field);
-  return [text, value, "•".repeat(value.length)].includes(held);
+  return { text: `Typed into ${field.name}${submit ? " and pressed Enter" : ""}.`, gesture: "fill", run };
 }
 
 function typeAtCaret(stage: Stage, text: string, submit = false): Move {

@@ -131,10 +131,13 @@ export async function aimAt(sighting: Sighting, located: Located, only?: Point):
       hit.at(-1);
   }
   if (element.isBehindModal && (!cover || path.includes(cover) || cover.tag.startsWith("::")))
-    return { cover: "a modal" };
+    cover = elementsOf(sighting.snapshot.root).findLast(isInFront) ?? cover;
   if (!cover) throw new Error(`${located.name} is not visible, so it cannot be reached.`);
   return { cover: `[${cover.ref}] ${describe(cover)}` };
 }
+
+const isInFront = ({ role = "", hidden, isBehindModal }: PageElement) =>
+  /^(?:(?:alert)?dialog|listbox|menu)$/.test(role) && !hidden && !isBehindModal;
 
 function reaches(hit: PageElement[], path: PageElement[]): boolean {
   const [top, element] = [hit.findLast(({ tag }) => !tag.startsWith("::")), path.at(-1)];

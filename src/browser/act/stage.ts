@@ -23,13 +23,7 @@ export type Stage = {
 };
 
 /** An action that is ready to run. `text` says what was done, and never what came of it. */
-export type Move = {
-  text: string;
-  run(): Promise<unknown>;
-  gesture?: Evidence["gesture"];
-  /** For an action that has failed if nothing changes: the error. Later calls of the reply count on it. */
-  ifUnchanged?: string;
-};
+export type Move = { text: string; run(): Promise<unknown>; gesture?: Evidence["gesture"] };
 
 const HOVER_DEPTH = 4;
 
