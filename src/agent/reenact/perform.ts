@@ -50,7 +50,9 @@ export async function perform(intent: Intent, given: Performer): Promise<Perform
   const at = await spotOf(aim);
   const onto = await spotOf("onto" in intent ? intent.onto : undefined);
   const element = typeof at === "string" ? pathTo(page.root, at).at(-1) : at && elementAt(page, at.x, at.y);
-  const target = element && intent.to !== "scroll" ? describeIn(page.root, element) : undefined;
+  // What happens to lie under a wheel is not what was scrolled.
+  const isAimed = intent.to !== "scroll" || typeof at === "string";
+  const target = element && isAimed ? describeIn(page.root, element) : undefined;
   const mismatch = performer.isFirst && element && otherState(aim, element);
   if (mismatch) throw new Stop(`the page is not the one in the log: ${target} ${mismatch}`);
   const effects: Effect[] = [];
