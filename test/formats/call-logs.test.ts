@@ -34,6 +34,11 @@ describe("field names", () => {
     expect(callsOf(await first({ prompt: "Go", ...fields }))).toEqual([["click", { id: "ship" }]]);
   });
 
+  test("Gemini's own tools are known by their keys", async () => {
+    const request = { contents: [{ role: "user", parts: [{ text: "Go" }] }], tools: [{ computerUse: {} }] };
+    expect((await first({ request, response: "Yes" })).input.tools).toEqual([{ name: "computerUse" }]);
+  });
+
   test("what stands beside the messages is kept apart from what was sent", async () => {
     const turn = await first({
       system_prompt: "Be brief.",

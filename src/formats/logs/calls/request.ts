@@ -96,9 +96,10 @@ const Setup = z.looseObject({
 /** A request without its history: the system prompt, the tools and the parameters. */
 function decodeSetup([logged, tools, settings]: [unknown, unknown, JsonObject]): Request {
   const { system, instructions = system, ...body } = Setup.parse({ system: logged, tools, ...settings });
-  const [tool = {}] = body.tools;
-  const isGemini =
-    GEMINI_SETTINGS.some((name) => body[name]) || tool.functionDeclarations || tool.function_declarations;
+  // Gemini alone names a tool, or a list of them, by the key that holds it.
+  const [tool] = body.tools;
+  const isKeyed = tool && !tool.function && Object.values(tool).every((value) => typeof value === "object");
+  const isGemini = isKeyed || GEMINI_SETTINGS.some((name) => body[name]);
   const { input, model } = DECODERS[isGemini ? "gemini" : "chat"].request(body);
   const given = said("system", (isObject(instructions) && instructions.parts) || instructions);
   const messages = input.messages.length > 0 ? input.messages : given;
