@@ -35,7 +35,19 @@ export function purposeOf({ name, args }: ToolCall): Purpose {
   // A tool such as `computer` or `browser` does many things, and is told which.
   const verb = isObject(args) && typeof args.action === "string" ? args.action.slice(0, 40) : "";
   const named = purposeOfName(name) ?? purposeOfName(verb) ?? "other";
-  return named !== "steer" && asksToWait(args) ? "wait" : named;
+  if (named === "steer" || (named !== "read" && holdsGesture({ name, args }))) return "steer";
+  return asksToWait(args) ? "wait" : named;
+}
+
+/** Stagehand and OpenAI's computer use name the gesture in their arguments, and to send keys is not to send a thing. */
+function holdsGesture({ name, args }: ToolCall): boolean {
+  const inner = isObject(args) ? [args, args.action, args.actions].flat().filter(isObject) : [];
+  return inner.some(
+    (each) =>
+      ("keys" in each && (each.type === "keypress" || /\bsend keys\b/.test(spelledOut(name)))) ||
+      ("elementId" in each && "method" in each) ||
+      (typeof each.x === "number" && /click|scroll/.test(String(each.type))),
+  );
 }
 
 /** `browserClick` and `browser_click` become `browser click`. */

@@ -3,8 +3,6 @@
  * An agent may act in one turn and look in the next, so an action waits here until a view of the page follows it.
  */
 import type { WorldChange } from "../../trace/events.ts";
-import type { ToolCall } from "../../trace/message.ts";
-import { isObject } from "../../wire/json.ts";
 import { isAttention, isUnseen } from "../diff/unseen.ts";
 import type { WorldDiff } from "../diff/world.ts";
 import { newsIn, promptOf } from "../inputs/prompt-news.ts";
@@ -183,20 +181,8 @@ function isLook({ action }: Step): boolean {
 }
 
 /** It was meant to change the page, and was reported as done. */
-function isAttempt({ action: { purpose, call }, failure, text }: Step): boolean {
-  if (failure || purpose === "steer") return !failure;
-  return purpose !== "read" && (holdsGesture(call) || (purpose === "other" && ELEMENT_LIST.test(text)));
-}
-
-/** Stagehand and OpenAI's computer use name the gesture in their arguments, and to send keys is not to send a thing. */
-function holdsGesture({ name, args }: ToolCall): boolean {
-  const inner = isObject(args) ? [args, args.action, args.actions].flat().filter(isObject) : [];
-  return inner.some(
-    (each) =>
-      ("keys" in each && (each.type === "keypress" || /\bsend keys\b/.test(spelledOut(name)))) ||
-      ("elementId" in each && "method" in each) ||
-      (typeof each.x === "number" && /click|scroll/.test(String(each.type))),
-  );
+function isAttempt({ action: { purpose }, failure, text }: Step): boolean {
+  return !failure && (purpose === "steer" || (purpose === "other" && ELEMENT_LIST.test(text)));
 }
 
 // Markup may be a file that was read, but only a browser tool numbers its elements.
