@@ -24,7 +24,10 @@ test("stays short, however long the run or its text", async () => {
 
 test("shows a change that lies far along a line", async () => {
   const store = tempStore();
-  const turns = [1, 2, 3, 4].map((step) => turnWith([say("user", `${"Sort the mail. ".repeat(50)}Step ${step}`)]));
+  const reply = { text: "", toolCalls: [{ name: "sort", args: {} }] };
+  const turns = [1, 2, 3, 4].map((step) =>
+    turnWith([say("user", `${"Sort the mail. ".repeat(50)}Step ${step}`)], { reply }),
+  );
   const report = markdownReport(await store.open(writeRun(store.dir, turns).id));
   expect(report).toMatch(/^- ….*Step 1\n\+ ….*Step 2$/m);
 });
