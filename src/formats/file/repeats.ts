@@ -3,7 +3,7 @@
  * faster than parsing them, so the messages that repeat are cut out of the line, and put back as they were parsed then.
  *
  * The target for a first `check` of 100 MB of growing message lists is 1.5 times the cost of parsing it (bench/logs.ts).
- * In CPU time it takes 1.6 times with this file, and 2.7 times without. Nothing else depends on it.
+ * Without this file it takes about 1.7 times as long, and misses that. Nothing else depends on it.
  */
 
 /** The list of messages in a line: its bytes from just after `[`, where each item ends in them, and the items. */
