@@ -115,10 +115,12 @@ test("the keyboard reaches every turn of a long run, and its whole input", async
   await heading(page, "Turn 1");
 
   await page.keyboard.press("Tab");
-  for (const key of ["ArrowDown", "ArrowDown", "j", "k"]) await page.keyboard.press(key);
+  for (const key of ["ArrowDown", "k", "j", "ArrowDown"]) await page.keyboard.press(key);
   await heading(page, "Turn 3");
   await page.locator("a:focus", { hasText: "file-3.txt" }).waitFor();
 
+  // The address follows the keys a moment later.
+  await page.waitForFunction(() => location.hash.endsWith("/3"));
   await page.evaluate(() => location.replace(location.hash.replace("/3", "/200")));
   await page.locator("a:focus", { hasText: "file-200.txt" }).press("ArrowDown");
   await page.locator("a:focus", { hasText: "file-201.txt" }).waitFor();
